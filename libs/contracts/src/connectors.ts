@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { SCHEMES } from './calls/kinds.js';
+import { Outcomes } from './calls/outcomes.js';
 import { Certificates, Destination, Networks } from './destinations.js';
 import { HeaderName } from './headers.js';
 import { LIMITS } from './limits.js';
@@ -54,13 +55,17 @@ export const Connector = z
         certificate: Name.optional(),
       })
       .optional(),
+    /** Turns TLS off, so that the password and the data travel in clear. */
+    plaintext: z.boolean().optional(),
     /** Carries Writ's signed word on who is calling, for a downstream that sees only a shared credential. */
     identityHeader: HeaderName.optional(),
     /** Who reviews its shared credential. */
     reviewOwner: Id.optional(),
     timeout: durationUpTo(LIMITS.connectorTimeout).default('10s'),
+    /** They come after a tool's own. */
+    outcomes: Outcomes.optional(),
   })
-  .superRefine(({ kind, baseUrl, auth, tls, identityHeader }, context) => {
+  .superRefine(({ kind, baseUrl, auth, tls, plaintext, networks, identityHeader }, context) => {
     const schemes: readonly string[] = SCHEMES[kind];
     const scheme = baseUrl.slice(0, baseUrl.indexOf(':')).toLowerCase();
     if (!schemes.includes(scheme)) {
@@ -68,6 +73,13 @@ export const Connector = z
         code: 'custom',
         path: ['baseUrl'],
         message: `must begin with ${schemes.join(' or ')} for the kind ${kind}`,
+      });
+    }
+    if (plaintext && (tls !== undefined || networks.length === 0 || !['smtp', 'postgres'].includes(scheme))) {
+      context.addIssue({
+        code: 'custom',
+        path: ['plaintext'],
+        message: 'goes only with smtp:// or postgres://, with networks, and without tls',
       });
     }
     if (identityHeader !== undefined && !scheme.startsWith('http')) {

@@ -25,3 +25,13 @@ export const ArgumentHeader = HeaderName.refine((name) => {
   (name) => !RESERVED_HEADERS.some((reserved) => reserved.test(headerKey(name))),
   'is a header that no argument may set',
 );
+
+/** A response header that a result may carry. */
+export const ResultHeader = z
+  .string()
+  .toLowerCase()
+  .regex(/^[\w-]{1,100}$/, 'must be an HTTP header name')
+  .refine(
+    (name) => !/^(set-cookie2?|authorization)$/.test(name),
+    'can hold a credential, so it is never passed on',
+  );

@@ -41,6 +41,8 @@ export const REASON_CODES = [
   'downstream_rejected',
   'downstream_unavailable',
   'response_lost',
+  'response_unclear',
+  'accepted',
   'database_restored',
   'internal_error',
 ] as const;

@@ -7,6 +7,7 @@ import { QueryCall } from './query.js';
 export * from './http.js';
 export * from './mail.js';
 export * from './mcp.js';
+export * from './outcomes.js';
 export * from './query.js';
 
 /** The URL schemes of each kind of connector. `stdio://name` is a local MCP server that the operator has set up. */

@@ -1,0 +1,39 @@
+import type { Connector, Outcomes } from '#contracts';
+import type { BundleFault } from './check-bundle.js';
+import { conditionFindings } from './check-condition.js';
+import type { Shape } from './fact-shapes.js';
+
+const RESPONSE = new Map<string, Shape>([
+  ['status', 'value'],
+  ['headers', 'any'],
+  ['body', 'any'],
+]);
+const SETTING = {
+  tools: [],
+  isRule: false,
+  variables: new Map<string, Shape>([['response', { fields: RESPONSE }]]),
+};
+
+const HEADER_NAME =
+  /\bresponse\.headers(?:\.(\w+)\b(?!\()|\[\s*['"]([\w-]+))|['"]([\w-]+)['"]\s+in\s+response\.headers\b/g;
+
+/** What is wrong with the `outcomes` of the connector or tool at this path. */
+export function* outcomeFaults(
+  at: BundleFault['path'],
+  outcomes: Outcomes | undefined,
+  connector: Connector | undefined,
+): Generator<BundleFault> {
+  if (!outcomes) return;
+  if (connector && connector.kind !== 'http' && connector.kind !== 'mcp')
+    yield { path: [...at, 'outcomes'], message: 'goes only with an http or mcp connector' };
+
+  for (const [index, { when }] of outcomes.entries()) {
+    const path = [...at, 'outcomes', index, 'when'];
+    for (const finding of conditionFindings(when, SETTING)) yield { path, ...finding };
+    for (const [, ...spellings] of when.matchAll(HEADER_NAME)) {
+      const name = spellings.join('');
+      if (name !== name.toLowerCase())
+        yield { path, message: `headers are named in lower case, so write "${name.toLowerCase()}"` };
+    }
+  }
+}

@@ -2,8 +2,9 @@ import { z } from 'zod';
 import { AskingLimits, BundleLimit } from './bundle-limits.js';
 import { Idempotency } from './calls/http.js';
 import { CALL_SHAPE } from './calls/kinds.js';
+import { Outcomes } from './calls/outcomes.js';
 import { Connector } from './connectors.js';
-import { HeaderName } from './headers.js';
+import { HeaderName, ResultHeader } from './headers.js';
 import { LIMITS } from './limits.js';
 import { Obligations } from './obligations.js';
 import { CATEGORIES, Resource } from './permissions.js';
@@ -53,6 +54,8 @@ export const Tool = z.strictObject({
   label: Id.optional(),
   ...CALL_SHAPE,
   idempotency: Idempotency.optional(),
+  /** They come before its connector's. */
+  outcomes: Outcomes.optional(),
   result: z
     .strictObject({
       trust: keyword(['untrusted', 'trusted']).default('untrusted'),
@@ -60,6 +63,8 @@ export const Tool = z.strictObject({
       externalId: Pointer.optional(),
       /** The array that holds the rows. Left out, the outermost arrays do. */
       rows: Pointer.optional(),
+      /** The response headers to pass on, besides the usual ones. */
+      headers: z.array(ResultHeader).max(50).optional(),
     })
     .prefault({}),
 });

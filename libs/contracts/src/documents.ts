@@ -160,6 +160,12 @@ export const Result = z.object({
   truncated: z.boolean(),
   /** The downstream's HTTP status. */
   status: z.int().optional(),
+  mediaType: z.string().optional(),
+  headers: z.record(z.string(), z.string()).optional(),
+  /** The body is bytes that are not text. */
+  encoding: z.literal('base64').optional(),
+  /** A secret was replaced in it. */
+  scrubbed: z.boolean().optional(),
 });
 export type Result = z.infer<typeof Result>;
 

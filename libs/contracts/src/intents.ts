@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DecidedBy, Status, Verdict } from './documents.js';
+import { DecidedBy, Result, Status, Verdict } from './documents.js';
 import { Effect } from './effect.js';
 import { PageQuery } from './pages.js';
 import { Digest, JsonObject, Text, Uuid } from './primitives.js';
@@ -34,6 +34,9 @@ export const IntentItem = Progress.extend({
   principal: z.string(),
   tool: z.string().optional(),
   createdAt: z.string(),
+  /** Why an outcome is unknown, and what the downstream answered. */
+  reason: OpenReason.optional(),
+  result: Result.optional(),
 });
 export type IntentItem = z.infer<typeof IntentItem>;
 

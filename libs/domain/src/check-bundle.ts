@@ -12,6 +12,7 @@ import {
 import { checkSchema } from './argument-schema.js';
 import { CALL_FIELDS, CALL_KINDS, callFieldsOf } from './calls/calls.js';
 import { conditionFindings, type ConditionFinding, type Setting } from './check-condition.js';
+import { outcomeFaults } from './check-outcomes.js';
 import { declaredArguments } from './declared-arguments.js';
 import { isAmbiguous } from './resources.js';
 import { PLACEHOLDER, placeholdersIn } from './templates.js';
@@ -135,7 +136,10 @@ function* findings(bundle: object): Faults {
     if (tool) yield* toolFaults(tool, ['tools', index]);
     const reached = connectorsById.get(connector);
     if (tool && reached) yield* callFaults(tool, reached, ['tools', index]);
+    yield* outcomeFaults(['tools', index], tool?.outcomes, reached);
   }
+  for (const [index, each] of whole.entries())
+    yield* outcomeFaults(['connectors', index], each?.outcomes, each);
   for (const [index, limit] of draft.limits.entries()) {
     yield* unknownNames(['limits', index, 'tools'], limit?.tools ?? [], names, 'tool');
   }

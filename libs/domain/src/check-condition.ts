@@ -22,6 +22,8 @@ export interface Setting {
   tools: (Tool | undefined)[];
   /** A rule also sees `risk`, which the conditions of a tool's risk levels settle. */
   isRule: boolean;
+  /** What the condition can read, if that is not the facts of a call. */
+  variables?: ReadonlyMap<string, Shape>;
 }
 
 function textOf(expression: Expression | undefined): string | undefined {
@@ -126,7 +128,7 @@ class Inspection {
   }
 
   #variable(at: Expression, name: string): Shape {
-    const known = new Map(FACT_SHAPES);
+    const known = new Map(this.setting.variables ?? FACT_SHAPES);
     if (this.setting.isRule) known.set('risk', 'value');
     const shape = known.get(name) ?? (isType(name) ? 'any' : undefined);
     return (

@@ -32,6 +32,8 @@ export function closedAs(
     state: status,
     dossier: isKept ? dossier.toJSON() : null,
     sealed: null,
+    // It may hold the downstream's answer.
+    doubt: null,
     awaitsIssuance: false,
     dueAt: null,
   };

@@ -53,6 +53,7 @@ export class IntentsService {
       principal: row.principal,
       tool: row.tool ?? undefined,
       createdAt: row.createdAt.toISOString(),
+      ...(row.state === 'unknown' && { reason: row.reason, result: row.result ?? undefined }),
     }));
   }
 

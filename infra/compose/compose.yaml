@@ -24,6 +24,7 @@ x-common: &common
 
 x-service: &service
   <<: *common
+  WRIT_OIDC_ROLE_PREFIX: ${WRIT_OIDC_ROLE_PREFIX:?}
   WRIT_KAFKA_BROKERS: ${WRIT_KAFKA_BROKERS:?}
   WRIT_KAFKA_TLS: 'true'
 
@@ -86,12 +87,26 @@ services:
       WRIT_KAFKA_PASSWORD: ${CREDENTIALS_KAFKA_PASSWORD:?}
   dispatch:
     <<: *process
+    # It starts local MCP servers as other users. Only root receives a container's capabilities, so it begins as root
+    # and at once becomes the keys' owner. Without local servers, delete these three settings.
+    user: '0'
+    cap_add: [SETUID, SETGID, KILL]
+    entrypoint:
+      - setpriv
+      - --reuid=${WRIT_UID:-1000}
+      - --regid=${WRIT_UID:-1000}
+      - --clear-groups
+      - --inh-caps=+setuid,+setgid,+kill
+      - --ambient-caps=+setuid,+setgid,+kill
+      - node
+      - --max-semi-space-size=32
     command: [dist/apps/dispatch/src/main.js]
     secrets: [keyring, dispatch, sealing]
     environment:
       <<: *service
       WRIT_SIGNING_KEY_FILE: /run/secrets/dispatch
       WRIT_SEALING_KEY_FILE: /run/secrets/sealing
+      WRIT_MCP_SERVERS_FILE: /etc/writ/mcp-servers.json
       WRIT_DATABASE_URL: ${DISPATCH_DATABASE_URL:?}
       WRIT_KAFKA_USERNAME: writ.service.dispatch
       WRIT_KAFKA_PASSWORD: ${DISPATCH_KAFKA_PASSWORD:?}

@@ -12,8 +12,10 @@ COPY --from=build /app/package.json ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY --from=build /app/infra infra
-ENV NODE_ENV=production WRIT_HOST=0.0.0.0 WRIT_PORT=7480
+# The user for a local MCP server. Dispatch isolates it with setpriv, which the base image has.
+RUN useradd --uid 2001 --user-group --create-home mcp && setpriv --version
+ENV NODE_ENV=production WRIT_HOST=0.0.0.0 WRIT_PORT=7480 WRIT_METRICS_PORT=9464
 USER 1000
-EXPOSE 7480
+EXPOSE 7480 9464
 ENTRYPOINT ["node", "--max-semi-space-size=32"]
 CMD ["dist/apps/cli/src/main.js", "--help"]

@@ -9,6 +9,7 @@ items:
     data:
       WRIT_PUBLIC_URL: https://writ.example
       WRIT_OIDC_ISSUER: https://login.example
+      WRIT_OIDC_ROLE_PREFIX: 'writ:'
       WRIT_KAFKA_BROKERS: kafka.example:9093
       WRIT_KAFKA_TLS: 'true'
       WRIT_KEYRING_FILE: /keys/keyring.json
@@ -42,7 +43,7 @@ items:
             - <<: &container
                 image: writ:0.1.0
                 envFrom: [{ configMapRef: { name: writ } }]
-                ports: [{ name: http, containerPort: 7480 }]
+                ports: [{ name: http, containerPort: 7480 }, { name: metrics, containerPort: 9464 }]
                 volumeMounts: [{ name: keys, mountPath: /keys, readOnly: true }]
                 # A service listens only once it has rebuilt its view of the authority log.
                 startupProbe:
@@ -212,10 +213,28 @@ items:
           containers:
             - <<: *container
               name: dispatch
+              # It starts local MCP servers as other users. Only root receives a container's capabilities, so it
+              # begins as root and at once becomes user 1000. Without local servers, delete these two settings.
+              securityContext:
+                runAsUser: 0
+                runAsNonRoot: false
+                allowPrivilegeEscalation: false
+                readOnlyRootFilesystem: true
+                capabilities: { drop: [ALL], add: [SETUID, SETGID, KILL] }
+              command:
+                - setpriv
+                - --reuid=1000
+                - --regid=1000
+                - --clear-groups
+                - --inh-caps=+setuid,+setgid,+kill
+                - --ambient-caps=+setuid,+setgid,+kill
+                - node
+                - --max-semi-space-size=32
               args: [dist/apps/dispatch/src/main.js]
               env:
                 - { name: WRIT_SIGNING_KEY_FILE, value: /keys/dispatch.json }
                 - { name: WRIT_SEALING_KEY_FILE, value: /keys/sealing.json }
+                - { name: WRIT_MCP_SERVERS_FILE, value: /etc/writ/mcp-servers.json }
                 - { name: WRIT_KAFKA_USERNAME, value: writ.service.dispatch }
                 - {
                     name: WRIT_KAFKA_PASSWORD,

@@ -25,3 +25,19 @@ spec:
   ingress:
     - ports:
         - { protocol: TCP, port: 7480 }
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: metrics-accept-only-monitoring
+  namespace: writ
+spec:
+  podSelector:
+    matchLabels: { app.kubernetes.io/name: writ }
+  policyTypes: [Ingress]
+  ingress:
+    - from:
+        - namespaceSelector:
+            matchLabels: { kubernetes.io/metadata.name: monitoring }
+      ports:
+        - { protocol: TCP, port: 9464 }

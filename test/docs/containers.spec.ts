@@ -43,6 +43,16 @@ test('the Dockerfile is well formed', () => {
   expect(validate(dockerfile)).toEqual([]);
 });
 
+test('only dispatch may change its user, and it does not run as root', () => {
+  const { containers } = itemOf('Deployment', 'dispatch').spec.template.spec;
+  const needed = ['SETUID', 'SETGID', 'KILL'];
+  expect(containers[0].securityContext.capabilities).toEqual({ drop: ['ALL'], add: needed });
+  expect(Object.values(services).flatMap(({ cap_add }) => cap_add ?? [])).toEqual(needed);
+  expect(containers[0].command).toEqual(expect.arrayContaining(['setpriv', '--reuid=1000']));
+  const entry = services.dispatch.entrypoint.map((word) => word.replace('${WRIT_UID:-1000}', '1000'));
+  expect(entry).toEqual(containers[0].command);
+});
+
 describe.each(['gateway', ...SERVICES])('%s', (name) => {
   test('has what it needs in the compose file', () => {
     const { command, environment, secrets } = services[name];

@@ -9,7 +9,8 @@ import { createDatabase, queryTool, startDatabaseProxy } from './support/custome
 
 const SCHEMA = `
   create table notes (id int unique deferrable initially deferred, text text);
-  insert into notes select n, 'old' from generate_series(1, 5) n`;
+  insert into notes select n, 'old' from generate_series(1, 5) n;
+  create function wipe() returns void language sql as 'delete from notes'`;
 const INSERT = { sql: 'insert into notes values ($1) returning id', parameters: ['a'], writes: true };
 
 describeKafka('the postgres connector', () => {
@@ -68,13 +69,25 @@ describeKafka('the postgres connector', () => {
   });
 
   test('a read cannot write, and leaves nothing for the next call', async () => {
-    expect(await run('with gone as (delete from notes returning id) select * from gone')).toMatchObject({
+    expect(await run('select wipe()')).toMatchObject({
       kind: 'refused',
       result: { body: { code: '25006' } },
     });
     expect(await idsAt(1)).toBe(1);
     expect((await run({ sql: 'select 1 into temp kept', writes: true })).kind).toBe('succeeded');
     expect(await rowsOf(`select to_regclass('kept') kept`)).toEqual([{ kept: null }]);
+  });
+
+  test('a stored query that a bundle could no longer hold is not run', async () => {
+    const { url, sockets } = await proxy();
+    const errand = errandFor({ sql: 'select 1', writes: true }, {}, { baseUrl: url });
+    errand.tool.definition.query.sql =
+      'with gone as (delete from notes returning id) select count(*) from gone';
+    expect(await new PostgresConnector().send(errand)).toMatchObject({
+      kind: 'refused',
+      reason: { message: expect.stringContaining('must not delete inside a with clause') },
+    });
+    expect(sockets).toEqual([]);
   });
 
   test('a read stops at its caps, and stays JSON', async () => {
@@ -161,6 +174,10 @@ describeKafka('the postgres connector', () => {
       });
       expect(sent).toEqual([]);
     }
+  });
+
+  test('plaintext asks for no TLS', async () => {
+    expect(await rowsOf('select 1 n', {}, { plaintext: true })).toEqual([{ n: 1 }]);
   });
 
   test('no connection is made outside the networks', async () => {

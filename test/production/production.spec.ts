@@ -6,6 +6,7 @@ import { BusChannel, connectBus, WritClient } from '#client';
 import { SERVICES } from '#contracts';
 import { on, read, shopBundle } from '../e2e/support/bundle.js';
 import { Downstream } from '../e2e/support/downstream.js';
+import { listLocalServer, offer, pinned, probeServer } from '../e2e/support/mcp-server.js';
 import { describeKafka, eventually, launch, temporaryDirectory, writ } from '../support/stack.js';
 import { freePort, Servers } from './servers.js';
 
@@ -16,8 +17,8 @@ const CALLER = 'cd'.repeat(8);
 describeKafka('on servers that writ up did not start', () => {
   const folder = temporaryDirectory();
   const [servers, shop, collector] = [new Servers(folder), new Downstream(), new Downstream()];
-  const [running, urls] = [[], {}];
-  let brokers, postgres, issuer, administrator;
+  const [running, urls, metrics] = [[], {}, {}];
+  let brokers, postgres, issuer, administrator, workload;
 
   function kafkaAs(name, isScram) {
     const own = { WRIT_KAFKA_USERNAME: name, WRIT_KAFKA_CA_FILE: servers.caFile };
@@ -123,7 +124,10 @@ describeKafka('on servers that writ up did not start', () => {
     const passwords = SERVICES.map((role) => `ALTER ROLE ${role} PASSWORD '${role}-password';`);
     await postgres.execute(postgres.urlOf('owner'), passwords.join(''));
     const names = [...SERVICES, 'gateway'];
-    for (const name of names) urls[name] = `http://127.0.0.1:${await freePort()}`;
+    for (const name of names) {
+      urls[name] = `http://127.0.0.1:${await freePort()}`;
+      metrics[name] = await freePort();
+    }
     const key = (name) => join(folder, `writ-keys/keys/${name}.json`);
     for (const name of names) {
       const env = {
@@ -146,6 +150,8 @@ describeKafka('on servers that writ up did not start', () => {
         },
         ...{ WRIT_OIDC_USER_CLAIM: 'login', WRIT_OIDC_TENANT_CLAIM: '/org/id' },
         ...{ WRIT_OIDC_ROLES_CLAIM: '/realm/roles', WRIT_OIDC_ROLE_PREFIX: 'writ:' },
+        WRIT_METRICS_PORT: metrics[name],
+        WRIT_MCP_SERVERS_FILE: join(folder, 'mcp-servers.json'),
         OTEL_EXPORTER_OTLP_ENDPOINT: collector.url,
       };
       running.push(launch([], { entry: `dist/apps/${name}/src/main.js`, env }));
@@ -159,6 +165,8 @@ describeKafka('on servers that writ up did not start', () => {
 
   test("an integration's intent has its effect, and shows in the metrics that the alerts use", async () => {
     const [url, bundle] = [urls.gateway, shopBundle(shop.url)];
+    bundle.connectors.push({ id: 'local', kind: 'mcp', baseUrl: 'stdio://probe' });
+    bundle.tools.push(pinned('local', offer('note'), 'read'));
     const file = servers.save('bundle.json', JSON.stringify(bundle));
     expect(
       await writ(['provision', file, '--tenant', 'acme', '--apply'], { env: administrator }),
@@ -176,7 +184,7 @@ describeKafka('on servers that writ up did not start', () => {
       maxEffect: 'read',
       expiresIn: '1h',
     };
-    const { workload } = await rep.startTask({ ...terms, permissions });
+    ({ workload } = await rep.startTask({ ...terms, permissions }));
 
     const account = 'corp.integration.acme.helpdesk';
     const { cert, key } = servers.authority.client(account);
@@ -202,7 +210,7 @@ describeKafka('on servers that writ up did not start', () => {
 
     const alerted = readFileSync('infra/prometheus/alerts.yaml', 'utf8').match(/writ_\w+/g);
     await eventually(async () => {
-      const lines = (await (await fetch(`${urls.policy}/metrics`)).text()).split('\n');
+      const lines = (await (await fetch(`http://127.0.0.1:${metrics.policy}/metrics`)).text()).split('\n');
       expect(lines.map((line) => /^\w*/.exec(line)[0])).toEqual(expect.arrayContaining(alerted));
       expect(lines).toEqual(
         expect.arrayContaining([
@@ -214,6 +222,34 @@ describeKafka('on servers that writ up did not start', () => {
         ]),
       );
     });
+  });
+
+  test('no process serves its metrics where it serves requests', async () => {
+    for (const [name, url] of Object.entries(urls)) {
+      const answers = await Promise.all(
+        [url, `http://127.0.0.1:${metrics[name]}`].map((at) => fetch(`${at}/metrics`)),
+      );
+      expect([name, ...answers.map(({ status }) => status)]).toEqual([name, 404, 200]);
+    }
+  });
+
+  test("a local MCP server runs only where it cannot reach dispatch's keys", async () => {
+    async function callAs(user) {
+      const unlist = listLocalServer(folder, probeServer(['acme'], user));
+      return workload.send({ tool: 'local.note', arguments: { text: 'hi' } }).finally(unlist);
+    }
+    for (const user of [{}, { uid: process.getuid(), gid: process.getgid() }]) {
+      expect(await callAs(user)).toMatchObject({
+        status: 'failed',
+        reason: { code: 'destination_refused', message: expect.stringContaining('is not isolated') },
+      });
+    }
+    // Only root can start a process as another user.
+    expect(await callAs({ uid: 65534, gid: 65534 })).toMatchObject(
+      process.getuid() === 0
+        ? { result: { body: { uid: 65534 } } }
+        : { reason: { message: expect.stringContaining('CAP_SETUID') } },
+    );
   });
 
   test("its trace runs from the caller's span to the downstream request, and is flushed at shutdown", async () => {

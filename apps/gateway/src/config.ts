@@ -30,7 +30,6 @@ export const GatewayEnvironment = ProcessEnvironment.extend(
 ).extend({
   /** Seals MCP tokens. Every replica needs the same one. */
   WRIT_GATEWAY_KEY_FILE: jsonFile(MasterJwk),
-  WRIT_OIDC_ISSUER: z.url(),
   WRIT_TOPIC_PREFIX: KafkaEnvironment.shape.WRIT_TOPIC_PREFIX,
   /** The web pages, besides Writ's own, whose requests may reach the MCP server. */
   WRIT_MCP_ORIGINS: Origins.optional(),

@@ -24,6 +24,7 @@ const saying = (word: string) => replica((_request, response) => response.end(wo
 async function gateway(given: Record<string, { url: string }[]> = {}) {
   const config = {
     WRIT_LOG_LEVEL: 'silent',
+    WRIT_DEVELOPMENT: true,
     WRIT_KEYRING_FILE: KEYRING,
     WRIT_PUBLIC_URL: 'https://writ.example',
     WRIT_GATEWAY_KEY_FILE: generateMasterKey(),

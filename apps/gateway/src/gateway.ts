@@ -51,7 +51,7 @@ export function createGateway(config: Config): FastifyInstance {
   app.setNotFoundHandler(({ method, url }) => {
     throw new Problem('not_found', `There is no route ${method} ${url.replace(/\?.*/s, '').slice(0, 200)}.`);
   });
-  addMetrics(app);
+  addMetrics(app, config);
 
   const upstreams = SERVICES.map((service) => new Upstream(service, replicasOf(config, service)));
   app.addHook('onClose', () => Promise.all(upstreams.map((upstream) => upstream.close())));

@@ -1,5 +1,5 @@
 import { pino } from 'pino';
-import { messageOf, refuseDevelopmentKeys, SECOND } from '#contracts';
+import { messageOf, refuseDevelopmentKeys, refuseExposedIssuer, SECOND } from '#contracts';
 import { readConfig } from './config.js';
 import { addConsole } from './console.js';
 import { createGateway } from './gateway.js';
@@ -10,6 +10,7 @@ const DRAIN_TIME = 3 * SECOND;
 try {
   const config = readConfig(process.env);
   refuseDevelopmentKeys(process.env);
+  refuseExposedIssuer(config);
   const app = createGateway(config);
   addConsole(app, config);
   const drain = (): void => {

@@ -1,8 +1,9 @@
 import type { FastifyInstance } from 'fastify';
 import { collectDefaultMetrics, Histogram, Registry } from 'prom-client';
-import { SECOND } from '#contracts';
+import { developmentMetrics, SECOND, serveMetrics } from '#contracts';
+import type { Config } from './config.js';
 
-export function addMetrics(app: FastifyInstance): void {
+export function addMetrics(app: FastifyInstance, config: Config): void {
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
   const durations = new Histogram({
@@ -19,7 +20,9 @@ export function addMetrics(app: FastifyInstance): void {
     log.debug({ ...labels, milliseconds: Math.round(reply.elapsedTime) }, 'answered');
     done();
   });
-  app.get('/metrics', async (_request, reply) =>
-    reply.type(registry.contentType).send(await registry.metrics()),
-  );
+  app.addHook('onReady', () => serveMetrics(registry, config));
+  app.get('/metrics', async (_request, reply) => {
+    const text = await developmentMetrics(registry, config);
+    return reply.type(registry.contentType).send(text);
+  });
 }

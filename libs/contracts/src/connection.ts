@@ -2,7 +2,10 @@ import { z } from 'zod';
 
 export const KafkaSettings = z.object({
   brokers: z.array(z.string()).min(1),
-  /** In PEM: the authorities to trust, and the client's own certificate and key. */
+  /**
+   * In PEM: the authorities to trust, and the client's own certificate and key. Left out, every broker that is not on
+   * loopback is reached over TLS.
+   */
   ssl: z
     .union([z.boolean(), z.object({ ca: z.string(), cert: z.string(), key: z.string() }).partial()])
     .optional(),

@@ -65,16 +65,28 @@ export const commaList = <Item extends z.ZodType<string, string>>(item: Item) =>
     .transform((list) => list.split(',').map((entry) => entry.trim()))
     .pipe(z.array(item));
 
+const Port = z.coerce.number().int().min(0).max(65535);
+
 /** What every process of Writ reads, the gateway too. */
 export const ProcessEnvironment = z.object({
   WRIT_HOST: z.string().default('127.0.0.1'),
-  WRIT_PORT: z.coerce.number().int().min(0).max(65535),
+  WRIT_PORT: Port,
+  WRIT_METRICS_PORT: Port.optional(),
+  WRIT_METRICS_HOST: z.string().optional(),
+  /** Anything but `true` means production. */
+  WRIT_DEVELOPMENT: z
+    .string()
+    .optional()
+    .transform((value) => value === 'true'),
+  WRIT_OIDC_ISSUER: z.url(),
+  WRIT_OIDC_TLS: z.stringbool().default(true),
   WRIT_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
   /** The gateway's address, as people and downstream systems reach it. */
   WRIT_PUBLIC_URL: BaseUrl.transform((url) => url.replace(/\/+$/, '')),
   WRIT_KEYRING_FILE: liveFile(Jwks),
   ...CapacityEnvironment.shape,
 });
+export type ProcessEnvironment = z.infer<typeof ProcessEnvironment>;
 
 export const KEY_FILES = [
   'WRIT_KEYRING_FILE',

@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { DataSource, MigrationExecutor } from 'typeorm';
-import { SECOND } from '#contracts';
+import { explainPostgresTls, postgresSettings, SECOND } from '#contracts';
 import { commit, commitWatcher } from './commit.js';
 import { migration, type Migration } from './migration.js';
 import { outboxMigration } from './outbox.js';
@@ -33,6 +33,7 @@ export const dataSourceOf = ({ url, schema, entities, migrations, onError }: Sch
     connectTimeoutMS: 10 * SECOND,
     poolErrorHandler: onError,
     extra: {
+      ...postgresSettings(url),
       keepAlive: true,
       // Left to the system, a query to a server that has vanished would wait two hours.
       keepAliveInitialDelayMillis: 10 * SECOND,
@@ -44,7 +45,7 @@ export const dataSourceOf = ({ url, schema, entities, migrations, onError }: Sch
 
 /** Connects and migrates, and says how many migrations that took. Replicas that start together take turns. */
 export async function openSchema(source: DataSource, schema: string): Promise<number> {
-  await source.initialize();
+  await source.initialize().catch(explainPostgresTls);
   source.subscribers.push(commitWatcher);
   const runner = source.createQueryRunner();
   return commit(runner, async () => {

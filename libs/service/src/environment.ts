@@ -1,7 +1,10 @@
 import { z } from 'zod';
-import { BusEnvironment, liveFile, ProcessEnvironment, RecoverFrom } from '#contracts';
+import { BusEnvironment, InvalidInput, liveFile, ProcessEnvironment, RecoverFrom } from '#contracts';
 import { SigningJwk } from '#crypto';
 import { ClaimsEnvironment } from './http/person.js';
+
+/** Injects the service's validated environment. */
+export const ENVIRONMENT = Symbol('Environment');
 
 /** What each of the six services reads. A service with more to read extends it. */
 export const ServiceEnvironment = z.object({
@@ -9,7 +12,9 @@ export const ServiceEnvironment = z.object({
   ...BusEnvironment.shape,
   ...ClaimsEnvironment.shape,
   WRIT_SIGNING_KEY_FILE: liveFile(SigningJwk),
-  WRIT_OIDC_ISSUER: z.url(),
+  WRIT_OIDC_ROLE_PREFIX: ClaimsEnvironment.shape.WRIT_OIDC_ROLE_PREFIX.transform((prefix) =>
+    prefix === 'none' ? '' : prefix,
+  ),
   WRIT_OIDC_AUDIENCE: z.string().min(1).default('writ'),
   WRIT_OIDC_JWKS_URL: z.url().optional(),
   /** Turns tracing on. OpenTelemetry's other variables are read by its own libraries. */
@@ -17,3 +22,11 @@ export const ServiceEnvironment = z.object({
   WRIT_RECOVER_FROM: RecoverFrom.optional(),
 });
 export type ServiceEnvironment = z.infer<typeof ServiceEnvironment>;
+
+/** An issuer serves other applications too, and their `admin` must not be Writ's by oversight. */
+export function requireRolePrefix({ WRIT_DEVELOPMENT, WRIT_OIDC_ROLE_PREFIX }: NodeJS.ProcessEnv): void {
+  if (WRIT_DEVELOPMENT === 'true' || WRIT_OIDC_ROLE_PREFIX) return;
+  throw new InvalidInput(
+    "WRIT_OIDC_ROLE_PREFIX: is required in production. Set it to writ: and name the issuer's roles like writ:admin, or to none if the claim holds only Writ's roles",
+  );
+}

@@ -1,6 +1,6 @@
 import 'reflect-metadata';
 import { Module, type Provider, type Type } from '@nestjs/common';
-import { collectDefaultMetrics } from 'prom-client';
+import { collectDefaultMetrics, register } from 'prom-client';
 import type { z } from 'zod';
 import { within } from '#async';
 import { connectBus } from '#bus';
@@ -10,13 +10,15 @@ import {
   HOUR,
   messageOf,
   refuseDevelopmentKeys,
+  refuseExposedIssuer,
   SECOND,
+  serveMetrics,
   Topics,
   validate,
   type Service,
 } from '#contracts';
 import { Database, migrate, type DatabaseOptions } from '#database';
-import type { ServiceEnvironment } from './environment.js';
+import { ENVIRONMENT, requireRolePrefix, type ServiceEnvironment } from './environment.js';
 import { Events } from './events.js';
 import { AccessTokens } from './http/access-tokens.js';
 import { createApp } from './http/create-app.js';
@@ -26,9 +28,6 @@ import { Lifecycle } from './lifecycle.js';
 import { Log } from './log.js';
 import { Tracing } from './tracing.js';
 import { BatchTransport, BUS } from './transport.js';
-
-/** Injects the service's validated environment. */
-export const ENVIRONMENT = Symbol('Environment');
 
 /** The tables of a service, or of one of its features. */
 export type Storage = Pick<DatabaseOptions, 'entities' | 'migrations'>;
@@ -107,6 +106,7 @@ async function assemble(
     async start() {
       await lifecycle.start();
       await app.startAllMicroservices();
+      await serveMetrics(register, environment);
       await app.listen(environment.WRIT_PORT, environment.WRIT_HOST);
       log.info('ready', { url: await app.getUrl() });
     },
@@ -142,6 +142,8 @@ export async function runService(definition: ServiceDefinition): Promise<never> 
     if (process.argv[2] === 'migrate') await onlyMigrate(definition);
     const environment = validate(definition.environment, process.env);
     refuseDevelopmentKeys(process.env);
+    refuseExposedIssuer(environment);
+    requireRolePrefix(process.env);
     const from = environment.WRIT_RECOVER_FROM;
     const log = new Log(definition.name, environment.WRIT_LOG_LEVEL);
     const run = async (): Promise<void> => {

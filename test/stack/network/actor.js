@@ -17,6 +17,36 @@ const roles = {
     return 'listening';
   },
 
+  /** Servers that offer no TLS and ask for a password. The port `report` tells what each has heard. */
+  async plain({ smtp, postgres, kafka, report }) {
+    const heard = { smtp: '', postgres: '', kafka: '' };
+    const serve = (name, port, answer, greeting = '') =>
+      createServer((socket) => {
+        socket.on('error', () => {}).write(greeting);
+        socket.setEncoding('latin1').on('data', (text) => {
+          heard[name] += text;
+          const reply = answer(text);
+          if (reply) socket.write(reply, 'latin1');
+          else socket.end();
+        });
+      }).listen(port);
+    const MAIL = { EHLO: '250-mail\r\n250 AUTH PLAIN\r\n', STAR: '502 No\r\n', AUTH: '535 No\r\n' };
+    const ASK_PASSWORD = 'R\0\0\0\x08\0\0\0\x03';
+    const servers = [
+      serve('smtp', smtp, (text) => MAIL[text.slice(0, 4)], '220 mail\r\n'),
+      serve('postgres', postgres, (text) =>
+        text.length === 8 ? 'N' : text.includes('user') && ASK_PASSWORD,
+      ),
+      serve('kafka', kafka, () => undefined),
+      createHttpServer((_request, response) => {
+        response.end(JSON.stringify(heard));
+        for (const name in heard) heard[name] = '';
+      }).listen(report),
+    ];
+    await Promise.all(servers.map((server) => once(server, 'listening')));
+    return 'listening';
+  },
+
   /** Stands for the TLS proxy in front of the gateway. */
   async proxy({ host, port, gateway }) {
     const server = createServer((socket) =>
@@ -26,7 +56,7 @@ const roles = {
     return 'listening';
   },
 
-  async administrator({ connection, bundle, permissions, destination }) {
+  async administrator({ connection, bundle, permissions, destination, secrets = {} }) {
     const { developmentToken, WritClient } = await import('#client');
     const signIn = async (user, roles) =>
       new WritClient({
@@ -36,6 +66,7 @@ const roles = {
     const admin = await signIn('root', ['admin', 'policy-admin']);
     await admin.applyBundle(bundle);
     await admin.putSecret('shop-key', { value: 'the-key-of-the-shop', destination });
+    for (const [name, secret] of Object.entries(secrets)) await admin.putSecret(name, secret);
     await admin.putUser('rep', { active: true, permissions });
     await admin.putAgent('assistant', { active: true, owner: 'rep', permissions });
     const terms = { agent: 'assistant', integration: 'helpdesk', purpose: 'Help', maxEffect: 'high_impact' };
@@ -46,6 +77,22 @@ const roles = {
   async workload({ intent, ...settings }) {
     const { Workload } = await import('#client');
     return new Workload(settings).send(intent, { timeout: 60_000 });
+  },
+
+  /** The same, with the user's approval if it is needed. */
+  async approved({ connection, intent, ...handover }) {
+    const { developmentToken, poll, Workload, WritClient } = await import('#client');
+    const { url } = connection;
+    const rep = new WritClient({
+      url,
+      token: await developmentToken(connection, { tenant: 'acme', user: 'rep' }),
+    });
+    async function approve({ intentId }) {
+      const find = async () => (await rep.approvals().all()).find((each) => each.intentId === intentId);
+      const { id, fingerprint } = await poll('the approval request', find);
+      await rep.approve(id, { fingerprint });
+    }
+    return new Workload({ ...handover, url }).send(intent, { timeout: 60_000, onPending: approve });
   },
 
   /** A call with nothing in between. */

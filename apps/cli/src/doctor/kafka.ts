@@ -1,5 +1,12 @@
 import { inspectCluster, type Cluster } from '#bus';
-import { KafkaEnvironment, kafkaSettings, Topics, validate, type TopicSpec } from '#contracts';
+import {
+  isLoopbackHost,
+  KafkaEnvironment,
+  kafkaSettings,
+  Topics,
+  validate,
+  type TopicSpec,
+} from '#contracts';
 import { sharedProvisions } from '../stack/provision.js';
 import { about, when, type Diagnosis } from './diagnosis.js';
 
@@ -60,8 +67,10 @@ export async function diagnoseKafka(variables: NodeJS.ProcessEnv): Promise<Diagn
   const settings = kafkaSettings(environment);
   const prefix = environment.WRIT_TOPIC_PREFIX;
   const { topics, acls } = sharedProvisions(new Topics(prefix));
+  const hasTls =
+    settings.ssl ?? !settings.brokers.some((broker) => isLoopbackHost(broker.replace(/:\d+$/, '')));
   return [
-    ...when(!settings.ssl, 'unsafe', 'The connection has no TLS. Set WRIT_KAFKA_TLS=true.'),
+    ...when(!hasTls, 'unsafe', 'The connection has no TLS. Set WRIT_KAFKA_TLS=true.'),
     ...diagnoseCluster(await inspectCluster(settings, prefix, acls), topics),
   ];
 }

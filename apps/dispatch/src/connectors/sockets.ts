@@ -1,6 +1,6 @@
 import { connect, isIP, type Socket } from 'node:net';
 import type { ConnectionOptions } from 'node:tls';
-import { reason, type Connector } from '#contracts';
+import { isLoopbackAddress, reason, type Connector } from '#contracts';
 import { checkedLookup, DestinationRefused, mayReach } from '#egress';
 import { causeOf } from './causes.js';
 import type { Errand, Finding } from './connector.js';
@@ -10,8 +10,9 @@ import { egressOf, refuseDestination } from './errands.js';
 
 export const hostOf = ({ baseUrl }: Connector): string => new URL(baseUrl).hostname.replace(/^\[|\]$/g, '');
 
-/** Only inside listed networks, and only while the bundle says nothing of TLS, may a server decline it. */
-export const needsTls = ({ networks, tls }: Connector): boolean => networks.length === 0 || tls !== undefined;
+/** A server may decline TLS only if the connected socket's peer is on loopback, and the bundle says nothing of TLS. */
+export const needsTls = ({ tls, plaintext }: Connector, { remoteAddress }: Socket): boolean =>
+  !plaintext && (tls !== undefined || !isLoopbackAddress(remoteAddress));
 
 /**
  * Begins to connect, to a checked address only. The caller must hold to `needsTls`.
@@ -19,7 +20,7 @@ export const needsTls = ({ networks, tls }: Connector): boolean => networks.leng
  */
 export function dial(connector: Connector, defaultPort: number): Socket {
   const host = hostOf(connector);
-  const reach = { networks: connector.networks, encrypted: needsTls(connector) };
+  const reach = { networks: connector.networks, encrypted: !connector.plaintext };
   // An address needs no lookup, so the check there would never see it.
   if (isIP(host) && !mayReach(host, reach)) throw new DestinationRefused();
   const port = Number(new URL(connector.baseUrl).port || defaultPort);
@@ -39,11 +40,15 @@ export function unreached(error: Error): Finding {
       "The connector's address is outside its networks. Non-public addresses must be listed there.",
     );
   }
+  const cause = causeOf(error);
+  const advice = cause.includes('TLS')
+    ? 'Its connector needs a server with verified TLS, tls.ca for a private authority, or plaintext: true. Ask a policy administrator.'
+    : 'Try later, under a new request id.';
   return {
     kind: 'unsent',
     reason: reason(
       'downstream_unavailable',
-      `The downstream cannot be reached: ${causeOf(error)}. Nothing was done. Try later, under a new request id.`,
+      `The downstream cannot be reached: ${cause}. Nothing was done. ${advice}`,
     ),
   };
 }

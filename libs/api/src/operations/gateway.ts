@@ -9,7 +9,8 @@ export const GATEWAY: Operations = {
   'GET /readyz': read('anyone', 'Whether each service has a ready replica', Health),
   'GET /metrics': {
     who: 'anyone',
-    summary: "The gateway's Prometheus metrics",
+    summary:
+      "The gateway's Prometheus metrics, in a local stack. In production they have a port of their own",
     answers: { 200: { 'text/plain': null } },
   },
   'GET /openapi.json': read('anyone', 'This document', c.JsonObject),

@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { groupBy, Loop } from '#async';
-import { MINUTE, type TopicSpec } from '#contracts';
+import { MINUTE, postgresSettings, type TopicSpec } from '#contracts';
 import type { Bus, BusOptions, Handler, Interest, Message, Place, Subscription } from '../bus.js';
 import { Reader } from './reader.js';
 
@@ -50,7 +50,7 @@ export class EmbeddedBus implements Bus {
     url: string,
     private readonly options: BusOptions,
   ) {
-    this.#pool = new pg.Pool({ connectionString: url, max: 2 }).on('error', options.onError);
+    this.#pool = new pg.Pool({ ...postgresSettings(url), max: 2 }).on('error', options.onError);
     this.#loops = [
       new Loop(POLL_INTERVAL, () => this.#poll(), options.onError).start(),
       new Loop(10 * MINUTE, () => this.#clean(), options.onError).start(),

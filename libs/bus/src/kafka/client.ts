@@ -1,29 +1,42 @@
 import net from 'node:net';
 import tls from 'node:tls';
 import kafkajs, { type ISocketFactory, type Kafka } from 'kafkajs';
-import { SECOND, type KafkaSettings } from '#contracts';
+import { isLoopbackHost, loopbackSocket, SECOND, type KafkaSettings } from '#contracts';
 import { NotPermitted } from '../bus.js';
 import './mend-fetch.js';
 import './mend-idle-queue.js';
 import './mend-metadata.js';
 
-/** As kafkajs's own, but without Nagle's delay. */
-const socketFactory: ISocketFactory = ({ host, port, ssl, onConnect }) => {
-  const secure = ssl as tls.ConnectionOptions | null;
-  const socket = secure
-    ? tls.connect({ host, port, ...(net.isIP(host) ? {} : { servername: host }), ...secure }, onConnect)
-    : net.connect({ host, port }, onConnect);
-  return socket.setNoDelay(true).setKeepAlive(true, 60 * SECOND);
-};
+const TLS_IS_DEFAULT =
+  'Kafka needs TLS except on loopback. To go without, set WRIT_KAFKA_TLS=false, or ssl: false in the SDK';
+
+/** Decided for each broker, since a cluster can name brokers that its settings do not. */
+function connect(
+  ssl: KafkaSettings['ssl'],
+  { host, port, onConnect }: Parameters<ISocketFactory>[0],
+): net.Socket {
+  if (ssl === false) return net.connect({ host, port }, onConnect);
+  if (ssl === undefined && isLoopbackHost(host)) return loopbackSocket().connect({ host, port }, onConnect);
+  const servername = net.isIP(host) ? undefined : host;
+  const socket = tls.connect({ host, port, servername, ...(ssl === true ? {} : ssl) }, onConnect);
+  if (ssl !== undefined) return socket;
+  // kafkajs passes on only the message of an error.
+  const explain = (error: Error): void => void (error.message += `. ${TLS_IS_DEFAULT}`);
+  socket.once('connect', () => socket.prependOnceListener('error', explain));
+  return socket.once('secureConnect', () => socket.off('error', explain));
+}
 
 export const createClient = ({ brokers, ssl, sasl }: KafkaSettings): Kafka =>
   new kafkajs.Kafka({
     clientId: 'writ',
     brokers,
-    ssl,
     // A copy, because kafkajs writes to it.
     sasl: sasl && ({ ...sasl } as kafkajs.SASLOptions),
-    socketFactory,
+    // Without Nagle's delay, unlike kafkajs's own.
+    socketFactory: (broker) =>
+      connect(ssl, broker)
+        .setNoDelay(true)
+        .setKeepAlive(true, 60 * SECOND),
     logLevel: kafkajs.logLevel.NOTHING,
     connectionTimeout: 5 * SECOND,
     requestTimeout: 10 * SECOND,

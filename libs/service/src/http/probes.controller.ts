@@ -1,12 +1,16 @@
-import { Controller, Get, Header } from '@nestjs/common';
+import { Controller, Get, Header, Inject } from '@nestjs/common';
 import { register } from 'prom-client';
-import { messageOf, Problem } from '#contracts';
+import { developmentMetrics, messageOf, Problem } from '#contracts';
+import { ENVIRONMENT, type ServiceEnvironment } from '../environment.js';
 import { Lifecycle } from '../lifecycle.js';
 import { Allow } from './access.guard.js';
 
 @Controller()
 export class ProbesController {
-  constructor(private readonly lifecycle: Lifecycle) {}
+  constructor(
+    private readonly lifecycle: Lifecycle,
+    @Inject(ENVIRONMENT) private readonly environment: ServiceEnvironment,
+  ) {}
 
   @Get('healthz')
   @Allow('anyone')
@@ -27,6 +31,6 @@ export class ProbesController {
   @Allow('anyone')
   @Header('content-type', register.contentType)
   metrics(): Promise<string> {
-    return register.metrics();
+    return developmentMetrics(register, this.environment);
   }
 }

@@ -1,14 +1,18 @@
 import pg from 'pg';
-import { SECOND } from '#contracts';
+import { explainPostgresTls, postgresSettings, SECOND } from '#contracts';
 
 /** Runs `use` on a connection of its own, and closes that. */
 export async function withClient<Value>(
-  config: pg.ClientConfig,
+  config: pg.ClientConfig & { connectionString: string },
   use: (client: pg.Client) => Promise<Value>,
 ): Promise<Value> {
-  const client = new pg.Client({ connectionTimeoutMillis: 5 * SECOND, ...config });
+  const client = new pg.Client({
+    connectionTimeoutMillis: 5 * SECOND,
+    ...config,
+    ...postgresSettings(config.connectionString),
+  });
   // The call under way rejects with the same error.
   client.on('error', () => undefined);
-  await client.connect();
+  await client.connect().catch(explainPostgresTls);
   return use(client).finally(() => client.end());
 }

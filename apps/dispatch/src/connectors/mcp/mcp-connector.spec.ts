@@ -33,7 +33,10 @@ function setUp(connector) {
   const suspended = [];
   const local = new LocalServers(log, lifecycle);
   const mcp = new McpConnector(
-    new ServerList({ WRIT_MCP_SERVERS_FILE: join(directory, 'mcp-servers.json') }, log),
+    new ServerList(
+      { WRIT_MCP_SERVERS_FILE: join(directory, 'mcp-servers.json'), WRIT_DEVELOPMENT: true },
+      log,
+    ),
     local,
     new Pins(
       { accepted: async () => undefined, suspend: async (...values) => suspended.push(values[3]) },

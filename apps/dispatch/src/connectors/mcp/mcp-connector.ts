@@ -9,6 +9,7 @@ import { timedOut } from '../causes.js';
 import type { ConnectorKind, Errand, Finding } from '../connector.js';
 import { isLate, refuseDestination } from '../errands.js';
 import { findingAfter, findingBefore, findingOf } from './findings.js';
+import { NotIsolated } from './isolation.js';
 import { LocalServers } from './local-servers.js';
 import { Pins } from './pins.js';
 import { RemoteSession } from './remote-session.js';
@@ -56,9 +57,8 @@ export class McpConnector implements ConnectorKind {
   async #send(errand: Errand): Promise<Finding> {
     const { effect, tool, idempotencyKey: intentId } = errand;
     const name = localServerOf(tool.connector);
-    const server = name === undefined ? undefined : await this.list.find(effect.tenant, name);
-    if (name !== undefined && !server)
-      return refuseDestination(`The operator has listed no local MCP server ${name} for this tenant.`);
+    const server = name === undefined ? undefined : await this.#localServer(effect.tenant, name);
+    if (typeof server === 'string') return refuseDestination(server);
 
     let prepared = this.#prepared.get(intentId);
     this.#prepared.delete(intentId);
@@ -76,6 +76,17 @@ export class McpConnector implements ConnectorKind {
       const ttl = Math.floor(prepared.expiresAt - performance.now());
       if (finding?.kind === 'stale' && ttl > 0) this.#prepared.set(intentId, prepared, { ttl });
       else void this.#track(prepared.session.release());
+    }
+  }
+
+  /** The server, or why it may not be called. */
+  async #localServer(tenant: string, name: string): Promise<LocalServer | string> {
+    try {
+      const server = await this.list.find(tenant, name);
+      return server ?? `The operator has listed no local MCP server ${name} for this tenant.`;
+    } catch (error) {
+      if (!(error instanceof NotIsolated)) throw error;
+      return `The local MCP server ${name} is not isolated from dispatch's keys. The operator must ${error.message}.`;
     }
   }
 

@@ -11,7 +11,7 @@ afterAll(() => rmSync(folder, { recursive: true }));
 it('a list may have a BOM, CRLF and any text, and one that is not UTF-8 lists nothing', async () => {
   const [file, errors] = [join(folder, 'servers.json'), []];
   const log = { error: (_what, { message }) => errors.push(message) };
-  const list = new ServerList({ WRIT_MCP_SERVERS_FILE: file }, log);
+  const list = new ServerList({ WRIT_MCP_SERVERS_FILE: file, WRIT_DEVELOPMENT: true }, log);
   const serving = (path) => ({
     servers: [{ name: 'files', tenants: ['acme'], command: 'serve', args: [path] }],
   });

@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { decodeText, parseJson, Slug, Text, validate } from '#contracts';
 import { ENVIRONMENT, Log } from '#service';
 import type { DispatchEnvironment } from '../../config.js';
+import { isolate } from './isolation.js';
 
 const LocalServer = z.strictObject({
   name: Slug,
@@ -25,11 +26,15 @@ const ServersFile = z.strictObject({ servers: z.array(LocalServer) });
 @Injectable()
 export class ServerList {
   constructor(
-    @Inject(ENVIRONMENT) private readonly environment: Pick<DispatchEnvironment, 'WRIT_MCP_SERVERS_FILE'>,
+    @Inject(ENVIRONMENT)
+    private readonly environment: Pick<DispatchEnvironment, 'WRIT_MCP_SERVERS_FILE' | 'WRIT_DEVELOPMENT'>,
     private readonly log: Log,
   ) {}
 
-  /** Reads the files afresh, so an entry counts, or stops counting, from the next call. */
+  /**
+   * Reads the files afresh, so an entry counts, or stops counting, from the next call.
+   * @throws NotIsolated
+   */
   async find(tenant: string, name: string): Promise<LocalServer | undefined> {
     const first = this.environment.WRIT_MCP_SERVERS_FILE;
     if (first === undefined) return undefined;
@@ -41,7 +46,7 @@ export class ServerList {
       const reading = readFile(file).then((bytes) => validate(ServersFile, parseJson(decodeText(bytes))));
       const servers = (await this.#unlessFaulty(file, reading))?.servers;
       const server = servers?.find((each) => each.name === name && each.tenants.includes(tenant));
-      if (server) return server;
+      if (server) return this.environment.WRIT_DEVELOPMENT ? server : isolate(server);
     }
     return undefined;
   }

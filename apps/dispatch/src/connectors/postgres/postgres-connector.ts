@@ -1,13 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { toMilliseconds, type JsonObject, type QueryCall } from '#contracts';
-import { boundValuesOf, databaseOf, parametersOf } from '#domain';
+import { boundValuesOf, databaseOf, parametersOf, sqlFaults } from '#domain';
 import { externalIdOf } from '../../results/pointer.js';
 import { timedOut } from '../causes.js';
 import type { ConnectorKind, Errand, Finding } from '../connector.js';
-import { isLate } from '../errands.js';
+import { isLate, refuseDestination } from '../errands.js';
 import { resultOf } from '../result-of.js';
 import { CappedStatement } from './capped-statement.js';
 import { findingOf, refuse, type Phase } from './findings.js';
+import { changedRows, mostChanged, sessionFault } from './safeguards.js';
 import { Session } from './session.js';
 import { Wire } from './wire.js';
 
@@ -59,6 +60,8 @@ export class PostgresConnector implements ConnectorKind {
       errand.credential?.reveal().login,
     ];
     if (!query || database === undefined || !login) throw new RangeError('The tool has no query to run.');
+    const [fault] = sqlFaults(query);
+    if (fault) return refuseDestination(`The tool's SQL was not run: it ${fault}.`);
     if (isLate(errand)) return { kind: 'stale' };
 
     const wire = new Wire(errand);
@@ -72,14 +75,17 @@ export class PostgresConnector implements ConnectorKind {
       if (isLate(errand)) return { kind: 'stale' };
       phase = 'running';
       await begin(session, query, errand, endsAt - performance.now());
+      const unfit = await sessionFault(session, query.writes);
+      if (unfit) return refuseDestination(`${unfit} Nothing was changed.`);
+      const before = query.writes ? await changedRows(session) : undefined;
       if (isLate(errand)) return { kind: 'stale' };
 
       const statement = new CappedStatement(query.sql, parametersOf(query, errand.effect), query.maxRows);
       const { rows, count, truncated } = await session.query(statement).finished;
       // A read is never committed, so not even a notification comes of it.
-      if (!query.writes) return succeed({ rows }, truncated, errand);
-      if (truncated || count > query.maxRows) {
-        const why = `The query would change or return more than ${query.maxRows} rows, or more than a result holds.`;
+      if (!before) return succeed({ rows }, truncated, errand);
+      if (truncated || count > query.maxRows || (await mostChanged(session, before)) > query.maxRows) {
+        const why = `The query would change or return more than ${query.maxRows} rows, or more than a result holds. The tool's maxRows counts what triggers, cascades and procedures change too.`;
         return refuse('limit_exceeded', why);
       }
       phase = 'committing';

@@ -61,15 +61,21 @@ export class Wire extends Duplex {
 
   async #open(): Promise<void> {
     const { connector } = this.errand.tool;
-    let socket = this.#use(dial(connector, 5432));
+    const plain = this.#use(dial(connector, 5432));
+    await once(plain, 'connect');
+    const socket = connector.plaintext ? plain : await this.#secure(plain);
+    socket.on('data', (chunk: Buffer) => this.#pass(chunk));
+  }
+
+  async #secure(socket: Socket): Promise<Socket> {
     socket.write(SSL_REQUEST);
     // Exactly one byte: any more would be plaintext passing for the first answer over TLS.
     const answer = String(await once(socket, 'data'));
-    if (answer === 'S') {
-      socket = this.#use(connectTls({ socket, ...tlsOptionsOf(this.errand) }));
-      await once(socket, 'secureConnect');
-    } else if (answer !== 'N' || needsTls(connector)) throw failure('EPROTO');
-    socket.on('data', (chunk: Buffer) => this.#pass(chunk));
+    if (answer === 'N' && !needsTls(this.errand.tool.connector, socket)) return socket;
+    if (answer !== 'S') throw failure('EPROTO');
+    const secured = this.#use(connectTls({ socket, ...tlsOptionsOf(this.errand) }));
+    await once(secured, 'secureConnect');
+    return secured;
   }
 
   #pass(chunk: Buffer): void {

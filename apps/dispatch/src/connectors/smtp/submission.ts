@@ -65,11 +65,20 @@ export class Submission {
     const { connector } = errand.tool;
     const secure = new URL(connector.baseUrl).protocol === 'smtps:';
     const socket = (this.#socket = dial(connector, secure ? 465 : 587).on('error', this.#done));
+    once(socket, 'connect')
+      .then(() => this.#converse(errand, socket, secure))
+      .catch(this.#done);
+  }
+
+  /** Only once connected, because the peer's address decides whether TLS is required. */
+  #converse(errand: Errand, socket: Socket, secure: boolean): void {
+    const { connector } = errand.tool;
     const connection = (this.#connection = new SMTPConnection({
       connection: socket,
       host: hostOf(connector),
       secure,
-      requireTLS: needsTls(connector),
+      requireTLS: needsTls(connector, socket),
+      ignoreTLS: connector.plaintext,
       tls: tlsOptionsOf(errand),
       name: this.message.domain,
       greetingTimeout: LIMITS.connectorTimeout,
@@ -79,7 +88,7 @@ export class Submission {
     connection.on('error', this.#done);
     // Later, so that an error which says more comes first.
     connection.on('end', () => setImmediate(this.#done, failure('ECONNRESET')));
-    once(socket, 'connect').then(() => connection.connect(this.#done), this.#done);
+    connection.connect(this.#done);
   }
 
   #signIn({ credential }: Errand): void {

@@ -1,6 +1,6 @@
 import { createRemoteJWKSet, errors, jwtVerify, SignJWT, type JWTVerifyGetKey } from 'jose';
 import { z } from 'zod';
-import { InvalidInput, SECOND } from '#contracts';
+import { InvalidInput, isExposed, SECOND } from '#contracts';
 import { importPrivateKey, type NamedJwk } from './keys.js';
 
 export interface IssuerSettings {
@@ -33,8 +33,13 @@ export class IssuerUnavailable extends Error {}
 
 export async function discoverJwksUrl(issuer: string): Promise<string> {
   const url = `${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`;
-  const response = await fetch(url, { signal: AbortSignal.timeout(5 * SECOND) });
-  return z.object({ issuer: z.literal(issuer), jwks_uri: z.url() }).parse(await response.json()).jwks_uri;
+  const response = await fetch(url, { redirect: 'error', signal: AbortSignal.timeout(5 * SECOND) });
+  const metadata = z.object({ issuer: z.literal(issuer), jwks_uri: z.url() }).parse(await response.json());
+  // An issuer that is itself exposed has had TLS turned off by name.
+  if (!isExposed(metadata.jwks_uri) || isExposed(issuer)) return metadata.jwks_uri;
+  throw new IssuerUnavailable(
+    "The identity provider's jwks_uri must be https. An operator can name another in WRIT_OIDC_JWKS_URL.",
+  );
 }
 
 /** Checks OIDC access tokens against the keys that their issuer publishes. */
@@ -78,6 +83,7 @@ export class AccessTokenVerifier {
         return keys(header, token);
       });
     } catch (error) {
+      if (error instanceof IssuerUnavailable) throw error;
       if (error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWKSMultipleMatchingKeys)
         throw error;
       throw new IssuerUnavailable("The identity provider's keys cannot be fetched.", { cause: error });

@@ -23,6 +23,12 @@ const SECURITY_SCHEMES = {
     name: SIGNATURE_HEADER,
     description: "A detached JWS over the event's exact bytes, whose kid is the grant's id.",
   },
+  keyholder: {
+    type: 'apiKey',
+    in: 'header',
+    name: SIGNATURE_HEADER,
+    description: "A detached JWS over the event's exact bytes, made with the grants service's signing key.",
+  },
   scim: bearer('A SCIM token, or an access token with the role provisioner or admin.'),
   mcp: bearer('A token from /v1/mcp-tokens.'),
 };

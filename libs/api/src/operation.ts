@@ -4,7 +4,7 @@ import { CLOUD_EVENT_TYPE, pageOf, PageQuery, workloadRequest, type Role } from 
 /** By media type. Null is bytes or text that no schema describes. */
 export type Content = Record<string, z.ZodType | null>;
 
-export type Who = Role[] | 'person' | 'workload' | 'scim' | 'mcp' | 'anyone';
+export type Who = Role[] | 'person' | 'workload' | 'keyholder' | 'scim' | 'mcp' | 'anyone';
 
 export interface Operation {
   summary: string;

@@ -4,11 +4,13 @@ import {
   ElevationItem,
   Extension,
   Grant,
+  reviewed,
   type ElevationQuery,
   type ElevationRequest,
   type ExtensionQuery,
   type HealthReport,
   type PageQuery,
+  type Reviewed,
   type ScheduleRequest,
   type VoteRequest,
 } from '#contracts';
@@ -23,8 +25,8 @@ export class AccessRoutes {
   constructor(private readonly http: Http) {}
 
   /** For a scheduler elsewhere, which has sent its public key. */
-  createSchedule(request: z.input<typeof ScheduleRequest>): Promise<Grant> {
-    return this.http.call(Grant, withJson('POST', '/v1/schedules', request));
+  createSchedule(request: z.input<typeof ScheduleRequest>): Promise<Reviewed<Grant>> {
+    return this.http.call(reviewed(Grant), withJson('POST', '/v1/schedules', request));
   }
 
   /** Creates a schedule for a scheduler in this process, with a new key. */
@@ -66,8 +68,8 @@ export class AccessRoutes {
     return this.http.call(Extension, withJson('POST', route`/v1/extensions/${id}/reject`, vote));
   }
 
-  requestElevation(request: ElevationRequest): Promise<ElevationItem> {
-    return this.http.call(ElevationItem, withJson('POST', '/v1/elevations', request));
+  requestElevation(request: ElevationRequest): Promise<Reviewed<ElevationItem>> {
+    return this.http.call(reviewed(ElevationItem), withJson('POST', '/v1/elevations', request));
   }
 
   elevation(id: string): Promise<ElevationItem> {

@@ -3,6 +3,7 @@ import {
   Agent,
   NewScimToken,
   Provisioning,
+  reviewed,
   ScimToken,
   StopStatus,
   Team,
@@ -10,6 +11,7 @@ import {
   Transmitter,
   User,
   type PageQuery,
+  type Reviewed,
   type ScimTokenRequest,
   type StopRequest,
   type TeamRequest,
@@ -23,8 +25,8 @@ export class DirectoryRoutes {
   constructor(private readonly http: Http) {}
 
   /** Says what a SCIM group confers. In force for all of its members when this resolves. */
-  putTeam(id: string, team: z.input<typeof TeamRequest>): Promise<TeamDetail> {
-    return this.http.call(TeamDetail, withJson('PUT', route`/v1/teams/${id}`, team));
+  putTeam(id: string, team: z.input<typeof TeamRequest>): Promise<Reviewed<TeamDetail>> {
+    return this.http.call(reviewed(TeamDetail), withJson('PUT', route`/v1/teams/${id}`, team));
   }
 
   team(id: string): Promise<TeamDetail> {

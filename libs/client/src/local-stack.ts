@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { Connection, HOUR, jsonFile, SECOND, validate } from '#contracts';
+import { CLI_CLIENT, Connection, HOUR, jsonFile, SECOND, validate } from '#contracts';
 import { NamedJwk, signAccessToken } from '#crypto';
 
 export interface DevelopmentIdentity {
@@ -11,6 +11,8 @@ export interface DevelopmentIdentity {
   mfa?: boolean | undefined;
   /** Left out, each token is a new login session. */
   session?: string | undefined;
+  /** Left out, the CLI's, whose tokens can approve. Name another for a token that an integration is to hold. */
+  client?: string | undefined;
 }
 
 /** How to reach the stack that `writ up` runs in this directory. */
@@ -29,6 +31,8 @@ export function developmentToken(
   const claims = {
     iss: issuer.url,
     aud: 'writ',
+    client_id: identity.client ?? CLI_CLIENT,
+    azp: identity.client ?? CLI_CLIENT,
     sub: identity.user,
     tenant: identity.tenant,
     roles: identity.roles ?? [],

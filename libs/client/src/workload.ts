@@ -12,6 +12,7 @@ import {
   type Progress,
   type Reply,
   type Result,
+  type Reviewed,
   type Signed,
 } from '#contracts';
 import { digestJson, generateKey, publicPart, Signer, type PrivateJwk } from '#crypto';
@@ -39,7 +40,7 @@ export interface WorkloadSettings {
 
 /** A new grant, its private key, and the workload that signs with them. */
 export interface Handover {
-  grant: Grant;
+  grant: Reviewed<Grant>;
   key: PrivateJwk;
   workload: Workload;
 }

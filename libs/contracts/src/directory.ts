@@ -89,6 +89,8 @@ export type TransmitterRequest = z.infer<typeof TransmitterRequest>;
 export const Transmitter = z.object({
   id: Slug,
   ...TransmitterRequest.shape,
+  /** Who last put it. It cannot lift their own high risk. */
+  by: Id.optional(),
   /** Where it pushes, below Writ's address. */
   endpoint: z.string(),
 });

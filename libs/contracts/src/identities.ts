@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Permissions } from './permissions.js';
-import { Id, Uuid } from './primitives.js';
+import { Id, Slug, Text, Uuid } from './primitives.js';
 import { RiskSignal } from './risk.js';
 
 export const ROLES = [
@@ -13,6 +13,10 @@ export const ROLES = [
   'provisioner',
 ] as const;
 export type Role = (typeof ROLES)[number];
+
+/** The ids of Writ's own OAuth clients, unless a deployment gives them others. */
+export const CONSOLE_CLIENT = 'writ-console';
+export const CLI_CLIENT = 'writ-cli';
 
 /** What Writ has read from an access token. */
 export const Me = z.object({ tenant: z.string(), user: z.string(), roles: z.array(z.string()) });
@@ -67,6 +71,8 @@ export const User = z.object({
   ...userFields,
   /** The identity provider has revoked every sign-in up to this time. */
   sessionsRevokedAt: z.string().optional(),
+  /** When the user was last revoked. Sign-ins up to then stay dead when the user is enabled again. */
+  revokedAt: z.string().optional(),
   /** Only in answers about a provisioned user. In the authority log it is part of `permissions` and `roles`. */
   conferred: Conferred.optional(),
 });
@@ -74,3 +80,9 @@ export type User = z.infer<typeof User>;
 
 export const Agent = z.object({ ...identity, ...AgentRequest.shape });
 export type Agent = z.infer<typeof Agent>;
+
+export const RESTORATION_TYPE = 'writ.restoration.v1';
+
+/** An operator's request, under the grants service's own key, to let a locked-out administrator in again. */
+export const RestorationRequest = z.strictObject({ tenant: Slug, user: Id, reason: Text });
+export type RestorationRequest = z.infer<typeof RestorationRequest>;

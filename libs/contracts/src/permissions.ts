@@ -35,3 +35,12 @@ export const Permissions = z
     `must hold at most ${LIMITS.permissionPairs} pairs of a scope and a resource`,
   );
 export type Permissions = z.infer<typeof Permissions>;
+
+const review = {
+  /** What was accepted but matches nothing yet, each with its field. Absent if there is none. */
+  unmatched: z.array(z.string()).optional(),
+};
+
+/** The answer to a request that gives permissions. */
+export const reviewed = <Shape extends z.ZodRawShape>(answer: z.ZodObject<Shape>) => answer.extend(review);
+export type Reviewed<Answer> = Answer & { unmatched?: string[] | undefined };

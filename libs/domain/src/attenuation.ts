@@ -2,7 +2,7 @@ import { minorUnits, toMilliseconds, type Conditions, type DelegationRequest, ty
 import type { Authority } from './authority.js';
 import { isStronger } from './intersection.js';
 import { firstExcess } from './permissions.js';
-import type { Standing } from './standing.js';
+import { edgeFault, type Standing } from './standing.js';
 
 function widerLimit(parent: Limits, child: Limits): string | undefined {
   if (parent.calls !== undefined && (child.calls ?? 0) > parent.calls)
@@ -39,17 +39,8 @@ function forbiddenEdge(
 ): string | undefined {
   if (links.some((link) => link.agent.id === agent))
     return `agent: ${agent} is already in the chain, which would loop`;
-  if (!links.at(-1)?.agent.delegatesTo.includes(agent))
-    return `agent: ${agent} is not in the delegatesTo of ${grant.actor}`;
-
-  const reachable = [
-    grant.integration,
-    ...(authority.catalog.integration(grant.integration)?.delegatesTo ?? []),
-  ];
-  if (integration !== undefined && !reachable.includes(integration)) {
-    return `integration: ${integration} is not in the delegatesTo of ${grant.integration}`;
-  }
-  return undefined;
+  const last = links.at(-1);
+  return last && edgeFault(last, { agent, integration: integration ?? grant.integration }, authority);
 }
 
 /** What a delegation would widen, or undefined if it only narrows. What it leaves out, it inherits. */

@@ -37,6 +37,12 @@ function keyOf({ kind, body }: AuthorityChange): string | undefined {
   }
 }
 
+/** Whether a sign-in was made by then. One that does not say when it was made may have been. */
+export function signedInBy({ time, issuedAt }: Authentication, moment: string | undefined): boolean {
+  const since = time ?? issuedAt;
+  return moment !== undefined && (since === undefined || Date.parse(since) <= Date.parse(moment));
+}
+
 /** One tenant's authority: the fold of its changes, which gives the same result in any order. */
 export class Authority {
   readonly #latest: { [Kind in AuthorityKind]: Map<string, ChangeOf<Kind>> } = {
@@ -104,11 +110,18 @@ export class Authority {
   }
 
   /** Whether this sign-in was revoked, by itself or with all of the user's up to some time. */
-  isSignedOut(user: string, { session, time, issuedAt }: Authentication): boolean {
-    const [revokedAt, since] = [this.user(user)?.sessionsRevokedAt, time ?? issuedAt];
-    const isOlder =
-      revokedAt !== undefined && (since === undefined || Date.parse(since) <= Date.parse(revokedAt));
-    return isOlder || this.isRevoked('session', session);
+  isSignedOut(user: string, authentication: Authentication): boolean {
+    return (
+      signedInBy(authentication, this.user(user)?.sessionsRevokedAt) ||
+      this.isRevoked('session', authentication.session)
+    );
+  }
+
+  /** Whether anything stands as this person left it. An administrator need not be a user, and is known only so. */
+  hasChangeBy(person: string): boolean {
+    return Object.values<Map<string, AuthorityChange>>(this.#latest).some((latest) =>
+      [...latest.values()].some(({ by }) => by === person),
+    );
   }
 
   /** Returns false for a change that is a duplicate or is already superseded. */

@@ -11,7 +11,7 @@ const spend = [
   { amount: '50', currency: 'AUD' },
 ];
 const chain = (limits?) => ({
-  agents: [anAgent(), anAgent({ id: 'a/b' })],
+  agents: [anAgent({ delegatesTo: ['a/b'] }), anAgent({ id: 'a/b' })],
   grants: [aGrant({ limits }), aGrant({ id: uuid(2), parent: uuid(1), actor: 'a/b', limits })],
 });
 

@@ -161,7 +161,9 @@ function decided(s: Scenario) {
   const situation = aSituation({
     ...{ tool, grants, revocations },
     users: [aUser(held(s.user))],
-    agents: s.links.map(({ agent }, index) => anAgent({ id: `agent-${index}`, ...held(agent) })),
+    agents: s.links.map(({ agent }, index) =>
+      anAgent({ id: `agent-${index}`, delegatesTo: [`agent-${index + 1}`], ...held(agent) }),
+    ),
     bundle: {
       connectors: [s.moved ? { ...CONNECTOR, baseUrl: 'https://shop.example/v3' } : CONNECTOR],
       rules: s.rules.map((rule, index) => ({ ...rule, id: `rule-${index}`, when: CONDITIONS[rule.when] })),

@@ -16,7 +16,7 @@ import {
 const ruling = (world) => assess(anIntent(), aSituation(world));
 const task = (terms, world = {}) => ({ grants: [aGrant(terms)], ...world });
 const delegated = (terms, agent = {}) => ({
-  agents: [anAgent(), anAgent({ id: 'helper', ...agent })],
+  agents: [anAgent({ delegatesTo: ['helper'] }), anAgent({ id: 'helper', ...agent })],
   grants: [aGrant(), aGrant({ id: uuid(2), parent: uuid(1), actor: 'helper', ...terms })],
 });
 const NONE = { permissions: may('order:other') };

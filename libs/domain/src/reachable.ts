@@ -53,6 +53,19 @@ function bind(shape: string[], pattern: string[], shared: string[]): Bindings | 
   return bindings;
 }
 
+/** The shape of every resource that a call of the tool can touch. */
+export function shapesOfTool(tool: Tool): string[][] {
+  const recipients = tool.recipients ? ['recipient:{domain}/{local}'] : [];
+  const always = tool.resources.some(
+    (template) => !placeholdersIn(template).some((name) => mayBeEmptyList(tool, name)),
+  );
+  const itself = always ? [] : [`tool:${tool.name}`];
+  return [...tool.resources, ...recipients, ...itself].flatMap((template) => shapesOf(template, tool));
+}
+
+export const shapeFits = (shape: string[], pattern: string[]): boolean =>
+  bind(shape, pattern, []) !== undefined;
+
 const agree = (bindings: Bindings): boolean =>
   bindings.every(([name, value]) => bindings.every((other) => other[0] !== name || other[1] === value));
 

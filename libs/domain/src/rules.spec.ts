@@ -91,7 +91,7 @@ describe('a condition reads', () => {
   it('the acting agent, at its depth within the task', () => {
     const world = {
       users: [aUser({ risk: 'medium' })],
-      agents: [anAgent(), anAgent({ id: 'helper', owner: 'bob', risk: 'medium' })],
+      agents: [anAgent({ delegatesTo: ['helper'] }), anAgent({ id: 'helper', owner: 'bob', risk: 'medium' })],
       grants: [
         aGrant(),
         aGrant({ id: uuid(2), parent: uuid(1), task: uuid(2) }),

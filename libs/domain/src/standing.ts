@@ -63,6 +63,20 @@ function linkOf(grant: Grant, task: string, authority: Authority, now: number): 
   return { grant, agent, agentPermissions: permissionsOf(agent, authority, now, task) };
 }
 
+/** Why the one above may not delegate to this agent or integration, if it may not. */
+export function edgeFault(
+  { grant, agent }: Link,
+  to: { agent: string; integration: string },
+  authority: Authority,
+): string | undefined {
+  if (!agent.delegatesTo.includes(to.agent))
+    return `agent: ${to.agent} is not in the delegatesTo of ${agent.id}`;
+  const others = authority.catalog.integration(grant.integration)?.delegatesTo ?? [];
+  return to.integration === grant.integration || others.includes(to.integration)
+    ? undefined
+    : `integration: ${to.integration} is not in the delegatesTo of ${grant.integration}`;
+}
+
 /** A service acts only while the person who answers for it can. */
 function ownerFault({ creator }: Grant, { id, owner }: User, authority: Authority): Reason | undefined {
   const person = owner === undefined ? undefined : authority.user(owner);
@@ -96,6 +110,13 @@ export function standingOf(known: Grant, authority: Authority, now: number): Sta
   for (const each of chain) {
     const link = linkOf(each, grant.task, authority, now);
     if (isReason(link)) return link;
+    const above = links.at(-1);
+    // A run is below its schedule, but was not delegated.
+    const fault =
+      above &&
+      !above.grant.schedule &&
+      edgeFault(above, { agent: each.actor, integration: each.integration }, authority);
+    if (fault) return revoked(`The delegation is no longer allowed (${fault}).`);
     links.push(link);
   }
   return { grant, principal, links };

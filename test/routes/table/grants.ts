@@ -1,4 +1,7 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { on } from '../../e2e/support/bundle.js';
+import { stackDirectory } from '../../support/stack.js';
 import { ELEVATION, newKey, SCHEDULE, TASK, TERMS } from '../tenant.js';
 import { about, ADMIN, HOURS, list, mark, MONEY, named, posted, route, signed, vote } from './entry.js';
 
@@ -22,12 +25,27 @@ const revocation = async (t, target) =>
   t.make('POST /v1/revocations', { body: { ...target, reason: t.mark } });
 const stop = async (t) => ({ kind: 'owner', id: await t.owner(), reason: t.mark });
 
+function keyholder() {
+  const key = JSON.parse(readFileSync(join(stackDirectory(), 'keys/grants.json'), 'utf8'));
+  return { key, grant: { id: key.kid } };
+}
+
 export const GRANTS = {
   'GET /v1/me': route('person'),
   'GET /v1/users': list(ADMIN),
   'GET /v1/users/:id': about(ADMIN, mark),
   'PUT /v1/users/:id': named(ADMIN, mark, () => ({ ...IDENTITY, roles: ['lead'], kind: 'human' })),
   'DELETE /v1/users/:id/risk': about(ADMIN, (t) => t.owner()),
+  'POST /v1/restorations': {
+    ...signed(
+      'writ.restoration.v1',
+      (t) => ({ tenant: t.world.tenant, user: t.mark, reason: 'Locked out.' }),
+      {
+        holder: keyholder,
+      },
+    ),
+    who: 'keyholder',
+  },
   'GET /v1/agents': list(ADMIN),
   'GET /v1/agents/:id': about(ADMIN, mark),
   'PUT /v1/agents/:id': named(ADMIN, mark, () => ({

@@ -1,6 +1,6 @@
 import { Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
 import { ConsentQuery, ConsentRequest, WithdrawalQuery } from '#contracts';
-import { Allow, Caller, Content, issuedId, Unmetered, valid, type Person } from '#service';
+import { Allow, Caller, Content, issuedId, SaysYes, Unmetered, valid, type Person } from '#service';
 import { ConsentsService } from './consents.service.js';
 
 @Controller('v1/consents')
@@ -9,6 +9,7 @@ export class ConsentsController {
 
   @Post()
   @Allow('person')
+  @SaysYes()
   create(@Caller() person: Person, @Content(valid(ConsentRequest)) request: ConsentRequest) {
     return this.consents.create(person, request);
   }

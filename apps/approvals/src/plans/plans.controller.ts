@@ -6,6 +6,7 @@ import {
   Caller,
   Content,
   issuedId,
+  SaysYes,
   SignedContent,
   Unmetered,
   valid,
@@ -46,6 +47,7 @@ export class PlansController {
   @Post(':id/approve')
   @HttpCode(200)
   @Allow('person')
+  @SaysYes()
   approve(
     @Caller() person: Person,
     @Param('id', issuedId) id: string,

@@ -16,7 +16,7 @@ import { displayOf } from './display.js';
 const { effect, decision } = aDossier(
   {
     tool: REFUND,
-    agents: [anAgent(), anAgent({ id: 'helper' })],
+    agents: [anAgent({ delegatesTo: ['helper'] }), anAgent({ id: 'helper' })],
     grants: [aGrant(), aGrant({ id: uuid(2), parent: uuid(1), actor: 'helper' })],
   },
   { intent: { arguments: { order: 7, amount: '120' } } },

@@ -1,6 +1,6 @@
 import { Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import { InboxQuery, PageQuery, VoteRequest, VotesRequest } from '#contracts';
-import { Allow, Caller, Content, issuedId, valid, type Person } from '#service';
+import { Allow, Caller, Content, issuedId, SaysYes, valid, type Person } from '#service';
 import { InboxService } from './inbox.service.js';
 import { VotesService } from './votes.service.js';
 
@@ -31,6 +31,7 @@ export class RequestsController {
   @Post('approve')
   @HttpCode(200)
   @Allow('person')
+  @SaysYes()
   async approveAll(@Caller() person: Person, @Content(valid(VotesRequest)) votes: VotesRequest) {
     return { items: await this.votes.approve(person, votes), next: null };
   }
@@ -51,6 +52,7 @@ export class RequestsController {
   @Post(':id/approve')
   @HttpCode(200)
   @Allow('person')
+  @SaysYes()
   async approve(
     @Caller() person: Person,
     @Param('id', issuedId) id: string,

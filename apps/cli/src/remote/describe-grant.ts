@@ -1,4 +1,4 @@
-import type { Grant } from '#contracts';
+import type { Grant, Reviewed } from '#contracts';
 import { report, type Output } from './command.js';
 import type { Columns } from './list-command.js';
 import { describePermissions, listed } from './phrases.js';
@@ -9,7 +9,7 @@ export const OUT = [
   'a new file for the grant and its private key, readable only by you',
 ] as const;
 
-export const describeGrant = (grant: Grant): string[] =>
+export const describeGrant = (grant: Reviewed<Grant>): string[] =>
   fields({
     Grant: grant.id,
     Task: grant.task,
@@ -28,6 +28,7 @@ export const describeGrant = (grant: Grant): string[] =>
     Narrowed: grant.ceiling && 'for good',
     Starts: grant.startsAt,
     Expires: grant.expiresAt,
+    'Matches nothing yet': grant.unmatched,
   });
 
 export function reportSaved(options: Output & { out: string }, grant: Grant): void {

@@ -1,5 +1,11 @@
 import { Option, type Command } from 'commander';
-import { ELEVATION_STATUSES, ElevationRequest, type ElevationItem, type ElevationQuery } from '#contracts';
+import {
+  ELEVATION_STATUSES,
+  ElevationRequest,
+  type ElevationItem,
+  type ElevationQuery,
+  type Reviewed,
+} from '#contracts';
 import { answerCommand, describeAnswer } from './answer-command.js';
 import { action, dataCommand, report, type Output } from './command.js';
 import { readInput } from './input.js';
@@ -7,12 +13,13 @@ import { listCommand, reportList, type ListOptions } from './list-command.js';
 import { server } from './server.js';
 import { fields } from './terminal.js';
 
-const describe = ({ display, ...item }: ElevationItem): string[] => [
+const describe = ({ display, ...item }: Reviewed<ElevationItem>): string[] => [
   display.title,
   ...fields({
     Elevation: item.id,
     Status: item.status,
     Adds: display.adds,
+    'Matches nothing yet': item.unmatched,
     'Reason (unverified)': display.unverified.reason,
     Answered: item.answer && describeAnswer(item.answer),
     Revocation: item.revocation,

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { AgentRequest, UserRequest, type Agent, type User } from '#contracts';
+import { AgentRequest, UserRequest, type Agent, type Reviewed, type User } from '#contracts';
 import { action, dataCommand, report, type Output } from './command.js';
 import { readInput } from './input.js';
 import { listCommand, reportList, type ListOptions } from './list-command.js';
@@ -9,7 +9,7 @@ import { fields } from './terminal.js';
 
 const stateOf = ({ active }: User | Agent): string => (active ? 'active' : 'disabled');
 
-const describeUser = (user: User): string[] =>
+const describeUser = (user: Reviewed<User>): string[] =>
   fields({
     User: user.id,
     State: stateOf(user),
@@ -18,13 +18,15 @@ const describeUser = (user: User): string[] =>
     Roles: listed(user.roles),
     May: describePermissions(user.permissions),
     Risk: user.risk,
+    Revoked: user.revokedAt,
     'Sessions revoked': user.sessionsRevokedAt,
     Teams: user.conferred && listed(user.conferred.teams),
     'Roles by team': user.conferred && listed(user.conferred.roles),
     'May by team': user.conferred && describePermissions(user.conferred.permissions),
+    'Matches nothing yet': user.unmatched,
   });
 
-const describeAgent = (agent: Agent): string[] =>
+const describeAgent = (agent: Reviewed<Agent>): string[] =>
   fields({
     Agent: agent.id,
     State: stateOf(agent),
@@ -33,6 +35,7 @@ const describeAgent = (agent: Agent): string[] =>
     Capabilities: agent.capabilities.length > 0 ? listed(agent.capabilities) : undefined,
     May: describePermissions(agent.permissions),
     Risk: agent.risk,
+    'Matches nothing yet': agent.unmatched,
   });
 
 async function putUser(id: string, file: string, options: Output): Promise<void> {

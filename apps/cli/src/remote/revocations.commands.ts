@@ -21,10 +21,12 @@ const describeRevocation = (revocation: RevocationStatus): string[] =>
 
 async function revoke(kind: RevocationRequest['kind'], target: string, options: Output & { reason: string }) {
   const writ = server();
-  const { id } = await writ.revoke({ kind, id: target, reason: options.reason });
-  const settled = await whenSettled({ noun: 'revocation', command: 'revocations', id }, () =>
-    writ.revocation(id),
-  );
+  const made = await writ.revoke({ kind, id: target, reason: options.reason });
+  const { id } = made;
+  // Someone who revokes themselves gets a settled answer, and could not ask again.
+  const settled = made.settled
+    ? made
+    : await whenSettled({ noun: 'revocation', command: 'revocations', id }, () => writ.revocation(id));
   report(options, settled, describeRevocation);
 }
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { TeamRequest, type TeamDetail } from '#contracts';
+import { TeamRequest, type Reviewed, type TeamDetail } from '#contracts';
 import { action, dataCommand, report, type Output } from './command.js';
 import { readInput } from './input.js';
 import { listCommand, reportList, type ListOptions } from './list-command.js';
@@ -7,7 +7,7 @@ import { describePermissions, listed } from './phrases.js';
 import { server } from './server.js';
 import { fields } from './terminal.js';
 
-const describeTeam = (team: TeamDetail): string[] =>
+const describeTeam = (team: Reviewed<TeamDetail>): string[] =>
   fields({
     Team: team.id,
     Name: team.displayName,
@@ -15,6 +15,7 @@ const describeTeam = (team: TeamDetail): string[] =>
     Members: listed(team.members),
     Roles: listed(team.roles),
     May: describePermissions(team.permissions),
+    'Matches nothing yet': team.unmatched,
   });
 
 async function putTeam(id: string, file: string, options: Output): Promise<void> {

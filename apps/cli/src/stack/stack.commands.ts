@@ -5,6 +5,7 @@ import { repeated } from '../remote/command.js';
 import type { AccountOptions } from './account.js';
 import { addKeysCommands } from './rotation/keys.commands.js';
 import type { ProvisionOptions } from './provision.js';
+import type { RestoreAdminOptions } from './restore-admin.js';
 import type { UpOptions } from './up.js';
 
 const DEFAULT_PORT = 7480;
@@ -17,6 +18,7 @@ interface TokenOptions {
   role?: string[];
   mfa?: boolean;
   session?: string;
+  client?: string;
 }
 
 const wholeNumber = (least: number, most: number) => (text: string) => {
@@ -76,9 +78,22 @@ export function addStackCommands(program: Command): void {
     )
     .option('--mfa', 'as if the user had just passed multi-factor authentication')
     .option('--session <id>', 'the login session (default: a new one)')
+    .option('--client <name>', "the client that holds it (default: the CLI's, which can approve)")
     .action(async ({ dir, role, ...identity }: TokenOptions) => {
       const { token } = await import('./token.js');
       console.log(await token(dir, { ...identity, roles: role }));
+    });
+
+  program
+    .command('restore-admin')
+    .description("enable a tenant's last administrator again, as the operator who holds Writ's keys")
+    .addOption(directory())
+    .requiredOption('--tenant <id>', "the administrator's tenant")
+    .requiredOption('--user <id>', 'whom to enable')
+    .requiredOption('--reason <text>', 'kept in the audit trail')
+    .action(async (options: RestoreAdminOptions) => {
+      const { restoreAdmin } = await import('./restore-admin.js');
+      await restoreAdmin(options);
     });
 
   program

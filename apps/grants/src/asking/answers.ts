@@ -2,13 +2,11 @@ import { Problem, toTime, type AccessAnswer, type User, type VoteRequest } from 
 import type { Authority } from '#domain';
 import type { Person } from '#service';
 
-/** Only a registered, active person, in a live session, can say yes to more authority. */
-export function answerer({ user, authentication }: Person, authority: Authority): User {
+/** Only a registered, active person can say yes to more authority. */
+export function answerer({ user }: Person, authority: Authority): User {
   const person = authority.user(user);
   if (!person?.active || person.kind !== 'human' || person.risk === 'high')
     throw new Problem('forbidden', 'Only a registered, active person can answer this.');
-  if (authority.isSignedOut(user, authentication))
-    throw new Problem('forbidden', 'This login session is revoked. Sign in again.');
   return person;
 }
 

@@ -1,6 +1,6 @@
 import { Controller, Delete, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import { ElevationQuery, ElevationRequest, VoteRequest } from '#contracts';
-import { Allow, Caller, Content, issuedId, Unmetered, valid, type Person } from '#service';
+import { Allow, Caller, Content, issuedId, SaysYes, Unmetered, valid, type Person } from '#service';
 import { ElevationsService } from './elevations.service.js';
 
 @Controller('v1/elevations')
@@ -28,6 +28,7 @@ export class ElevationsController {
   @Post(':id/approve')
   @HttpCode(200)
   @Allow('admin')
+  @SaysYes()
   approve(
     @Caller() admin: Person,
     @Param('id', issuedId) id: string,

@@ -13,9 +13,11 @@ import {
   type ElevationQuery,
   type ElevationRequest,
   type Page,
+  type Reviewed,
   type VoteRequest,
 } from '#contracts';
 import { byTime, Database, mapPage, paginate, type Transaction } from '#database';
+import { assertMatchable, unmatchedIn } from '#domain';
 import { Events, found, hasRole, type Person } from '#service';
 import { answerer, answerOf, assertAnswerable, isRepeated } from '../asking/answers.js';
 import { refuse } from '../asking/refuse.js';
@@ -49,9 +51,11 @@ export class ElevationsService {
     private readonly events: Events,
   ) {}
 
-  async request(person: Person, request: ElevationRequest): Promise<ElevationItem> {
+  async request(person: Person, request: ElevationRequest): Promise<Reviewed<ElevationItem>> {
     const { tenant, user: requestedBy } = person;
     const agent = await this.#agentFor(person, request);
+    const authority = this.view.of(tenant);
+    assertMatchable(request, authority.catalog);
     return this.database.transaction(async (tx) => {
       await tx.lock([`elevations by ${tenant} ${requestedBy}`]);
       const now = await tx.now();
@@ -77,7 +81,8 @@ export class ElevationsService {
         revocation: null,
       };
       await this.#assertSeparated(tx, row, agent, now);
-      return this.#save(tx, row, person, 'requested', now);
+      const item = await this.#save(tx, row, person, 'requested', now);
+      return { ...item, unmatched: unmatchedIn(request, authority) };
     });
   }
 
@@ -87,7 +92,6 @@ export class ElevationsService {
     vote: VoteRequest,
     status: 'approved' | 'rejected',
   ): Promise<ElevationItem> {
-    await this.view.catchUp();
     const authority = this.view.of(admin.tenant);
     return this.#change(admin, id, async (tx, row, now) => {
       if (isRepeated(itemOf(row, now), status, admin, vote)) return;
@@ -154,7 +158,6 @@ export class ElevationsService {
         'forbidden',
         "Only the agent's owner or an administrator can ask for every task. Name yours.",
       );
-    if (authority.user(person.user)?.active === false) throw refuse(`The user ${person.user} is disabled.`);
     if (task !== undefined) {
       const where = { ...(isInCharge ? { tenant: person.tenant } : own), task };
       const grant = await this.database.manager.findOneBy(GrantRow, where);

@@ -5,6 +5,7 @@ import {
   Caller,
   Content,
   issuedId,
+  SaysYes,
   SignedContent,
   valid,
   type Person,
@@ -37,6 +38,7 @@ export class ExtensionsController {
   @Post(':id/confirm')
   @HttpCode(200)
   @Allow('person')
+  @SaysYes()
   confirm(
     @Caller() person: Person,
     @Param('id', issuedId) id: string,

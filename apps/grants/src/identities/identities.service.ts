@@ -7,15 +7,17 @@ import {
   type AgentRequest,
   type Page,
   type PageQuery,
+  type Reviewed,
   type User,
   type UserRequest,
 } from '#contracts';
 import { byText, Database, mapPage, paginate, type Transaction } from '#database';
-import { brokenSeparation, permissionsOf, type Authority } from '#domain';
+import { assertMatchable, brokenSeparation, permissionsOf, unmatchedIn, type Authority } from '#domain';
 import { found } from '#service';
 import { IdentityRow } from './identity.entity.js';
 import { epochAfter, replaced, shown, type Author, type Identity, type IdentityKind } from './identity.js';
 import { IdentityStore } from './identity.store.js';
+import { outlastRevocation } from './outlast-revocation.js';
 
 function checkDuties(agent: Agent, authority: Authority): void {
   const broken = brokenSeparation(
@@ -58,23 +60,29 @@ export class IdentitiesService {
     private readonly store: IdentityStore,
   ) {}
 
-  putUser(by: Author, id: string, request: UserRequest): Promise<User | Agent> {
-    return this.database.transaction(async (tx) => {
+  /** Disabling is never refused for what is in the permissions. */
+  async putUser(by: Author, id: string, request: UserRequest): Promise<Reviewed<User>> {
+    const authority = this.view.of(by.tenant);
+    if (request.active) assertMatchable(request, authority.catalog);
+    const user = await this.database.transaction(async (tx) => {
       await this.store.lock(tx, by.tenant, 'user');
       if (request.owner !== undefined) await checkOwner(tx, by.tenant, id, request.owner);
       return this.#changeOne(tx, by, 'user', id, (before) => {
         if (before) checkProvider(before, request);
-        const { risk, sessionsRevokedAt } = before?.body ?? {};
+        const { risk, sessionsRevokedAt, revokedAt } = before?.body ?? {};
         const epoch = epochAfter(before?.body, request.active);
-        return replaced(before, { id, ...request, epoch, risk, sessionsRevokedAt });
+        return replaced(before, { id, ...request, epoch, risk, sessionsRevokedAt, revokedAt });
       });
     });
+    await outlastRevocation(user);
+    return { ...user, unmatched: unmatchedIn(request, authority) };
   }
 
   /** Disabling is never refused: it must work on the very agent that holds too much. */
-  async putAgent(by: Author, id: string, request: AgentRequest): Promise<User | Agent> {
-    if (request.active) await this.view.catchUp();
-    return this.database.transaction((tx) =>
+  async putAgent(by: Author, id: string, request: AgentRequest): Promise<Reviewed<Agent>> {
+    const authority = this.view.of(by.tenant);
+    if (request.active) assertMatchable(request, authority.catalog);
+    const saved = await this.database.transaction((tx) =>
       this.#changeOne(tx, by, 'agent', id, (before) => {
         const agent = {
           id,
@@ -82,10 +90,11 @@ export class IdentitiesService {
           epoch: epochAfter(before?.body, request.active),
           risk: before?.body.risk,
         };
-        if (agent.active) checkDuties(agent, this.view.of(by.tenant));
+        if (agent.active) checkDuties(agent, authority);
         return replaced(before, agent);
       }),
     );
+    return { ...saved, unmatched: unmatchedIn(request, authority) };
   }
 
   clearRisk(by: Author, kind: IdentityKind, id: string): Promise<User | Agent> {
@@ -112,7 +121,7 @@ export class IdentitiesService {
     kind: Kind,
     id: string,
     change: (before: Identity<Kind> | undefined) => Identity<Kind>,
-  ): Promise<User | Agent> {
+  ): Promise<Identity<Kind>['body']> {
     const [identity] = await this.store.change(tx, by, kind, [id], change);
     return shown(found(identity, kind));
   }

@@ -6,7 +6,14 @@ import { canonicalJson } from '#crypto';
 import { Database, type Transaction } from '#database';
 import { Events } from '#service';
 import { IdentityRow } from './identity.entity.js';
-import { shown, withConferred, type Author, type Identity, type IdentityKind } from './identity.js';
+import {
+  reinstates,
+  shown,
+  withConferred,
+  type Author,
+  type Identity,
+  type IdentityKind,
+} from './identity.js';
 
 interface Unpublished {
   id: string;
@@ -75,7 +82,7 @@ export class IdentityStore {
 
   async change<Kind extends IdentityKind>(
     tx: Transaction,
-    { tenant, user: by }: Author,
+    { tenant, user: by, maker = by }: Author,
     kind: Kind,
     ids: string[],
     change: (before: Identity<Kind> | undefined, id: string) => Identity<Kind>,
@@ -89,6 +96,12 @@ export class IdentityStore {
       const identity = change(row as Identity<Kind> | undefined, id);
       const before = row && shown(row);
       const after = shown(identity);
+      // Under the lock, so it also stops a request that passed the guard just before its sender was revoked.
+      if (kind === 'user' && id === maker && before && reinstates(before, after))
+        throw new Problem(
+          'forbidden',
+          `Only another administrator can enable ${id}, or clear their high risk.`,
+        );
       const isNew = !before || canonicalJson(before) !== canonicalJson(after);
       // What has not changed is appended under its old version, which views take for a duplicate.
       const version = (row?.version ?? 0) + (isNew ? 1 : 0);

@@ -8,7 +8,10 @@ interface Bodies {
 export type IdentityKind = keyof Bodies;
 
 /** Whom a change is recorded under: a person, a SCIM token or a transmitter. */
-export type Author = Pick<Person, 'tenant' | 'user'>;
+export interface Author extends Pick<Person, 'tenant' | 'user'> {
+  /** The person who set up the token or the transmitter, and so may hold its secret. */
+  maker?: string | undefined;
+}
 
 /** The identity provider's part in a user. */
 export interface Provider {
@@ -27,7 +30,7 @@ export interface Identity<Kind extends IdentityKind = IdentityKind> {
 }
 
 /** As the routes and the trail show it. */
-export const shown = ({ body, provider }: Identity): User | Agent =>
+export const shown = <Kind extends IdentityKind>({ body, provider }: Identity<Kind>): Bodies[Kind] =>
   provider?.conferred ? { ...body, conferred: provider.conferred } : body;
 
 /** A user as decisions see them. */
@@ -56,6 +59,20 @@ export const epochAfter = (before: User | Agent | undefined, active: boolean): n
 /** Disabled, with its grants dead for good. */
 export const stopped = <Kind extends IdentityKind>(before: Identity<Kind>): Identity<Kind> =>
   replaced(before, { ...before.body, active: false, epoch: before.body.epoch + 1 });
+
+/** Stopped, with every sign-in so far dead for good too. Someone who was never registered is registered as that. */
+export function revokedUser(
+  before: Identity<'user'> | undefined,
+  id: string,
+  revokedAt: string,
+): Identity<'user'> {
+  const user = before?.body ?? { id, kind: 'human', permissions: [], roles: [], epoch: 0 };
+  return replaced(before, { ...user, active: false, epoch: user.epoch + 1, revokedAt });
+}
+
+/** Whether a change gives back what a disabling or a high risk took away. */
+export const reinstates = (before: User | Agent, after: User | Agent): boolean =>
+  (!before.active && after.active) || (before.risk === 'high' && after.risk !== 'high');
 
 /**
  * The provider can always disable a user, but can enable only one whom it disabled itself. A deleted user keeps no

@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { AuthorityLog, AuthorityView } from '#authority-log';
 import {
   Problem,
+  SECOND,
   toTime,
   type Page,
   type PageQuery,
@@ -11,11 +13,13 @@ import {
 } from '#contracts';
 import { byTime, Database, mapPage, paginate, type Transaction } from '#database';
 import { Events, found, hasRole, type Person } from '#service';
-import { stopped, type Author } from '../identities/identity.js';
+import { revokedUser, stopped, type Author } from '../identities/identity.js';
 import { IdentityStore } from '../identities/identity.store.js';
 import { newRevocationRow, RevocationRow, statusOf } from './revocation.entity.js';
 import { RevocationStore } from './revocation.store.js';
 import { findTarget, type Target } from './targets.js';
+
+const SETTLEMENT_WAIT = 5 * SECOND;
 
 @Injectable()
 export class RevocationsService {
@@ -30,7 +34,6 @@ export class RevocationsService {
 
   /** When this resolves, the revocation is in the authority log, and no revalidation that starts later passes. */
   async revoke(person: Person, request: RevocationRequest): Promise<RevocationStatus> {
-    await this.view.catchUp();
     const { kind, reason } = request;
     const authority = this.view.of(person.tenant);
     const candidate = await findTarget(request, person, authority, this.database.manager);
@@ -38,14 +41,39 @@ export class RevocationsService {
     if (!hasRole(person, 'admin') && !isOwn) {
       throw new Problem('forbidden', `Only an administrator can revoke a ${kind} that is not their own.`);
     }
+    if (kind === 'user' && !candidate) {
+      throw new Problem(
+        'not_found',
+        'There is no such user. To shut out someone whom Writ has not met, put them as a user with active: false.',
+      );
+    }
     const target = found(candidate, kind);
 
-    return this.database.transaction(async (tx) => {
+    const status = await this.database.transaction(async (tx) => {
       // First, so that whoever has read the revocation has read the new epoch too.
-      if (kind === 'user' || kind === 'agent')
+      if (kind === 'agent')
         await this.identities.change(tx, person, kind, [target.id], (before) => stopped(found(before, kind)));
+      if (kind === 'user')
+        await this.identities.change(tx, person, kind, [target.id], (before, id) =>
+          revokedUser(before, id, toTime(Date.now())),
+        );
       return this.add(tx, person, { kind, reason }, target);
     });
+    const own = { user: person.user, session: person.authentication.session };
+    return (kind === 'user' || kind === 'session') && own[kind] === target.id
+      ? this.#settled(status)
+      : status;
+  }
+
+  /** Someone who has shut themselves out cannot ask later what was in flight, so their answer waits for that. */
+  async #settled(status: RevocationStatus): Promise<RevocationStatus> {
+    const deadline = Date.now() + SETTLEMENT_WAIT;
+    let latest = status;
+    while (!latest.settled && Date.now() < deadline) {
+      await setTimeout(SECOND / 10);
+      latest = statusOf(await this.database.manager.findOneByOrFail(RevocationRow, { id: status.id }));
+    }
+    return latest;
   }
 
   /** Appends a revocation that the caller has authorized. A user's or an agent's epoch must be raised before it. */

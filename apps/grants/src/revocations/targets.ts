@@ -63,7 +63,10 @@ export async function findTarget(
       return sessionTarget(id, isOwn ? user : undefined);
     }
     case 'user':
-      return authority.user(id) && identityTarget(id, id);
+      // An administrator need not be registered. An id that Writ has never met is likelier to be a typing mistake.
+      return authority.user(id) || id === user || authority.hasChangeBy(id)
+        ? identityTarget(id, id)
+        : undefined;
     case 'agent': {
       const agent = authority.agent(id);
       return agent && identityTarget(id, agent.owner);

@@ -4,7 +4,14 @@ import { groupBy } from '#async';
 import { Uuid, type Conferred } from '#contracts';
 import type { Transaction } from '#database';
 import { found } from '#service';
-import { isRiskier, provisioned, stopped, type Author, type Identity } from '../identities/identity.js';
+import {
+  isRiskier,
+  provisioned,
+  replaced,
+  stopped,
+  type Author,
+  type Identity,
+} from '../identities/identity.js';
 import { IdentityStore } from '../identities/identity.store.js';
 import { ResourceRow } from './resource.entity.js';
 import { ScimError } from './scim-error.js';
@@ -76,7 +83,9 @@ export class Memberships {
       const user = bySubject.get(subject);
       const groups = (linksOf.get(user?.id ?? '') ?? []).flatMap(({ team }) => teams.get(team) ?? []);
       const state = user?.body.active === true ? 'active' : 'inactive';
-      return provisioned(before, subject, { state, conferred: conferredBy(groups) });
+      // A token never enables its own maker, who waits for another administrator.
+      const known = before && subject === by.maker ? replaced(before, before.body) : before;
+      return provisioned(known, subject, { state, conferred: conferredBy(groups) });
     });
   }
 

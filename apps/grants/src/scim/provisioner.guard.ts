@@ -1,7 +1,7 @@
 import { createParamDecorator, Injectable, type CanActivate, type ExecutionContext } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { Problem } from '#contracts';
-import { AccessTokens, bearerOf, hasRole, invalidToken } from '#service';
+import { AccessTokens, bearerOf, hasRole, invalidToken, SignIns } from '#service';
 import type { Author } from '../identities/identity.js';
 import { TOKEN_PREFIX, TokensService } from './tokens.service.js';
 
@@ -18,6 +18,7 @@ export class ProvisionerGuard implements CanActivate {
   constructor(
     private readonly tokens: TokensService,
     private readonly accessTokens: AccessTokens,
+    private readonly signIns: SignIns,
   ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
@@ -33,13 +34,17 @@ export class ProvisionerGuard implements CanActivate {
       });
     if (token.startsWith(TOKEN_PREFIX)) {
       const holder = await this.tokens.holderOf(token);
-      if (!holder) throw invalidToken('The SCIM token is unknown, expired or revoked.');
+      if (!holder)
+        throw invalidToken(
+          'The SCIM token is unknown, expired or revoked, or its maker was revoked. Create a new one.',
+        );
       return holder;
     }
     const person = await this.accessTokens.read(token);
     if (person instanceof Problem) throw person;
     if (!hasRole(person, 'provisioner') && !hasRole(person, 'admin'))
       throw new Problem('forbidden', 'This needs the role provisioner or admin.');
+    await this.signIns.admit(person);
     return { tenant: person.tenant, user: person.user };
   }
 }

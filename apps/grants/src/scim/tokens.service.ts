@@ -12,6 +12,7 @@ import {
 import { digestBytes } from '#crypto';
 import { byTime, Database, mapPage, paginate } from '#database';
 import { Events, found } from '#service';
+import { IdentityRow } from '../identities/identity.entity.js';
 import type { Author } from '../identities/identity.js';
 import { TokenRow } from './token.entity.js';
 
@@ -61,6 +62,12 @@ export class TokensService {
     const row = await this.database.manager.findOneBy(TokenRow, { digest: digestBytes(token) });
     if (!row || (row.body.expiresAt !== undefined && Date.parse(row.body.expiresAt) <= Date.now()))
       return undefined;
-    return { tenant: row.tenant, user: `scim-token:${row.id}` };
+    const { tenant, id, body } = row;
+    // Its maker has seen it, so revoking them must take it from them too.
+    const maker = (await this.database.manager.findOneBy(IdentityRow, { tenant, kind: 'user', id: body.by }))
+      ?.body;
+    const revokedAt = maker && 'revokedAt' in maker ? maker.revokedAt : undefined;
+    if (revokedAt !== undefined && Date.parse(body.createdAt) <= Date.parse(revokedAt)) return undefined;
+    return { tenant, user: `scim-token:${id}`, maker: body.by };
   }
 }

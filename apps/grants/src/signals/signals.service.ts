@@ -4,7 +4,7 @@ import { DAY, HOUR, Id } from '#contracts';
 import { claimedIssuer, SECURITY_EVENT_AGE, SecurityEventRefused, verifySecurityEvent } from '#crypto';
 import { Database, purge, type Transaction } from '#database';
 import { ENVIRONMENT, Events, found, Lifecycle, type ServiceEnvironment } from '#service';
-import { atRisk, type Author, type IdentityKind } from '../identities/identity.js';
+import { atRisk, reinstates, type Author, type IdentityKind } from '../identities/identity.js';
 import { IdentityStore } from '../identities/identity.store.js';
 import { SessionsService } from './sessions.service.js';
 import { readSignals, type Identifier, type Signal } from './signal.js';
@@ -52,7 +52,7 @@ export class SignalsService {
     const { jti, signals } = readSignals(await verifySecurityEvent(token, transmitter.body), Date.now());
 
     await this.view.catchUp();
-    const by = { tenant, user: `transmitter:${transmitter.id}` };
+    const by = { tenant, user: `transmitter:${transmitter.id}`, maker: transmitter.body.by };
     await this.identities.inTurn(tenant, async (tx) => {
       const fresh = await tx.query(
         'INSERT INTO grants.signals VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING 1',
@@ -103,9 +103,13 @@ export class SignalsService {
     for (const [kind, aliases] of bearersOf(signal)) {
       const ids = await subjects.find(kind, aliases);
       if (ids.length === 0) continue;
-      const after = await this.identities.change(tx, by, kind, ids, (before) =>
-        atRisk(found(before, kind), risk, at),
-      );
+      const after = await this.identities.change(tx, by, kind, ids, (before, id) => {
+        const identity = found(before, kind);
+        const signalled = atRisk(identity, risk, at);
+        // The token's other events must still take effect, so this one is passed over and not refused.
+        const isOwn = kind === 'user' && id === by.maker && reinstates(identity.body, signalled.body);
+        return isOwn ? identity : signalled;
+      });
       return after.some(({ body, riskAt }) => riskAt === at && body.risk === risk) ? 'applied' : 'superseded';
     }
     return 'unmatched';

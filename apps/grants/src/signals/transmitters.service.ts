@@ -26,7 +26,7 @@ export class TransmittersService {
     if (unsound >= 0)
       throw new InvalidInput(`keys[${unsound}]: must be a valid key, of 2048 bits or more if RSA`);
     const { issuer } = request;
-    const after = { id, ...request, endpoint: `/v1/signals/${tenant}` };
+    const after = { id, ...request, by, endpoint: `/v1/signals/${tenant}` };
     return this.database.transaction(async (tx) => {
       await tx.lock([`transmitters ${tenant}`]);
       const other = await tx.manager.findOneBy(TransmitterRow, { tenant, issuer, id: Not(id) });

@@ -38,17 +38,13 @@ export function rootGrant(
   const caller = authority.user(user);
   const principal = authority.user(id);
   const agent = authority.agent(actor);
-  if (!caller?.active) throw refuse(`The user ${user} is ${caller ? 'disabled' : 'not registered'}.`);
+  if (!caller) throw refuse(`The user ${user} is not registered.`);
   if (!principal || (id !== user && (principal.owner !== user || caller.kind !== 'human')))
     throw refuse(`${id} is not a service that you own.`);
   if (!principal.active) throw refuse(`The service ${id} is disabled.`);
-  if (principal.owner !== undefined && authority.user(principal.owner)?.active === false)
-    throw refuse(`The owner of ${id} is disabled.`);
   if ('schedule' in request && caller.kind !== 'human')
     throw refuse("Only a person can create a schedule. A service's owner names it as the principal.");
   if (!agent?.active) throw refuse(`The agent ${actor} is ${agent ? 'stopped' : 'not registered'}.`);
-  if (authority.isSignedOut(user, authentication))
-    throw refuse('This login session is revoked. Sign in again.');
   if (!authority.catalog.integration(request.integration))
     throw refuse(`The integration ${request.integration} is not in the bundle.`);
 

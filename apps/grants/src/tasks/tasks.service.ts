@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { IsNull, Not } from 'typeorm';
 import { AuthorityView } from '#authority-log';
-import type { Grant, Page, PageQuery, ScheduleRequest, TaskRequest } from '#contracts';
+import type { Grant, Page, PageQuery, Reviewed, ScheduleRequest, TaskRequest } from '#contracts';
 import { byTime, Database, mapPage, paginate } from '#database';
+import { assertMatchable, unmatchedIn } from '#domain';
 import { found, type Person } from '#service';
 import { GrantRow } from './grant.entity.js';
 import { GrantStore } from './grant.store.js';
@@ -17,11 +18,13 @@ export class TasksService {
     private readonly grants: GrantStore,
   ) {}
 
-  async start(person: Person, request: TaskRequest | ScheduleRequest): Promise<Grant> {
-    await this.view.catchUp();
-    const grant = rootGrant(person, request, this.view.of(person.tenant), Date.now());
+  async start(person: Person, request: TaskRequest | ScheduleRequest): Promise<Reviewed<Grant>> {
+    const authority = this.view.of(person.tenant);
+    assertMatchable(request, authority.catalog);
+    const grant = rootGrant(person, request, authority, Date.now());
     const kind = grant.schedule ? 'schedule' : 'task';
-    return this.database.transaction((tx) => this.grants.add(tx, kind, grant, person.user));
+    const added = await this.database.transaction((tx) => this.grants.add(tx, kind, grant, person.user));
+    return { ...added, unmatched: unmatchedIn(request, authority) };
   }
 
   /** The runs of schedules too. */

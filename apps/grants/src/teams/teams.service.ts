@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import type { Page, PageQuery, Team, TeamDetail, TeamRequest } from '#contracts';
+import { AuthorityView } from '#authority-log';
+import type { Page, PageQuery, Reviewed, Team, TeamDetail, TeamRequest } from '#contracts';
 import { byText, Database, mapPage, paginate } from '#database';
+import { assertMatchable, unmatchedIn } from '#domain';
 import { Events, found } from '#service';
 import type { Author } from '../identities/identity.js';
 import { IdentityStore } from '../identities/identity.store.js';
@@ -20,13 +22,16 @@ const teamOf = ({ id, body, externalId, confers }: ResourceRow): Team => ({
 export class TeamsService {
   constructor(
     private readonly database: Database,
+    private readonly view: AuthorityView,
     private readonly events: Events,
     private readonly identities: IdentityStore,
     private readonly memberships: Memberships,
   ) {}
 
-  async put(admin: Author, id: string, request: TeamRequest): Promise<TeamDetail> {
+  async put(admin: Author, id: string, request: TeamRequest): Promise<Reviewed<TeamDetail>> {
     const { tenant, user: by } = admin;
+    const authority = this.view.of(tenant);
+    assertMatchable(request, authority.catalog);
     await this.identities.inTurn(tenant, async (tx) => {
       const row = found(await tx.manager.findOneBy(ResourceRow, { tenant, type: 'Group', id }), 'team');
       const before = teamOf(row);
@@ -36,7 +41,7 @@ export class TeamsService {
       const after = teamOf(row);
       tx.emit(this.events.change({ tenant, by, kind: 'team', id, action: 'updated', before, after }));
     });
-    return this.get(tenant, id);
+    return { ...(await this.get(tenant, id)), unmatched: unmatchedIn(request, authority) };
   }
 
   async get(tenant: string, id: string): Promise<TeamDetail> {

@@ -1,6 +1,6 @@
 import { Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import { ProposalConfirmation, ProposalQuery, ProposalRejection } from '#contracts';
-import { Allow, Caller, Content, issuedId, valid, type Person } from '#service';
+import { Allow, Caller, Content, issuedId, SaysYes, valid, type Person } from '#service';
 import { ProposalsService } from './proposals.service.js';
 
 @Controller('v1/bundles/proposals')
@@ -22,6 +22,7 @@ export class ProposalsController {
   @Post(':id/confirm')
   @HttpCode(200)
   @Allow('policy-admin')
+  @SaysYes()
   confirm(
     @Caller() person: Person,
     @Param('id', issuedId) id: string,

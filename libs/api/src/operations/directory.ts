@@ -29,7 +29,7 @@ const scim = (summary: string, more: Partial<Operation> = {}): Operation => ({
 export const DIRECTORY: Operations = {
   'GET /v1/teams': list(ADMIN, 'List teams', c.Team),
   'GET /v1/teams/{id}': read(ADMIN, 'Read a team', c.TeamDetail),
-  'PUT /v1/teams/{id}': write(ADMIN, 'Say what a team confers', c.TeamRequest, c.TeamDetail),
+  'PUT /v1/teams/{id}': write(ADMIN, 'Say what a team confers', c.TeamRequest, c.reviewed(c.TeamDetail)),
   'GET /v1/teams/provisioning': read(ADMIN, 'Read the provisioning settings', c.Provisioning),
   'PUT /v1/teams/provisioning': write(ADMIN, 'Set the provisioning settings', c.Provisioning, c.Provisioning),
   'POST /v1/teams/tokens': create(ADMIN, 'Make a SCIM token', c.ScimTokenRequest, c.NewScimToken),

@@ -9,6 +9,7 @@ import { AccessTokens } from './access-tokens.js';
 import { AccessGuard } from './access.guard.js';
 import { ProblemFilter } from './problem.filter.js';
 import { RateGuard } from './rate.guard.js';
+import { SignIns } from './sign-ins.js';
 
 export async function createApp(
   module: DynamicModule,
@@ -49,6 +50,6 @@ export async function createApp(
   });
   const rate = new RateGuard(new RateLimiter(environment.WRIT_REQUEST_RATE, 'requests'));
   return app
-    .useGlobalGuards(new AccessGuard(app.get(AccessTokens)), rate)
+    .useGlobalGuards(new AccessGuard(app.get(AccessTokens), app.get(SignIns)), rate)
     .useGlobalFilters(new ProblemFilter(log));
 }

@@ -37,3 +37,18 @@ test('a missing claim is named as it was configured', () => {
     '/org/id: is required',
   );
 });
+
+test.each([
+  [{ azp: 'writ-console' }, {}, true],
+  [{ client_id: 'writ-cli' }, {}, true],
+  [{ azp: 'writ-cli', client_id: 'writ-cli' }, {}, true],
+  [{ azp: 'writ-cli', client_id: 'helpdesk' }, {}, false],
+  [{ azp: 'helpdesk' }, {}, false],
+  [{}, {}, false],
+  [{ azp: 'a1b2' }, { WRIT_CONSOLE_CLIENT_ID: 'a1b2' }, true],
+  [{ azp: 'phone' }, { WRIT_APPROVER_CLIENTS: 'desk, phone' }, true],
+  [{ azp: 'writ-cli' }, { WRIT_APPROVER_CLIENTS: 'desk, phone' }, false],
+  [{ cid: 'writ-cli' }, { WRIT_OIDC_CLIENT_CLAIM: 'cid' }, true],
+])('%j under %j can say yes: %s', (claims, settings, mayApprove) => {
+  expect(read({ sub: 'rep', tenant: 'acme', ...claims }, settings).mayApprove).toBe(mayApprove);
+});

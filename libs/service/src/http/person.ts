@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import {
+  CLI_CLIENT,
   commaList,
+  CONSOLE_CLIENT,
   Id,
   InvalidInput,
   isJsonObject,
@@ -16,6 +18,10 @@ import {
 /** Who holds the access token. */
 export interface Person extends Me {
   authentication: Authentication;
+  /** The OAuth client that the token was issued to. */
+  client: string | undefined;
+  /** Whether the person works that client themselves, so that its yes is theirs and not a program's. */
+  mayApprove: boolean;
 }
 
 /** Where an issuer puts what Writ needs. Each is a claim's name or, from a slash, a JSON Pointer. */
@@ -24,12 +30,17 @@ export const ClaimsEnvironment = z.object({
   WRIT_OIDC_TENANT_CLAIM: Id.default('tenant'),
   WRIT_OIDC_ROLES_CLAIM: Id.default('roles'),
   WRIT_OIDC_SESSION_CLAIM: Id.default('sid'),
+  /** Left out, `azp` or `client_id`. */
+  WRIT_OIDC_CLIENT_CLAIM: Id.optional(),
   /** Everyone's tenant, whatever their token says. */
   WRIT_OIDC_TENANT: Slug.optional(),
   /** Keeps another application's `admin` from being Writ's. */
   WRIT_OIDC_ROLE_PREFIX: z.string().default(''),
   /** The values of `acr` that prove a second factor, as `mfa` in `amr` does. */
   WRIT_OIDC_MFA_ACRS: commaList(Id).default([]),
+  WRIT_CONSOLE_CLIENT_ID: Id.default(CONSOLE_CLIENT),
+  /** The clients whose tokens can say yes. Left out, the console's and the CLI's. */
+  WRIT_APPROVER_CLIENTS: commaList(Id).optional(),
 });
 export type ClaimsEnvironment = z.infer<typeof ClaimsEnvironment>;
 
@@ -67,7 +78,14 @@ export function personOf(claims: unknown, settings: ClaimsEnvironment): Person {
 
   const prefix = settings.WRIT_OIDC_ROLE_PREFIX;
   const methods = claim('amr', Methods);
+  const places = settings.WRIT_OIDC_CLIENT_CLAIM ? [settings.WRIT_OIDC_CLIENT_CLAIM] : ['azp', 'client_id'];
+  const clients = new Set(places.flatMap((place) => claim(place, z.string().optional()) ?? []));
+  // A token that names two clients has passed from one to the other, and is neither's alone.
+  const [client] = clients.size === 1 ? clients : [];
+  const approvers = settings.WRIT_APPROVER_CLIENTS ?? [settings.WRIT_CONSOLE_CLIENT_ID, CLI_CLIENT];
   return {
+    client,
+    mayApprove: client !== undefined && approvers.includes(client),
     tenant: settings.WRIT_OIDC_TENANT ?? claim(settings.WRIT_OIDC_TENANT_CLAIM, Slug),
     user: claim(settings.WRIT_OIDC_USER_CLAIM, Id),
     roles: claim(settings.WRIT_OIDC_ROLES_CLAIM, Roles).flatMap((role) =>

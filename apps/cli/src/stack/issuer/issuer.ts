@@ -2,17 +2,21 @@ import { readdirSync } from 'node:fs';
 import { fastify } from 'fastify';
 import { z } from 'zod';
 import { developmentToken } from '#client';
-import { DEMO_ACCOUNTS, DemoAccount, InvalidInput, validate } from '#contracts';
-import { NamedJwk, publicPart } from '#crypto';
+import { CONSOLE_CLIENT, DEMO_ACCOUNTS, DemoAccount, InvalidInput, validate } from '#contracts';
+import { AccessTokenVerifier, NamedJwk, publicPart } from '#crypto';
 import type { DataDirectory } from '../data-directory.js';
 import { keyFile } from '../keys.js';
 import { LOOPBACK } from '../ports.js';
 import { Codes } from './codes.js';
 
-const ASK_FOR_TOKEN = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Development sign-in</title>
-<main><h1>Development sign-in</h1><form method="post">
+const NOT_A_TOKEN = `<p role="alert">That is not a token of this stack, or it has expired.
+Run <code>writ token</code> again, and paste all that it prints.</p>`;
+
+const askForToken = (fault = ''): string => `<!doctype html><html lang="en"><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1"><title>Development sign-in</title>
+<main><h1>Development sign-in</h1>${fault}<form method="post">
 <p><label>Paste what <code>writ token</code> prints. Give it <code>--mfa</code> for a second factor.<br>
-<input name="token" type="password" size="60" required autofocus></label></p><button>Sign in</button></form></main>`;
+<input name="token" type="password" size="32" required autofocus></label></p><button>Sign in</button></form></main>`;
 
 const demoAccounts = (directory: DataDirectory): DemoAccount[] =>
   (directory.has(DEMO_ACCOUNTS) ? readdirSync(directory.path(DEMO_ACCOUNTS)) : [])
@@ -33,6 +37,7 @@ export async function startIssuer(
   const issuer = { url, keyFile: directory.path(keyFile('issuer')) };
   const key = publicPart(directory.read(keyFile('issuer'), NamedJwk));
   const codes = new Codes();
+  const verifier = new AccessTokenVerifier({ issuer: url, audience: 'writ' });
   const Authorization = z.object({
     redirect_uri: z.literal(`${gateway}/console/callback`),
     code_challenge_method: z.literal('S256'),
@@ -74,10 +79,13 @@ export async function startIssuer(
     const account = demoAccounts(directory).find(
       ({ tenant, user }) => tenant === request.tenant && user === request.login_hint,
     );
-    if (!account) return reply.type('text/html').send(ASK_FOR_TOKEN);
+    if (!account) return reply.type('text/html').send(askForToken());
     return reply.redirect(
       backWith(
-        await developmentToken({ issuer }, { ...account, mfa: request.acr_values === 'mfa' }),
+        await developmentToken(
+          { issuer },
+          { ...account, client: CONSOLE_CLIENT, mfa: request.acr_values === 'mfa' },
+        ),
         request,
       ),
     );

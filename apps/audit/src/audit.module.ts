@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { APP_INTERCEPTOR } from '@nestjs/core';
+import { AuthorityViewModule } from '#authority-log';
 import { Pulse, Stage } from '#stage';
 import { AlertsConsumer } from './alerts/alerts.consumer.js';
 import { AlertsController } from './alerts/alerts.controller.js';
@@ -25,6 +26,7 @@ import { TrailController } from './trail/trail.controller.js';
 import { TrailService } from './trail/trail.service.js';
 
 @Module({
+  imports: [AuthorityViewModule],
   controllers: [
     AlertsConsumer,
     AlertsController,

@@ -1,5 +1,4 @@
 import { Module } from '@nestjs/common';
-import { APP_GUARD } from '@nestjs/core';
 import { AuthorityModule } from '#authority-log';
 import { Pulse, Stage } from '#stage';
 import { DiscoveriesController } from './discoveries/discoveries.controller.js';
@@ -15,7 +14,8 @@ import { AgentsController } from './identities/agents.controller.js';
 import { IdentitiesService } from './identities/identities.service.js';
 import { IdentityStore } from './identities/identity.store.js';
 import { MeController } from './identities/me.controller.js';
-import { RevokedSignInGuard } from './identities/revoked-sign-in.guard.js';
+import { RestorationsController } from './identities/restorations.controller.js';
+import { RestorationsService } from './identities/restorations.service.js';
 import { UsersController } from './identities/users.controller.js';
 import { IntrospectionsController } from './introspections/introspections.controller.js';
 import { NarrowingsController } from './narrowings/narrowings.controller.js';
@@ -61,6 +61,7 @@ import { TeamsService } from './teams/teams.service.js';
     MeController,
     UsersController,
     AgentsController,
+    RestorationsController,
     RevocationsController,
     RevocationsConsumer,
     StopsController,
@@ -69,7 +70,6 @@ import { TeamsService } from './teams/teams.service.js';
     SignalsController,
   ],
   providers: [
-    { provide: APP_GUARD, useClass: RevokedSignInGuard },
     Stage,
     Pulse,
     GrantStore,
@@ -86,6 +86,7 @@ import { TeamsService } from './teams/teams.service.js';
     SchedulesService,
     IdentityStore,
     IdentitiesService,
+    RestorationsService,
     RevocationStore,
     RevocationsService,
     StopsService,

@@ -9,6 +9,7 @@ import { IdentityRow } from './identities/identity.entity.js';
 import { access } from './migrations/access.js';
 import { directory } from './migrations/directory.js';
 import { initial } from './migrations/initial.js';
+import { restorations } from './migrations/restorations.js';
 import { NarrowingRow } from './narrowings/narrowing.entity.js';
 import { RevocationRow } from './revocations/revocation.entity.js';
 import { ResourceRow } from './scim/resource.entity.js';
@@ -35,5 +36,5 @@ await runService({
     GroupRow,
     NarrowingRow,
   ],
-  migrations: [authorityKeysMigration('grants'), initial, directory, access],
+  migrations: [authorityKeysMigration('grants'), initial, directory, access, restorations],
 });

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import {
   ActiveBundle,
-  SecretItem,
   Agent,
   Applied,
   ApprovalItem,
@@ -12,7 +11,9 @@ import {
   InvalidInput,
   JsonObject,
   OutcomeEvent,
+  reviewed,
   RevocationStatus,
+  SecretItem,
   User,
   type AgentRequest,
   type ApprovalStatus,
@@ -21,6 +22,7 @@ import {
   type ChangeQuery,
   type PageQuery,
   type ReconciliationRequest,
+  type Reviewed,
   type RevocationRequest,
   type SecretRequest,
   type State,
@@ -114,8 +116,8 @@ export class WritClient {
     return this.#http.list(SecretItem, '/v1/secrets', paging);
   }
 
-  putUser(id: string, user: z.input<typeof UserRequest>): Promise<User> {
-    return this.#http.call(User, withJson('PUT', route`/v1/users/${id}`, user));
+  putUser(id: string, user: z.input<typeof UserRequest>): Promise<Reviewed<User>> {
+    return this.#http.call(reviewed(User), withJson('PUT', route`/v1/users/${id}`, user));
   }
 
   user(id: string): Promise<User> {
@@ -126,8 +128,8 @@ export class WritClient {
     return this.#http.list(User, '/v1/users', paging);
   }
 
-  putAgent(id: string, agent: z.input<typeof AgentRequest>): Promise<Agent> {
-    return this.#http.call(Agent, withJson('PUT', route`/v1/agents/${id}`, agent));
+  putAgent(id: string, agent: z.input<typeof AgentRequest>): Promise<Reviewed<Agent>> {
+    return this.#http.call(reviewed(Agent), withJson('PUT', route`/v1/agents/${id}`, agent));
   }
 
   agent(id: string): Promise<Agent> {
@@ -139,8 +141,8 @@ export class WritClient {
   }
 
   /** For a workload elsewhere, which has sent its public key. */
-  createTask(request: z.input<typeof TaskRequest>): Promise<Grant> {
-    return this.#http.call(Grant, withJson('POST', '/v1/tasks', request));
+  createTask(request: z.input<typeof TaskRequest>): Promise<Reviewed<Grant>> {
+    return this.#http.call(reviewed(Grant), withJson('POST', '/v1/tasks', request));
   }
 
   /** Creates a task for a workload in this process, with a new key. */

@@ -7,6 +7,7 @@ export type Service = (typeof SERVICES)[number];
 export const ROUTE_OWNERS: Readonly<Record<string, Service>> = {
   me: 'grants',
   users: 'grants',
+  restorations: 'grants',
   agents: 'grants',
   tasks: 'grants',
   delegations: 'grants',

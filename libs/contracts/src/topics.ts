@@ -11,8 +11,6 @@ export interface TopicRule {
   config?: Record<string, string | number>;
 }
 
-const WITH_VIEW = ['grants', 'policy', 'approvals', 'credentials', 'dispatch'] as const;
-
 const RECOVERING = SERVICES.filter((service) => service !== 'credentials');
 
 /** These read a topic only to recover what a restored database has lost. */
@@ -36,10 +34,10 @@ export const TOPIC_TABLE = {
   changes: { name: 'changes', per: 'tenant', writers: ['audit'], readers: ['subscriber'] },
   alerts: { name: 'alerts', per: 'tenant', writers: ['audit'], readers: ['subscriber'] },
   deadLetters: { name: 'dead-letters', writers: SERVICES, readers: ['audit'] },
-  // Whoever keeps a view also writes the markers by which it catches up.
+  // Every service keeps a view, and so writes the markers by which it catches up.
   authority: {
     name: 'internal.authority',
-    writers: WITH_VIEW,
+    writers: SERVICES,
     readers: SERVICES,
     config: {
       'cleanup.policy': 'compact',

@@ -21,6 +21,7 @@ export * from './freshness.js';
 export * from './hours.js';
 export * from './intersection.js';
 export * from './introspection.js';
+export * from './matchable.js';
 export * from './obligations.js';
 export * from './permissions.js';
 export * from './quorum.js';

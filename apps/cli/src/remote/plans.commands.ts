@@ -47,7 +47,7 @@ async function propose(
 ): Promise<void> {
   const { plans } = await loadWorkload(options.grant);
   const plan = await readInput(file, PlanData);
-  const onPending = ({ id }: PlanProgress): void => remark(`The plan awaits: writ plans approve ${id}`);
+  const onPending = ({ id }: PlanProgress): void => remark(`The plan ${id} awaits approval.`);
   const progress = await (options.wait
     ? plans.settle(plan, { id: options.id, onPending })
     : plans.propose(plan, options.id));

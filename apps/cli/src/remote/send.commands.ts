@@ -76,8 +76,7 @@ async function send(tool: string, pairs: string[], options: SendOptions): Promis
   const values = await argumentsOf(pairs, options, workload);
   const intent = workload.sign({ tool, arguments: values, fingerprint }, { id, source: '/writ-cli' });
   const via = new HttpChannel({ url: serverUrl(), retries: RETRIES });
-  const onPending = ({ requestId }: Progress): void =>
-    remark(`Request ${requestId} awaits approval. An approver finds it with: writ approvals list`);
+  const onPending = ({ requestId }: Progress): void => remark(`Request ${requestId} awaits approval.`);
   try {
     const reply = await workload.send(intent, { via, onPending, timeout });
     report(options, reply, describeReply);

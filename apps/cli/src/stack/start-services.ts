@@ -52,6 +52,7 @@ function environmentOf(
     WRIT_KAFKA_PASSWORD: kafka?.sasl.password,
     WRIT_DATABASE_URL: stores.urlOf(service),
     WRIT_OIDC_ISSUER: issuer,
+    WRIT_APPROVER_CLIENTS: process.env.WRIT_APPROVER_CLIENTS,
     WRIT_PUBLIC_URL: urlAt(gatewayPort),
     WRIT_SIGNING_KEY_FILE: directory.path(keyFile(service)),
     WRIT_MASTER_KEY_FILE: service === 'credentials' ? directory.path(keyFile('master')) : undefined,

@@ -22,7 +22,13 @@ const onStack = {
 const alone = { ...onStack, runner: '<rootDir>/test/support/serial-runner.js' };
 
 // Each of these takes minutes on stacks of its own, so `npm test` leaves them to `npm run drills`.
-const DRILLS = ['capacity', 'restore', 'rotation', 'up-embedded'].map((name) => `stack/${name}.spec.ts`);
+const DRILLS = [
+  'stack/capacity',
+  'stack/restore',
+  'stack/rotation',
+  'stack/up-embedded',
+  'upgrade/upgrade',
+].map((name) => `${name}.spec.ts`);
 
 // Most specs share the stack, each in tenants of its own. One that stops a process or starts a stack runs alone.
 const tests = join(import.meta.dirname, 'test');

@@ -1,11 +1,15 @@
 const ATTEMPTS = 'apps/dispatch/src/attempts';
+const BUDGETS = 'apps/dispatch/src/budgets/budgets.ts';
 
-/** Each guard, the edits to the source that remove it, and the test or the checker's count that must then fail. */
+/**
+ * Each guard, the edits to the source that remove it, and the test or the checker's count that must then fail.
+ * A test comes with a pattern for its failure, because a copy that is merely broken would fail too.
+ */
 export const GUARDS = [
   {
     name: 'catch-up',
     edits: [[`${ATTEMPTS}/worker.ts`, 'await this.view.catchUp()', 'performance.now()']],
-    test: ['e2e/forgery', 'dispatch sends nothing'],
+    test: ['e2e/forgery', 'dispatch sends nothing', /toEqual[^]*\/notes/],
   },
   {
     name: "the attempt's uniqueness",
@@ -17,17 +21,23 @@ export const GUARDS = [
       ],
       [`${ATTEMPTS}/attempts.service.ts`, 'await tx.writeAll(AttemptRow, batch.attempts);', ''],
     ],
-    test: ['e2e/once', 'an approved intent that reaches every worker'],
+    test: ['e2e/once', 'an approved intent that reaches every worker', /Expected length: 1\n/],
   },
   {
     name: 'revalidation',
     edits: [[`${ATTEMPTS}/revalidate.ts`, "if (ruling.verdict === 'deny') return ruling;", '']],
-    test: ['e2e/once', 'after a revocation it is not sent again'],
+    test: ['e2e/once', 'after a revocation it is not sent again', /Expected length: 1\n/],
   },
   {
     name: 'conditional spending',
-    edits: [['apps/dispatch/src/budgets/budgets.ts', '(charge) => this.#used(charge)', '() => 0n']],
-    test: ['e2e/budgets', 'exactly three run'],
+    edits: [[BUDGETS, '(charge) => this.#used(charge)', '() => 0n']],
+    test: ['e2e/budgets', 'exactly three run', /- +"limit_exceeded"/],
+  },
+  {
+    name: "the budgets' lock",
+    edits: [[BUDGETS, 'await tx.lock(ids);', '']],
+    test: ['e2e/budget-race', 'cannot both take', /\+ +"Third"/],
+    replicas: 2,
   },
   {
     name: 'versioned authority keys',
@@ -35,3 +45,13 @@ export const GUARDS = [
     faults: [['--only', 'compaction', '--faults', '1', '--intents', '500'], 'unauthorized effects'],
   },
 ];
+
+/** @throws Error unless the guard's text stands in the source exactly once */
+export function without(source, [file, guard, instead]) {
+  const parts = source.split(guard);
+  if (parts.length !== 2)
+    throw new Error(
+      `${file} holds this ${parts.length - 1} times, and not once, so update guards.ts: ${guard}`,
+    );
+  return parts.join(instead);
+}

@@ -3,13 +3,13 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { GUARDS } from './guards.js';
+import { GUARDS, without } from './guards.js';
 
 const COPIED = ['apps', 'libs', 'infra', 'test', 'dist', 'package.json', 'jest.config.js', '.swcrc'];
 
 /** Returns the last line of its output, as JSON. */
-function run(cwd, command, args) {
-  const env = { ...process.env, WRIT_TEST_REPLICAS: '1' };
+function run(cwd, command, args, replicas = 1) {
+  const env = { ...process.env, WRIT_TEST_REPLICAS: String(replicas), FORCE_COLOR: '0' };
   const { stdout, stderr } = spawnSync(command, args, { cwd, env, encoding: 'utf8', maxBuffer: Infinity });
   const last = stdout.trim().split('\n').at(-1);
   if (!last.startsWith('{')) throw new Error(`${command} ${args.join(' ')} gave no result:\n${stderr}`);
@@ -17,13 +17,9 @@ function run(cwd, command, args) {
 }
 
 function remove({ edits }, copy) {
-  for (const [file, guard, instead] of edits) {
-    const source = readFileSync(join(copy, file), 'utf8');
-    if (!source.includes(guard)) throw new Error(`${file} no longer holds: ${guard}`);
-    writeFileSync(
-      join(copy, file),
-      source.replace(guard, () => instead),
-    );
+  for (const edit of edits) {
+    const file = join(copy, edit[0]);
+    writeFileSync(file, without(readFileSync(file, 'utf8'), edit));
   }
   const files = edits.map(([file]) => file);
   if (
@@ -34,33 +30,28 @@ function remove({ edits }, copy) {
 }
 
 /** What failed, or undefined if nothing did. */
-function noticed({ test, faults }, copy) {
+function noticed({ test, faults, replicas }, copy) {
   if (faults) {
     const [flags, count] = faults;
     const { violations } = run(copy, process.execPath, ['dist/test/faults/main.js', '--json', ...flags]);
     return violations[count] > 0 ? `the checker counts ${violations[count]} ${count}` : undefined;
   }
-  const [spec, title] = test;
-  const { testResults } = run(copy, 'npm', [
-    'run',
-    '-s',
-    'jest',
-    '--',
-    '--json',
-    '-t',
-    title,
-    '--testPathPatterns',
-    `${spec}.spec`,
-  ]);
-  const failed = testResults
-    .flatMap(({ assertionResults }) => assertionResults)
+  const [spec, title, expected] = test;
+  const args = ['run', '-s', 'jest', '--', '--json', '-t', title, '--testPathPatterns', `${spec}.spec`];
+  const failed = run(copy, 'npm', args, replicas)
+    .testResults.flatMap(({ assertionResults }) => assertionResults)
     .find(({ status }) => status === 'failed');
-  return (
-    failed && `"${failed.title}" fails:\n${failed.failureMessages[0].split('\n    at ')[0].slice(0, 500)}`
-  );
+  if (!failed) return undefined;
+  const [message] = failed.failureMessages[0].split('\n    at ');
+  if (!expected.test(message))
+    throw new Error(`"${failed.title}" fails, but not as ${expected}:\n${message}`);
+  return `"${failed.title}" fails:\n${message.slice(0, 500)}`;
 }
 
-for (const guard of GUARDS.filter(({ name }) => name.includes(process.argv[2] ?? ''))) {
+const chosen = GUARDS.filter(({ name }) => name.includes(process.argv[2] ?? ''));
+if (chosen.length === 0) throw new Error(`No guard is named ${process.argv[2]}.`);
+
+for (const guard of chosen) {
   const copy = mkdtempSync(join(tmpdir(), 'writ-guard-'));
   try {
     for (const path of COPIED) cpSync(path, join(copy, path), { recursive: true });

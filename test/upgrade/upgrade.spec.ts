@@ -1,0 +1,257 @@
+// The release writes the data through its own SDK. Today's services then open it, and that same SDK goes on with them.
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { ROLES } from '#contracts';
+import * as today from '#client';
+import { connectAccount, newAuthorizationServer } from '../e2e/support/authorization-server.js';
+import { json } from '../e2e/support/downstream.js';
+import { afterTest, newDownstream } from '../e2e/support/world.js';
+import { connection, describeNeeding, eventually, startStack, temporaryDirectory } from '../support/stack.js';
+import { bundleFor, call, note, PERMISSIONS, refund } from './format-1.js';
+import { buildRelease, isInHistory, RELEASES } from './releases.js';
+
+const tenant = 'acme';
+const SECRET = 'sk_stored_before_the_upgrade';
+const SUCCEEDED = { status: 'succeeded' };
+const deniedAs = (code) => ({ status: 'denied', reason: { code } });
+
+/** A tenant on a running stack, with the helpers that the cases share. */
+async function setUp(sdk, stack) {
+  const { url } = stack.connection();
+  const shop = await newDownstream();
+  shop.respond = ({ body }, response) =>
+    body?.text === 'lost' ? response.destroy() : json(response, { id: `ext-${shop.received.length}` });
+  const issuer = await newAuthorizationServer(url);
+  const signIn = async ({ WritClient, developmentToken }) => {
+    const as = async (user, roles) =>
+      new WritClient({ url, token: await developmentToken(stack.connection(), { tenant, user, roles }) });
+    return { admin: await as('root', [...ROLES]), rep: await as('rep', []) };
+  };
+  const { admin, rep } = await signIn(sdk);
+  await admin.putSecret('shop-key', { value: SECRET, destination: `${shop.url}/v2` });
+  await admin.connections.putClientSecret('client', {
+    value: issuer.secret,
+    destination: issuer.issuer,
+    tokenDestinations: [`${shop.url}/me`],
+  });
+  await admin.applyBundle(bundleFor(shop.url, issuer.issuer));
+  await admin.putUser('rep', { active: true, permissions: PERMISSIONS });
+  await admin.putAgent('assistant', { active: true, owner: 'rep', permissions: PERMISSIONS });
+
+  const terms = { agent: 'assistant', integration: 'helpdesk', purpose: 'Help', maxEffect: 'high_impact' };
+  return {
+    url,
+    shop,
+    issuer,
+    admin,
+    rep,
+    now: await signIn(today),
+    task: (more = {}) => rep.startTask({ ...terms, permissions: PERMISSIONS, expiresIn: '1h', ...more }),
+    received: (value) => shop.received.filter(({ body }) => [body?.text, body?.amount].includes(value)),
+    pending: ({ intentId }) =>
+      eventually(
+        async () => (await rep.approvals().all()).find((each) => each.intentId === intentId) ?? false,
+      ),
+    /** Resolves once policy has decided it, whatever becomes of it then. */
+    submit: (intent) => new sdk.HttpChannel({ url }).post(intent),
+  };
+}
+
+/** Each case stores something with the release, and returns what to check after the upgrade. */
+const STORED = {
+  async 'a secret and a bundle'({ task, shop, admin, now }) {
+    const { workload } = await task();
+    const bundle = await admin.bundle();
+    return async () => {
+      expect(await now.admin.bundle()).toEqual(bundle);
+      for (const tool of ['orders.get', 'orders.touch', 'labels.print']) {
+        expect(await workload.send(call(tool))).toMatchObject(SUCCEEDED);
+        expect(shop.received.at(-1).headers.authorization).toBe(`Bearer ${SECRET}`);
+      }
+      expect(await workload.send(call('notes.add', { order: 'frozen' }))).toMatchObject({ status: 'denied' });
+    };
+  },
+
+  async 'a connected account'({ task, rep, issuer, shop }) {
+    await connectAccount(rep, issuer, 'rep-at-shop', 'account');
+    const { workload } = await task();
+    return async () => {
+      expect(await workload.send(call('orders.mine'))).toMatchObject(SUCCEEDED);
+      expect(await issuer.tokenOf(shop.received.at(-1))).toMatchObject({ accountId: 'rep-at-shop' });
+    };
+  },
+
+  async 'a revoked task'({ task, rep, received }) {
+    const { workload, grant } = await task();
+    await rep.revoke({ kind: 'task', id: grant.task, reason: 'Done' });
+    return async () => {
+      expect(await workload.send(note('revoked'))).toMatchObject(deniedAs('revoked'));
+      expect(received('revoked')).toEqual([]);
+    };
+  },
+
+  async 'a spent budget and its request id'({ task, received }) {
+    const { workload } = await task({ limits: { calls: 1 } });
+    const intent = workload.sign(note('spent'));
+    const reply = await workload.send(intent);
+    expect(reply).toMatchObject(SUCCEEDED);
+    return async () => {
+      expect(await workload.send(intent)).toEqual(reply);
+      expect(await workload.send(note('spent'))).toMatchObject(deniedAs('limit_exceeded'));
+      expect(received('spent')).toHaveLength(1);
+    };
+  },
+
+  async 'a consent that is half spent'({ task, rep, now, received }) {
+    const { workload } = await task();
+    const { id } = await rep.consents.give({
+      agent: 'assistant',
+      tools: ['refunds.create'],
+      resources: ['order:o-2'],
+      expiresIn: '1h',
+      limits: { spend: [{ amount: '5', currency: 'AUD' }] },
+    });
+    expect(await workload.send(refund('2.00', 'o-2'))).toMatchObject(SUCCEEDED);
+    return async () => {
+      expect(await workload.send(refund('3.00', 'o-2'))).toMatchObject(SUCCEEDED);
+      expect(received('3.00')).toHaveLength(1);
+      expect((await now.rep.consents.get(id)).spent.calls).toBe(2);
+    };
+  },
+
+  async 'a waiting approval'({ task, submit, pending, now, received }) {
+    const { workload } = await task();
+    const intent = workload.sign(refund('20.00'));
+    const { id, fingerprint, display } = await pending(await submit(intent));
+    return async () => {
+      expect(await now.rep.approval(id)).toMatchObject({ status: 'pending', display });
+      expect(received('20.00')).toEqual([]);
+      await now.rep.approve(id, { fingerprint });
+      expect(await workload.send(intent)).toMatchObject(SUCCEEDED);
+      expect(received('20.00')).toHaveLength(1);
+    };
+  },
+
+  async 'an unknown outcome'({ task, now, received }) {
+    const { workload } = await task();
+    const intent = workload.sign(note('lost'));
+    const { intentId, status } = await workload.send(intent);
+    expect(status).toBe('unknown');
+    return async () => {
+      expect(await now.admin.intents({ state: 'unknown' }).all()).toMatchObject([{ intentId }]);
+      expect(await workload.preview(note('lost'))).toMatchObject({ verdict: 'require_approval' });
+      await now.admin.reconcile({ intentId, status: 'succeeded', evidence: 'The shop has it.' });
+      await eventually(async () => expect(await workload.send(intent)).toMatchObject(SUCCEEDED));
+      expect(received('lost')).toHaveLength(1);
+    };
+  },
+
+  async 'sealed records with proofs'({ task, admin, now, url }) {
+    const { workload } = await task();
+    const { intentId } = await workload.send(note('sealed'));
+    await eventually(async () => (await admin.auditRecord(intentId)).complete);
+    const record = await admin.auditRecord(intentId);
+    const [proof, exported] = [await admin.ledger.proof(intentId), await text(await admin.ledger.evidence())];
+    return async () => {
+      const keys = await (await fetch(`${url}/.well-known/jwks.json`)).json();
+      expect(await now.admin.auditRecord(intentId)).toMatchObject(record);
+      expect(today.verifyInclusion(await now.admin.ledger.proof(intentId), keys)).toEqual(
+        today.verifyInclusion(proof, keys),
+      );
+      today.verifyConsistency(proof.checkpoint, await now.admin.ledger.consistency(proof.treeSize), keys);
+      expect(await today.verifyEvidence(exported.trimEnd().split('\n'), { keys })).toMatchObject({
+        faults: [],
+      });
+    };
+  },
+};
+
+/** Stops the services from the end of the line back, so that a call is left unread on each topic. Then all is killed. */
+async function crashWithUnreadRecords(sdk, stack, { task, submit, pending, now, received, url }) {
+  const { workload } = await task();
+  const { pids } = stack.connection();
+  const frozen = [];
+  const freeze = (service) => {
+    frozen.push(...pids[service]);
+    for (const pid of pids[service]) process.kill(pid, 'SIGSTOP');
+  };
+  const [ended, held, issued, cleared, published] = [
+    note('ended'),
+    refund('7.00'),
+    note('issued'),
+    note('cleared'),
+    note('published'),
+  ].map((intent) => workload.sign(intent));
+
+  let waiting;
+  const bus = await sdk.connectBus(stack.connection(), { onError: () => {} });
+  try {
+    const channel = await sdk.BusChannel.open({ url, bus, tenant, integration: 'helpdesk' });
+    let isIssued = false;
+    freeze('audit');
+    await workload.send(ended);
+    freeze('approvals');
+    waiting = await submit(held);
+    freeze('dispatch');
+    await bus.subscribe({ topic: 'writ.internal.issued', from: 'now' }, async () => void (isIssued = true));
+    await submit(issued);
+    await eventually(() => isIssued);
+    freeze('credentials');
+    await submit(cleared);
+    freeze('policy');
+    await channel.publish(published);
+  } finally {
+    await bus.close();
+    for (const pid of frozen) process.kill(pid, 'SIGKILL');
+    await stack.stop('SIGKILL');
+  }
+  await eventually(() => !existsSync(join(stack.directory, 'postgres/data/postmaster.pid')));
+  expect(['7.00', 'issued', 'cleared', 'published'].flatMap(received)).toEqual([]);
+
+  return async () => {
+    const { id, fingerprint } = await pending(waiting);
+    await now.rep.approve(id, { fingerprint });
+    // Before any is sent again, which could stand in for a record that was lost.
+    const values = ['ended', '7.00', 'issued', 'cleared', 'published'];
+    await eventually(() => values.every((value) => received(value).length > 0));
+    for (const intent of [ended, held, issued, cleared, published]) {
+      const reply = await workload.send(intent);
+      expect(reply).toMatchObject(SUCCEEDED);
+      await eventually(async () => (await now.admin.auditRecord(reply.intentId)).complete);
+    }
+    expect(values.flatMap(received)).toHaveLength(values.length);
+  };
+}
+
+for (const { format, commit } of RELEASES) {
+  const needs = {
+    what: `Kafka, PostgreSQL and the commit ${commit}`,
+    present: connection().bus === 'kafka' && isInHistory(commit),
+  };
+  describeNeeding(needs, `what format ${format} stored`, () => {
+    test('opens whole after the upgrade, and each call that waited runs once', async () => {
+      const { entry, sdk } = await buildRelease(commit);
+      const directory = temporaryDirectory();
+      afterTest(() => rmSync(directory, { recursive: true }));
+      const old = await startStack(['--kafka'], { directory, entry });
+      afterTest(() => old.stop());
+
+      const scene = await setUp(sdk, old);
+      const checks = [];
+      for (const store of Object.values(STORED)) checks.push(await store(scene));
+      const earlier = await scene.admin.ledger.checkpoint();
+      checks.unshift(await crashWithUnreadRecords(sdk, old, scene));
+
+      const stack = await startStack(['--kafka'], { directory });
+      afterTest(() => stack.stop());
+      for (const check of checks) await check();
+
+      const { admin } = scene.now;
+      const keys = await (await fetch(`${scene.url}/.well-known/jwks.json`)).json();
+      await eventually(async () => (await admin.auditRecords().all()).every(({ complete }) => complete));
+      const lines = today.readLines(await admin.ledger.evidence());
+      expect(await today.verifyEvidence(lines, { keys, earlier })).toMatchObject({ faults: [] });
+    }, 600_000);
+  });
+}

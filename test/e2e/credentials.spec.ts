@@ -13,7 +13,7 @@ test('content that holds a stored credential is refused and alerted', async () =
   const [{ workload }, alerts] = [await world.task(), await world.events('alerts')];
   const later = `later-${randomUUID()}`;
   await world.admin.putSecret('short', { value: 'customer', destination: world.shop.url });
-  expect(await workload.send(note(`The customer said ${later}`))).toMatchObject({ status: 'succeeded' });
+  expect(await workload.send(note(`The customers said ${later}`))).toMatchObject({ status: 'succeeded' });
   await world.admin.putSecret('later', { value: later, destination: world.shop.url });
 
   const file = await workload.contents.upload(Buffer.from(`KEY=${btoa(world.secret)}`), { name: 'env' });

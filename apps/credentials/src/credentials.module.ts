@@ -8,6 +8,7 @@ import { IssuancesService } from './issuances/issuances.service.js';
 import { Issuer } from './issuances/issuer.js';
 import { Presenter } from './issuances/presenter.js';
 import { LeakGuard } from './leaks/leak-guard.js';
+import { PrintsModule } from './leaks/prints.module.js';
 import { MasterKeyModule } from './master-key/master-key.module.js';
 import { OAuthModule } from './oauth/oauth.module.js';
 import { RevocationsController } from './revocations/revocations.controller.js';
@@ -16,7 +17,7 @@ import { SecretsModule } from './secrets/secrets.module.js';
 import { WritTokens } from './tokens/writ-tokens.js';
 
 @Module({
-  imports: [AuthorityModule, MasterKeyModule, SecretsModule, OAuthModule],
+  imports: [AuthorityModule, MasterKeyModule, SecretsModule, OAuthModule, PrintsModule],
   controllers: [IssuancesConsumer, InventoryController, RevocationsController],
   providers: [
     Stage,

@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { AuthorityModule } from '#authority-log';
+import { AuthorityModule, LeakScreenModule } from '#authority-log';
 import { PastDossiers, Pulse, Stage } from '#stage';
 import { AuthzenModule } from './authzen/authzen.module.js';
 import { Activations } from './bundles/activations.js';
@@ -12,6 +12,7 @@ import { ContentsController } from './contents/contents.controller.js';
 import { ContentsService } from './contents/contents.service.js';
 import { AdmissionService } from './intents/admission.service.js';
 import { Announcer } from './intents/announcer.js';
+import { IntentScreen } from './intents/intent-screen.js';
 import { IntentsConsumer } from './intents/intents.consumer.js';
 import { IntentsController } from './intents/intents.controller.js';
 import { IntentsService } from './intents/intents.service.js';
@@ -23,7 +24,7 @@ import { Recovery } from './recovery.js';
 import { Telemetry } from './telemetry/telemetry.js';
 
 @Module({
-  imports: [AuthorityModule, AuthzenModule],
+  imports: [AuthorityModule, LeakScreenModule, AuthzenModule],
   controllers: [
     BundlesController,
     ProposalsController,
@@ -43,6 +44,7 @@ import { Telemetry } from './telemetry/telemetry.js';
     PreviewsService,
     AdmissionService,
     Announcer,
+    IntentScreen,
     IntentsService,
     IntentsSweeper,
     OutcomeWatcher,

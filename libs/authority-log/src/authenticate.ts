@@ -60,22 +60,49 @@ export async function authenticate(
 export const allowanceOf = (grant: Grant, view: AuthorityView): string =>
   `${grant.tenant} ${isReason(standingOf(grant, view.of(grant.tenant), Date.now())) ? 'dead' : 'live'}`;
 
+interface WorkloadRequest {
+  id: string;
+  time: string;
+  data?: unknown;
+}
+
 /**
  * Catches up, and reads a fresh request that a workload sent over HTTP. Its grant may be dead.
  * @throws Problem, InvalidInput
  */
-export async function receive<Request extends { time: string }>(
+export async function receive<Request extends WorkloadRequest>(
   bytes: SignedBytes,
   schema: z.ZodType<Request>,
   view: AuthorityView,
 ): Promise<{ grant: Grant; request: Request }> {
-  const { meter, ...received } = await receiveRepeatable(bytes, schema, view);
+  const received = await receiveUnscreened(bytes, schema, view);
+  await view.screen?.(received.grant, received.request);
+  return received;
+}
+
+/** Like `receive`, for a caller that has its own answer to a stored credential in the request. */
+export async function receiveUnscreened<Request extends WorkloadRequest>(
+  bytes: SignedBytes,
+  schema: z.ZodType<Request>,
+  view: AuthorityView,
+): Promise<{ grant: Grant; request: Request }> {
+  const { meter, ...received } = await read(bytes, schema, view);
   meter();
   return received;
 }
 
 /** Like `receive`, where a repeat gets its answer whatever the rate. Call `meter` once the request proves new. */
-export async function receiveRepeatable<Request extends { time: string }>(
+export async function receiveRepeatable<Request extends WorkloadRequest>(
+  bytes: SignedBytes,
+  schema: z.ZodType<Request>,
+  view: AuthorityView,
+): Promise<{ grant: Grant; request: Request; meter: () => void }> {
+  const received = await read(bytes, schema, view);
+  await view.screen?.(received.grant, received.request);
+  return received;
+}
+
+async function read<Request extends WorkloadRequest>(
   bytes: SignedBytes,
   schema: z.ZodType<Request>,
   view: AuthorityView,

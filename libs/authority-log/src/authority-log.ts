@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { LIMITS, MINUTE, toTime, type AuthorityChange } from '#contracts';
+import { LIMITS, MINUTE, toTime, type AuthorityChange, type PrintRecord } from '#contracts';
 import { Signer } from '#crypto';
 import { Database, migration, type Migration, type Transaction } from '#database';
 import { Lifecycle } from '#service';
 import { AuthorityView } from './authority-view.js';
 
-type Unstamped<Change> = Change extends AuthorityChange ? Omit<Change, 'at'> : never;
+type Unstamped<Change> = Change extends object ? Omit<Change, 'at'> : never;
 
 const TOMBSTONE_BATCH = 1000;
 
@@ -39,7 +39,7 @@ export class AuthorityLog {
   }
 
   /** The transaction resolves only once the bus has acknowledged the change, even one that was appended before. */
-  async append(tx: Transaction, change: Unstamped<AuthorityChange>): Promise<void> {
+  async append(tx: Transaction, change: Unstamped<AuthorityChange | PrintRecord>): Promise<void> {
     const { tenant, version } = change;
     const entity = `${tenant}/${change.kind}/${encodeURIComponent(change.id)}`;
     await tx.query(

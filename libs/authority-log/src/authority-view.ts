@@ -16,6 +16,7 @@ import { Keyring } from '#crypto';
 import { Authority } from '#domain';
 import { BUS, Lifecycle, Log } from '#service';
 import { Pace } from './pace.js';
+import { holdsPrints, PrintRecords, readPrints } from './print-records.js';
 import { Progress } from './progress.js';
 import { holdsChange, readChange } from './read-change.js';
 
@@ -36,6 +37,9 @@ export interface Logged {
 @Injectable()
 export class AuthorityView {
   readonly topic: string;
+  readonly prints = new PrintRecords();
+  /** Refuses a workload's request that holds a stored credential. `LeakScreen` sets it. */
+  screen: ((grant: Grant, request: { id: string; data?: unknown }) => Promise<void>) | undefined;
   readonly #tenants = new Map<string, Authority>();
   readonly #grants = new Map<string, Grant>();
   readonly #listeners: ((logged: Logged) => void)[] = [];
@@ -139,16 +143,20 @@ export class AuthorityView {
 
   /** A change that is unreadable, or newer than the keyring, throws. That holds the view, and so all decisions. */
   #apply(record: BusRecord): void {
-    const read = holdsChange(record) && orInvalid(() => readChange(record, this.keyring));
-    if (read instanceof InvalidInput) {
+    const fault = record.value?.length ? orInvalid(() => this.#read(record)) : undefined;
+    if (fault instanceof InvalidInput)
       this.log.warn('ignored a forged record in the authority log', {
         offset: record.offset,
-        why: read.message,
+        why: fault.message,
       });
-    } else if (read && this.partitionOf(read.change.tenant) === record.partition) {
-      this.#accept({ change: read.change, position: record.offset });
-    }
     this.#partitions[record.partition]?.advance(record.offset);
+  }
+
+  #read(record: BusRecord): void {
+    if (holdsPrints(record)) return this.prints.apply(readPrints(record, this.keyring));
+    const { change } = readChange(record, this.keyring);
+    if (this.partitionOf(change.tenant) === record.partition)
+      this.#accept({ change, position: record.offset });
   }
 
   #accept(logged: Logged): void {
@@ -161,6 +169,7 @@ export class AuthorityView {
   }
 
   #forget(): void {
+    this.prints.forget(Date.now());
     for (const authority of this.#tenants.values()) {
       for (const { kind, id } of authority.forget(Date.now())) if (kind === 'grant') this.#grants.delete(id);
     }

@@ -4,3 +4,4 @@ export * from './authority-view.js';
 export * from './follow-revocations.js';
 export * from './read-change.js';
 export * from './authority.module.js';
+export * from './leak-screen.js';

@@ -10,6 +10,7 @@ import {
   type Signed,
 } from '#contracts';
 import type { Keyring } from '#crypto';
+import { holdsPrints } from './print-records.js';
 
 const Envelope = z.object({ kind: z.string(), tenant: z.string(), version: z.number(), body: z.object({}) });
 
@@ -17,7 +18,8 @@ const Envelope = z.object({ kind: z.string(), tenant: z.string(), version: z.num
 export class UnreadableChange extends Error {}
 
 /** Markers and tombstones are empty. */
-export const holdsChange = ({ value }: BusRecord): boolean => Boolean(value?.length);
+export const holdsChange = (record: BusRecord): boolean =>
+  Boolean(record.value?.length) && !holdsPrints(record);
 
 /** @throws InvalidInput for a forgery, UnreadableChange, and KeyringBehind */
 export function readChange(

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { Destination } from './destinations.js';
-import { Id, Name, Text, Uuid } from './primitives.js';
+import { Id, Name, Slug, Text, Uuid } from './primitives.js';
+import { reason, type Reason } from './reasons.js';
+import type { Service } from './services.js';
 
 // It travels in a header, and a very short one could not be scrubbed from a response without ruining it.
 const ONE_LINE = /^[!-~][ -~]{2,8190}[!-~]$/;
@@ -73,3 +75,53 @@ export const CredentialRevocation = z.object({
   revocations: z.array(Uuid),
 });
 export type CredentialRevocation = z.infer<typeof CredentialRevocation>;
+
+/** One form of a credential, as a digest. The hint, which is `bits` of a rolling hash, says where to test it. */
+export const Print = z.object({
+  match: z.enum(['anywhere', 'token', 'word']),
+  length: z.int(),
+  bits: z.int(),
+  hint: z.int(),
+  digest: z.string(),
+});
+export type Print = z.infer<typeof Print>;
+
+/** The label says which credential it is, without quoting it. */
+export const Sought = z.object({ label: z.string(), prints: z.array(Print) });
+export type Sought = z.infer<typeof Sought>;
+
+/** The services that take a workload's words, and pass them on to people. */
+export const PRINT_READERS: readonly Service[] = ['grants', 'policy', 'approvals'];
+
+/** A record of the authority log that changes no authority: one credential's `Sought`, sealed to one service's key. */
+export const PrintRecord = z.object({
+  kind: z.literal('prints'),
+  tenant: Slug,
+  id: z.string(),
+  version: z.int().min(1),
+  at: z.string(),
+  forgetAt: z.string().optional(),
+  source: z.string(),
+  /** The key's id. */
+  reader: z.string(),
+  /** Absent once it is withdrawn. */
+  sealed: z.string().optional(),
+});
+export type PrintRecord = z.infer<typeof PrintRecord>;
+
+/** The agent is not told which credential it holds. The alert says so. */
+export interface Leak {
+  reason: Reason;
+  alert: Reason;
+}
+
+export const leakOf = (where: string, label: string): Leak => ({
+  reason: reason(
+    'credential_in_content',
+    `A stored credential is in ${where}. Leave it out, and tell an administrator.`,
+  ),
+  alert: reason(
+    'credential_in_content',
+    `A call was refused with ${label} in ${where}. Revoke or replace it.`,
+  ),
+});

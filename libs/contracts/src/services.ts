@@ -57,6 +57,8 @@ export const Jwks = z.object({
       kid: z.string(),
       use: z.enum(['sig', 'enc']),
       service: z.enum(SERVICES),
+      /** From then on, a signing key verifies only what came before. */
+      retiredAt: z.iso.datetime().optional(),
     }),
   ),
   /** The public key that vouches for new signing keys. It makes no key trusted: see `Keyring`. */

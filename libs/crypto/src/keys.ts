@@ -18,10 +18,13 @@ export const NamedJwk = PrivateJwk.required({ kid: true });
 export type NamedJwk = z.infer<typeof NamedJwk>;
 
 /** A signing key that came by rotation has a voucher, which goes into each of its signatures. */
-export const SigningJwk = NamedJwk.extend({
+const VouchedJwk = NamedJwk.extend({
   crv: z.literal('Ed25519'),
   voucher: z.string().max(86).optional(),
 });
+
+/** A service's key file. */
+export const SigningJwk = VouchedJwk.extend({ next: VouchedJwk.optional() });
 export type SigningJwk = z.infer<typeof SigningJwk>;
 
 const SealingJwk = NamedJwk.extend({ crv: z.literal('X25519') });

@@ -1,3 +1,5 @@
 export * from './addresses.js';
 export * from './agents.js';
 export * from './scrub.js';
+export * from './detector.js';
+export { printsOf } from './prints.js';

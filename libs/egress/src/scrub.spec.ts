@@ -24,7 +24,7 @@ const ENCODINGS: Record<string, (text: string) => string> = {
   'UTF-16': (text) => Buffer.from(text, 'utf16le').toString(),
 };
 
-const secrets = fc.stringMatching(/^[!-~][ -~]{10,90}[!-~]$/, { size: 'medium' });
+const secrets = fc.stringMatching(/^[!-~][ -~]{14,90}[!-~]$/, { size: 'medium' });
 const RUNS = { ...SEEDED, numRuns: 40 };
 
 describe('scrubbing', () => {
@@ -55,6 +55,23 @@ describe('scrubbing', () => {
   it('takes out repeated and overlapping secrets whole', () => {
     const scrub = scrubberFor(['first-shared', 'shared-second']);
     expect(scrub('first-shared-second, first-shared')).toBe(`${SCRUBBED}, ${SCRUBBED}`);
+  });
+
+  it.each(['k3y-9z', 'Tr0ub4dor&3"x y'])('takes the short secret %s out of every encoding', (secret) => {
+    for (const [name, encode] of Object.entries(ENCODINGS))
+      expect(scrubberFor([secret])(`${name} «${encode(secret)}»`)).toBe(`${name} «${SCRUBBED}»`);
+  });
+
+  it.each(['key=@&x', 'Bearer%20@', '"one\\n@"', 'A\0@\0B', 'ÿ@ÿ', 'x_@', '/@/', 'xab12-@'])(
+    'takes a short secret out of %j',
+    (text) => {
+      expect(scrubberFor(['ab12-ab12'])(text.replace('@', 'ab12-ab12'))).toBe(text.replace('@', SCRUBBED));
+    },
+  );
+
+  it('leaves a longer word or number that holds a short secret', () => {
+    const text = 'passport, Pass, pass_id, passé, 9123456, 1234567, a123456f';
+    expect(scrubberFor(['pass', '123456'])(`${text}, pass`)).toBe(`${text}, ${SCRUBBED}`);
   });
 
   it('treats a secret as text, and never as a pattern', () => {

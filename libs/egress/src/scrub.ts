@@ -1,3 +1,5 @@
+import { base64Cores, encodingsOf, isWord, LONG } from './forms.js';
+
 export const SCRUBBED = '[redacted]';
 
 const ENTITIES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' };
@@ -9,24 +11,19 @@ const WIDEST_CHARACTER = 16;
 /** One ASCII character as it is written in plain text, JSON (nested too), a URL or HTML. */
 function spellings(character: string): string {
   const code = character.charCodeAt(0);
-  const hex = code.toString(16).padStart(2, '0');
-  const forms = [`\\x${hex}`, `\\\\{1,8}u00${hex}`, `%(?:25)?${hex}`, `&#(?:0{0,3}${code}|x0{0,3}${hex});`];
-  if ('"\\/'.includes(character)) forms.push(`\\\\{1,7}\\x${hex}`);
+  const digits = code.toString(16).padStart(2, '0');
+  const hex = digits.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+  const forms = [
+    `\\x${digits}`,
+    `\\\\{1,8}u00${hex}`,
+    `%(?:25)?${hex}`,
+    `&#(?:0{0,3}${code}|x0{0,3}${hex});`,
+  ];
+  if ('"\\/'.includes(character)) forms.push(`\\\\{1,7}\\x${digits}`);
   if (character in ENTITIES) forms.push(`&${ENTITIES[character] ?? ''};`);
   if (character === ' ') forms.push('\\+', '%2b');
   // Longest first, so that an escape is not cut in two. The NUL is for UTF-16.
   return `(?:${forms.reverse().join('|')})\\0?`;
-}
-
-/** The part of a base64 text that the secret alone decides, at each of the three offsets that it can begin at. */
-export function base64Cores(secret: string | Buffer): string[] {
-  return [0, 1, 2].flatMap((offset) => {
-    const bytes = Buffer.concat([Buffer.alloc(offset), Buffer.from(secret)]);
-    const core = bytes
-      .toString('base64')
-      .slice(Math.ceil((offset * 4) / 3), Math.floor((bytes.length * 4) / 3));
-    return [core, core.replaceAll('+', '-').replaceAll('/', '_')];
-  });
 }
 
 /** Long needles are matched piece by piece, which also catches a part of one, and keeps each pattern small. */
@@ -38,7 +35,8 @@ function piecesOf(needle: string): string[] {
   );
 }
 
-const patternOf = (piece: string): RegExp => new RegExp(piece.split('').map(spellings).join(''), 'gi');
+const patternOf = (piece: string, flags = 'gi'): RegExp =>
+  new RegExp(piece.split('').map(spellings).join(''), flags);
 
 /** A whole piece's pattern takes milliseconds to compile, and every token is new. Most texts lack even its start. */
 const mayHold = (text: string, piece: string): boolean =>
@@ -47,21 +45,55 @@ const mayHold = (text: string, piece: string): boolean =>
 /** How much of the end of a cut text could be the beginning of a secret that is no longer recognised. */
 export const UNSAFE_TAIL = 64 * WIDEST_CHARACTER;
 
-/** Removes the secrets from a text, in any letter case, escaped, in base64 or in hex. */
+type Span = readonly [start: number, end: number];
+
+/** An escape ends in a letter or a digit, whatever it stands for. */
+const ENDS_IN_ESCAPE = /(?:%(?:25)?[\da-f]{2}|\\(?:[bfnrt]|x[\da-f]{2}|u[\da-f]{4}))$/i;
+
+function spansOfToken(text: string, token: string): Span[] {
+  const [pattern, joining] = isWord(token)
+    ? [patternOf(token, 'g'), /^[\w\p{Script=Latin}]$/u]
+    : [patternOf(token), /^[a-z\d]$/i];
+  const joins = (...neighbours: (string | undefined)[]): boolean =>
+    neighbours.every((character = '') => joining.test(character));
+  const spans: Span[] = [];
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    const [start, end] = [match.index, pattern.lastIndex];
+    const isUtf16 = match[0].slice(0, -1).includes('\0');
+    const before = text.slice(
+      Math.max(start - WIDEST_CHARACTER, 0),
+      isUtf16 ? Math.max(start - 1, 0) : start,
+    );
+    // Outside UTF-16, a NUL after the token is its edge.
+    const stop = !isUtf16 && match[0].endsWith('\0') ? end - 1 : end;
+    const isInside =
+      (joins(before.at(-1), token[0]) && !ENDS_IN_ESCAPE.test(before)) || joins(token.at(-1), text[stop]);
+    if (isInside) pattern.lastIndex = start + 1;
+    else spans.push([start, stop]);
+  }
+  return spans;
+}
+
+/** Removes the secrets from a text, in any letter case, escaped, in base64 or in hex. A short one must stand whole. */
 export function scrubberFor(secrets: string[]): (text: string) => string {
   const needles = secrets.flatMap((secret) => [
-    secret,
-    Buffer.from(secret).toString('hex'),
-    ...(secret.length >= 8 ? base64Cores(secret) : []),
+    ...(secret.length >= LONG ? [secret] : []),
+    ...(secret.length >= LONG / 2 ? [Buffer.from(secret).toString('hex'), ...base64Cores(secret)] : []),
   ]);
-  const pieces = [...new Set(needles.flatMap(piecesOf))].filter((piece) => piece.length >= SHORTEST);
+  const pieces = [...new Set(needles.flatMap(piecesOf))];
+  const tokens = secrets
+    .filter(({ length }) => length >= SHORTEST && length < LONG)
+    .flatMap((secret) => [secret, ...(secret.length < LONG / 2 ? encodingsOf(Buffer.from(secret)) : [])]);
 
   return (text) => {
-    const patterns = pieces.filter((piece) => mayHold(text, piece)).map(patternOf);
+    const patterns = pieces.filter((piece) => mayHold(text, piece)).map((piece) => patternOf(piece));
     // All matches are found first: replacing one could break up another that overlaps it.
-    const spans = patterns.flatMap((pattern) =>
-      Array.from(text.matchAll(pattern), ({ index, 0: match }) => [index, index + match.length] as const),
-    );
+    const spans = [
+      ...patterns.flatMap((pattern) =>
+        Array.from(text.matchAll(pattern), ({ index, 0: match }): Span => [index, index + match.length]),
+      ),
+      ...tokens.filter((token) => mayHold(text, token)).flatMap((token) => spansOfToken(text, token)),
+    ];
     let [scrubbed, done] = ['', 0];
     for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
       if (start > done || scrubbed === '') scrubbed += text.slice(done, start) + SCRUBBED;

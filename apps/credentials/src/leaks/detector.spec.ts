@@ -1,10 +1,10 @@
 import { createHash, generateKeyPairSync } from 'node:crypto';
 import { expect, it } from '@jest/globals';
-import { Detector } from './detector.js';
+import { Detector, printsOf } from '#egress';
 import { secretParts } from './secret-parts.js';
 
 const detectorFor = (...values: string[]) =>
-  new Detector(values.flatMap((value) => secretParts(value).map((bytes) => ({ label: value, bytes }))));
+  new Detector(values.map((value) => ({ label: value, prints: secretParts(value).flatMap(printsOf) })));
 const find = (detector: Detector, text: string | Buffer) => detector.find(Buffer.from(text));
 
 /** Printable ASCII that depends only on the seed. */
@@ -44,10 +44,24 @@ it.each(Object.entries(FORMS))(
   },
 );
 
-it('looks for 16 characters, and not for 15', async () => {
-  const detector = detectorFor('administrations', 'administrative-op');
-  expect(await find(detector, 'Two administrations agreed.')).toBeUndefined();
-  expect(await find(detector, 'An administrative-op.')).toBe('administrative-op');
+it.each(['k3y-9z', 'Tr0ub4dor&3"x y'])('finds the short secret %s in each form', async (secret) => {
+  for (const encode of Object.values(FORMS))
+    expect(await find(detectorFor(secret), encode(secret))).toBe(secret);
+});
+
+it('finds a short secret only as a whole token', async () => {
+  const detector = detectorFor('pass', 'ab12cd', 'administrative-op');
+  expect(await find(detector, 'A passport, a Pass, pass_id, xab12cd and ab12cd9.')).toBeUndefined();
+  for (const text of ['ab12cd', 'key=AB12CD&', 'a%20ab12cd', '"a\\nab12cd"', 'A\0ab12cd\0B', '/x_ab12cd/'])
+    expect(await find(detector, text)).toBe('ab12cd');
+  expect(await find(detector, 'Say pass.')).toBe('pass');
+  expect(await find(detector, 'Nonadministrative-ops')).toBe('administrative-op');
+});
+
+it("does not take a slice's edge for a token's", async () => {
+  const before = '.'.repeat(256 * 1024 - 4);
+  expect(await find(detectorFor('pass'), `${before}passport`)).toBeUndefined();
+  expect(await find(detectorFor('pass'), `${before}pass port`)).toBe('pass');
 });
 
 it('finds the key in a longer value, but not the user name', async () => {

@@ -1,27 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { MINUTE, reason, type Effect, type Reason } from '#contracts';
+import { leakOf, MINUTE, reason, type Effect, type Reason, type Sought } from '#contracts';
 import { digestJson } from '#crypto';
 import { Database, readContent } from '#database';
+import { Detector } from '#egress';
 import type { BatchMemo } from '../issuances/batch-memo.js';
-import { OAuthTokens } from '../oauth/oauth-tokens.js';
-import { SecretsService } from '../secrets/secrets.service.js';
-import { Detector, type Sought } from './detector.js';
-import { secretParts } from './secret-parts.js';
+import { StoredCredentials, type Stored } from './stored-credentials.js';
 
-/** The agent is not told which credential it holds. The alert says so. */
 export type Refusal = Reason & { alert?: Reason };
-
-const leak = (where: string, label: string): Refusal => ({
-  ...reason(
-    'credential_in_content',
-    `A stored credential is in ${where}. Leave it out, and tell an administrator.`,
-  ),
-  alert: reason(
-    'credential_in_content',
-    `A call was refused with ${label} in ${where}. Revoke or replace it.`,
-  ),
-});
 
 /** A detector, and the digest of what it was built from. */
 interface Built {
@@ -29,24 +15,16 @@ interface Built {
   detector: Promise<Detector>;
 }
 
-/** Changes whenever a token is stored or replaced, and reads none. */
-const TOKENS_STAMP = `
-  SELECT count(*)::text AS count, sum(hashtextextended(id::text, generation))::text AS sum
-  FROM credentials.connections JOIN credentials.connection_tokens USING (id) WHERE tenant = $1`;
-
-const KEPT = { max: 2000, ttl: 10 * MINUTE, ttlAutopurge: true };
-
-/** Keeps a tenant's stored credentials out of what its agents send. */
+/** Policy has searched the call already. This finds a credential that was stored since, as while the call was held. */
 @Injectable()
 export class LeakGuard {
-  readonly #built = new LRUCache<string, Built>(KEPT);
+  readonly #built = new LRUCache<string, Built>({ max: 1000, ttl: 10 * MINUTE, ttlAutopurge: true });
   /** A tenant's attachments are read one at a time, which bounds the memory that it can take. */
   readonly #reading = new Map<string, Promise<unknown>>();
 
   constructor(
     private readonly database: Database,
-    private readonly secrets: SecretsService,
-    private readonly oauth: OAuthTokens,
+    private readonly stored: StoredCredentials,
   ) {}
 
   /** It knows every credential that was stored before the batch began, through whichever replica. */
@@ -54,15 +32,13 @@ export class LeakGuard {
     { tenant, arguments: args, attachments = [] }: Effect,
     memo: BatchMemo,
   ): Promise<Refusal | undefined> {
-    const detectors = await memo.once(['detectors', tenant], async () =>
-      (await Promise.all([this.#forSecrets(tenant), this.#forTokens(tenant)])).filter(
-        ({ isEmpty }) => !isEmpty,
-      ),
-    );
-    if (detectors.length === 0) return undefined;
+    const detector = await memo.once(['detector', tenant], () => this.#detectorOf(tenant));
+    if (detector.isEmpty) return undefined;
     const search = async (content: Buffer, where: string): Promise<Refusal | undefined> => {
-      const label = (await Promise.all(detectors.map((each) => each.find(content)))).find(Boolean);
-      return label === undefined ? undefined : leak(where, label);
+      const label = await detector.find(content);
+      if (label === undefined) return undefined;
+      const leak = leakOf(where, label);
+      return { ...leak.reason, alert: leak.alert };
     };
 
     let refusal = await search(Buffer.from(JSON.stringify(args)), 'the arguments');
@@ -82,31 +58,20 @@ export class LeakGuard {
     return refusal;
   }
 
-  async #forSecrets(tenant: string): Promise<Detector> {
-    return this.#cached(`${tenant} secrets`, await this.secrets.versions(tenant), async () => {
-      const sought = (await this.secrets.all(tenant)).map(async (row) => {
-        const value = await this.secrets.read(row);
-        const parts = value ? secretParts(value.reveal()) : [];
-        return parts.map((bytes) => ({ label: `the secret ${row.name}`, bytes }));
-      });
-      return (await Promise.all(sought)).flat();
-    });
-  }
-
-  async #forTokens(tenant: string): Promise<Detector> {
-    return this.#cached(`${tenant} tokens`, await this.database.query(TOKENS_STAMP, [tenant]), async () => {
-      const tokens = (await this.oauth.storedTokens(tenant)).reveal();
-      return tokens.map((token) => ({ label: 'a stored OAuth token', bytes: Buffer.from(token) }));
-    });
-  }
-
-  #cached(key: string, source: unknown, load: () => Promise<Sought[]>): Promise<Detector> {
-    const [stamp, known] = [digestJson(source), this.#built.get(key)];
+  async #detectorOf(tenant: string): Promise<Detector> {
+    const sources = await this.stored.sources(tenant);
+    const [stamp, known] = [digestJson(sources), this.#built.get(tenant)];
     if (known?.stamp === stamp) return known.detector;
-    const detector = load().then((sought) => new Detector(sought));
-    this.#built.set(key, { stamp, detector });
-    detector.catch(() => this.#built.delete(key));
+    const detector = this.#build(sources);
+    this.#built.set(tenant, { stamp, detector });
+    detector.catch(() => this.#built.delete(tenant));
     return detector;
+  }
+
+  async #build(sources: Stored[]): Promise<Detector> {
+    const sought: Sought[] = [];
+    for (const source of sources) sought.push(await this.stored.sought(source));
+    return new Detector(sought);
   }
 
   #inTurn<Value>(tenant: string, work: () => Promise<Value>): Promise<Value> {

@@ -17,10 +17,10 @@ function privateBytes(key: string): Buffer {
 export function secretParts(value: string): Buffer[] {
   if (isPem(value)) return [privateBytes(splitPem(value).key)];
   const parts = [
-    value,
-    value.replace(/^\w+ (?=\S+$)/, ''),
+    value.replace(/^\w+ (?=\S{8,}$)/, ''),
     value.replace(/^[^:]*:/, ''),
     value.replace(/:.?$/, ''),
   ];
-  return [...new Set(parts)].map((part) => Buffer.from(part));
+  // A piece of a few characters is more likely a placeholder than a key.
+  return [...new Set([value, ...parts.filter(({ length }) => length >= 6)])].map((part) => Buffer.from(part));
 }

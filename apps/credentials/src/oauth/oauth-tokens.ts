@@ -9,7 +9,6 @@ import type { CredentialsEnvironment } from '../config.js';
 import { Clients, type Client } from './clients/clients.js';
 import { ConnectedTokens } from './connections/connected-tokens.js';
 import { ConnectionsService, type ConnectionFilter } from './connections/connections.service.js';
-import { TokenStore } from './connections/token-store.js';
 import { clientCredentials, exchange } from './issuer/grants.js';
 import { Issuers } from './issuer/issuers.js';
 import { renewalOf, type Tokens } from './issuer/tokens.js';
@@ -55,7 +54,6 @@ export class OAuthTokens {
     private readonly issuers: Issuers,
     private readonly connected: ConnectedTokens,
     private readonly connections: ConnectionsService,
-    private readonly store: TokenStore,
     private readonly signer: Signer,
     @Inject(ENVIRONMENT) private readonly environment: CredentialsEnvironment,
   ) {}
@@ -74,11 +72,6 @@ export class OAuthTokens {
       if (error instanceof Refusal) return error.reason;
       throw error;
     }
-  }
-
-  /** The tenant's stored tokens, which no outbound content may hold. */
-  storedTokens(tenant: string): Promise<Secret<string[]>> {
-    return this.store.allOf(tenant);
   }
 
   /** Disconnects them as their owners would, and returns the ids of the revocations. */

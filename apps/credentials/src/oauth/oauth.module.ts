@@ -11,7 +11,6 @@ import { ConnectionsController } from './connections/connections.controller.js';
 import { ConnectionsService } from './connections/connections.service.js';
 import { FlowsService } from './connections/flows.service.js';
 import { Revoker } from './connections/revoker.js';
-import { TokenStore } from './connections/token-store.js';
 import { Issuers } from './issuer/issuers.js';
 import { OAuthTokens } from './oauth-tokens.js';
 import { oauthMigration } from './oauth.migration.js';
@@ -33,7 +32,6 @@ export const oauthStorage: Storage = {
     ConnectionsService,
     FlowsService,
     Revoker,
-    TokenStore,
   ],
   exports: [ClientSecrets, OAuthTokens],
 })

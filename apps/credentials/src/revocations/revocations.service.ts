@@ -12,6 +12,7 @@ import {
 } from '#contracts';
 import { byTime, Database, mapPage, paginate, type Transaction } from '#database';
 import { Events, found, type Person } from '#service';
+import { PrintPublisher } from '../leaks/print-publisher.js';
 import { OAuthTokens } from '../oauth/oauth-tokens.js';
 import type { ErasureRow } from '../secrets/erasure.entity.js';
 import { secretNamesOf } from '../secrets/secret-names.js';
@@ -28,6 +29,7 @@ export class RevocationsService {
     private readonly secrets: SecretsService,
     private readonly oauth: OAuthTokens,
     private readonly events: Events,
+    private readonly prints: PrintPublisher,
   ) {}
 
   /** When this resolves, no revalidation that starts later passes with one of them. */
@@ -50,7 +52,7 @@ export class RevocationsService {
       tenant: { names: 'all' as const, accounts: {}, isKnown: true },
     }[kind];
 
-    return this.database.transaction(async (tx) => {
+    const revocation = await this.database.transaction(async (tx) => {
       const disconnected = accounts
         ? await this.oauth.disconnectAll(tx, { tenant, ...accounts }, by, reason)
         : [];
@@ -77,6 +79,8 @@ export class RevocationsService {
       );
       return body;
     });
+    await this.prints.publish(tenant);
+    return revocation;
   }
 
   async list(tenant: string, page: PageQuery): Promise<Page<CredentialRevocation>> {

@@ -123,14 +123,6 @@ export class SecretsService {
     return (await tx.manager.findBy(ErasureRow, { tenant })).filter(isMeant);
   }
 
-  /** Which version of each secret the tenant has now. It is cheap, since it reads no value. */
-  versions(tenant: string): Promise<{ name: string; version: number }[]> {
-    return this.database.query(
-      'SELECT name, version FROM credentials.secrets WHERE tenant = $1 ORDER BY name',
-      [tenant],
-    );
-  }
-
   all(tenant: string): Promise<SecretRow[]> {
     return this.database.manager.findBy(SecretRow, { tenant });
   }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Message } from '#bus';
-import type { Decision, Outcome } from '#contracts';
+import type { Decision, Outcome, Reason } from '#contracts';
 import { Events } from '#service';
 import { isOutcome, type Answer } from './answers.js';
 import type { IntentRow } from './intent.entity.js';
@@ -31,6 +31,12 @@ export class Announcer {
       bundleVersion,
       authorityPosition,
     });
+  }
+
+  alert(decision: Decision, reason: Reason): Message {
+    const { tenant, intentId, requestId, principal, actor, task, tool, chain } = decision;
+    const data = { intentId, requestId, principal, actor, task, tool, chain, reason };
+    return this.events.alert(tenant, `${intentId}/${reason.code}`, data);
   }
 
   outcome({ tenant, requestId }: IntentRow, { intentId, sequence, status, reason }: Outcome): Message {

@@ -4,6 +4,7 @@ import type { BusRecord } from '#bus';
 import { Consumes } from '#service';
 import { Stage } from '#stage';
 import { AdmissionService } from './admission.service.js';
+import { IntentScreen } from './intent-screen.js';
 import { readProposal } from './proposal.js';
 
 @Controller()
@@ -11,6 +12,7 @@ export class IntentsConsumer {
   constructor(
     private readonly stage: Stage,
     private readonly view: AuthorityView,
+    private readonly screen: IntentScreen,
     private readonly admission: AdmissionService,
   ) {}
 
@@ -19,7 +21,7 @@ export class IntentsConsumer {
     await this.view.catchUp();
     await this.stage.run(
       records,
-      async (record) => readProposal(await authenticate(record, this.view)),
+      async (record) => this.screen.check(readProposal(await authenticate(record, this.view))),
       (proposals) => this.admission.admit(proposals, 'bus'),
     );
   }

@@ -11,6 +11,7 @@ import {
   validate,
   withoutBom,
   type Grant,
+  type Leak,
   type Signed,
 } from '#contracts';
 import { digestBytes, digestJson } from '#crypto';
@@ -22,6 +23,10 @@ export interface Proposal extends Authenticated {
   submission: string;
   tool: string | undefined;
   request: IntentRequest | InvalidInput;
+  /** It held a stored credential, so `signed` and `request` only stand in for what was sent. */
+  leak?: Leak;
+  /** The attachments that were searched for one. Any other was not uploaded yet. */
+  searched?: string[];
 }
 
 const Identified = z.object({ id: Id });

@@ -51,7 +51,9 @@ async function setUp() {
     },
   };
   const view = { of: () => ({ user: () => ({ active: true, epoch: 1 }) }) };
-  const connected = new ConnectedTokens({ live: async () => row }, store, issuers, view, log);
+  const connected = new ConnectedTokens({ live: async () => row }, store, issuers, view, log, {
+    publish: () => Promise.resolve(),
+  });
   return {
     state,
     refresh: () => connected.of({ tenant: 't', connector }, 'rep'),

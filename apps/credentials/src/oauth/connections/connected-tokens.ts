@@ -5,6 +5,7 @@ import { AuthorityView } from '#authority-log';
 import { SECOND } from '#contracts';
 import type { Secret } from '#crypto';
 import { Log } from '#service';
+import { PrintPublisher } from '../../leaks/print-publisher.js';
 import type { Client } from '../clients/clients.js';
 import { refresh } from '../issuer/grants.js';
 import { ISSUER_TIMEOUT, Issuers } from '../issuer/issuers.js';
@@ -39,6 +40,7 @@ export class ConnectedTokens {
     private readonly issuers: Issuers,
     private readonly view: AuthorityView,
     private readonly log: Log,
+    private readonly prints: PrintPublisher,
   ) {}
 
   /** @throws Refusal */
@@ -92,6 +94,7 @@ export class ConnectedTokens {
     const next = await seal(row, fresh, stored.generation + 1);
     // The old refresh token may be spent, so losing this one would lose the connection.
     await persist(() => this.store.replace(stored, next), this.log.retrying, AbortSignal.timeout(LEASE));
+    await this.prints.publish(row.tenant).catch(this.log.retrying);
     return fresh;
   }
 

@@ -7,6 +7,7 @@ import { digestBytes, digestJson, Secret } from '#crypto';
 import { Database, purge } from '#database';
 import { ENVIRONMENT, Events, found, Lifecycle, type Person } from '#service';
 import type { CredentialsEnvironment } from '../../config.js';
+import { PrintPublisher } from '../../leaks/print-publisher.js';
 import { MasterKey } from '../../master-key/master-key.js';
 import { Clients } from '../clients/clients.js';
 import { authorization, authorizationCode } from '../issuer/grants.js';
@@ -40,6 +41,7 @@ export class FlowsService {
     private readonly revoker: Revoker,
     private readonly masterKey: MasterKey,
     private readonly events: Events,
+    private readonly prints: PrintPublisher,
     @Inject(ENVIRONMENT) private readonly environment: CredentialsEnvironment,
     lifecycle: Lifecycle,
   ) {
@@ -109,6 +111,7 @@ export class FlowsService {
       downstream: null,
     };
     await this.#save(row, await seal(row, tokens, 1));
+    await this.prints.publish(tenant);
     return itemOf(row, this.view.of(tenant));
   }
 

@@ -73,18 +73,15 @@ export class TokenStore {
     return tokens;
   }
 
-  async allOf(tenant: string): Promise<Secret<string[]>> {
-    const rows = await this.database.query<Owner & Stored>(
+  /** A connection's tokens, which no workload's request may hold. */
+  async textsOf(connection: string): Promise<Secret<string[]>> {
+    const [row] = await this.database.query<Owner & Stored>(
       `SELECT id, tenant, user_id AS "user", epoch, definition, encrypted
-       FROM credentials.connections JOIN credentials.connection_tokens USING (id) WHERE tenant = $1 ORDER BY id`,
-      [tenant],
+       FROM credentials.connections JOIN credentials.connection_tokens USING (id) WHERE id = $1`,
+      [connection],
     );
-    const texts: string[] = [];
-    for (const row of rows) {
-      const tokens = (await this.#read(row, row))?.reveal();
-      texts.push(...[tokens?.accessToken, tokens?.refreshToken].filter((text) => text !== undefined));
-    }
-    return new Secret(texts);
+    const tokens = row && (await this.#read(row, row))?.reveal();
+    return new Secret([tokens?.accessToken, tokens?.refreshToken].filter((text) => text !== undefined));
   }
 
   /** Succeeds only if nobody holds the lease, and these are still the newest tokens. */

@@ -1,0 +1,53 @@
+import type { BusRecord } from '#bus';
+import { decodeText, InvalidInput, parseOwnJson, PrintRecord, validate } from '#contracts';
+import type { Keyring } from '#crypto';
+
+const BEGINNING = Buffer.from('{"kind":"prints"');
+
+/** Prints share the log with the changes of authority, so that catching up covers them too. */
+export const holdsPrints = ({ value }: BusRecord): boolean =>
+  value?.subarray(0, BEGINNING.length).equals(BEGINNING) ?? false;
+
+/** @throws InvalidInput for a forgery, and KeyringBehind */
+export function readPrints({ value, signature }: BusRecord, keyring: Keyring): PrintRecord {
+  if (!value || keyring.signerOf(value, signature) !== 'credentials')
+    throw new InvalidInput('credentials did not sign these prints');
+  return validate(PrintRecord, parseOwnJson(decodeText(value)));
+}
+
+/** The latest version of each print record, by tenant. */
+export class PrintRecords {
+  readonly #tenants = new Map<string, Map<string, PrintRecord>>();
+  readonly #live = new Map<string, PrintRecord[]>();
+
+  get tenants(): string[] {
+    return [...this.#tenants.keys()];
+  }
+
+  /** Those that are not withdrawn: the same array until one changes. */
+  of(tenant: string): PrintRecord[] {
+    const live =
+      this.#live.get(tenant) ??
+      [...(this.#tenants.get(tenant)?.values() ?? [])].filter(({ sealed }) => sealed !== undefined);
+    this.#live.set(tenant, live);
+    return live;
+  }
+
+  versionOf(tenant: string, id: string): number {
+    return this.#tenants.get(tenant)?.get(id)?.version ?? 0;
+  }
+
+  apply(record: PrintRecord): void {
+    const { tenant, id, version } = record;
+    if (version <= this.versionOf(tenant, id)) return;
+    this.#tenants.set(tenant, (this.#tenants.get(tenant) ?? new Map<string, PrintRecord>()).set(id, record));
+    this.#live.delete(tenant);
+  }
+
+  forget(now: number): void {
+    for (const records of this.#tenants.values()) {
+      for (const { id, forgetAt } of records.values())
+        if (forgetAt !== undefined && Date.parse(forgetAt) <= now) records.delete(id);
+    }
+  }
+}

@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { AuthorityModule } from '#authority-log';
+import { AuthorityModule, LeakScreenModule } from '#authority-log';
 import { PastDossiers, Pulse, Stage } from '#stage';
 import { ArrivalsConsumer } from './arrivals/arrivals.consumer.js';
 import { CancellationsController } from './arrivals/cancellations.controller.js';
@@ -23,7 +23,7 @@ import { VotesService } from './requests/votes.service.js';
 import { Webhooks } from './webhooks/webhooks.js';
 
 @Module({
-  imports: [AuthorityModule],
+  imports: [AuthorityModule, LeakScreenModule],
   controllers: [
     ArrivalsConsumer,
     RequestsController,

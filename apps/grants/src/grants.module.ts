@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { AuthorityModule } from '#authority-log';
+import { AuthorityModule, LeakScreenModule } from '#authority-log';
 import { Pulse, Stage } from '#stage';
 import { DiscoveriesController } from './discoveries/discoveries.controller.js';
 import { DiscoveriesService } from './discoveries/discoveries.service.js';
@@ -48,7 +48,7 @@ import { TeamsController } from './teams/teams.controller.js';
 import { TeamsService } from './teams/teams.service.js';
 
 @Module({
-  imports: [AuthorityModule],
+  imports: [AuthorityModule, LeakScreenModule],
   controllers: [
     TasksController,
     DiscoveriesController,

@@ -53,7 +53,11 @@ export const TOPIC_TABLE = {
   },
   asked: { name: 'internal.asked', writers: ['approvals'], readers: ['policy', 'audit'] },
   unspent: { name: 'internal.unspent', writers: ['policy'], readers: ['approvals'] },
-  noticed: { name: 'internal.noticed', writers: ['credentials', 'dispatch'], readers: ['audit'] },
+  noticed: {
+    name: 'internal.noticed',
+    writers: ['grants', 'policy', 'approvals', 'credentials', 'dispatch'],
+    readers: ['audit'],
+  },
   trail: { name: 'internal.trail', writers: SERVICES, readers: ['audit'] },
   approved: {
     name: 'internal.approved',
@@ -107,6 +111,8 @@ const DEFAULT_CONFIG = {
   'retention.ms': LIMITS.retention,
   'max.message.bytes': LIMITS.recordBytes,
   'unclean.leader.election.enable': 'false',
+  // A retired key is bounded by a record's time, so that must be the broker's and not the publisher's.
+  'message.timestamp.type': 'LogAppendTime',
 };
 
 /** The names of one deployment's topics. */

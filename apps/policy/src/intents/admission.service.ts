@@ -171,6 +171,7 @@ export class AdmissionService {
     const answer = answerTo(grant.id, row, { withResult: true });
     tx.emit(this.events.parcel(NEXT[decision.verdict].topic, { dossier }), this.announce.decision(decision));
     if (outcome) tx.emit(this.announce.outcome(row, outcome));
+    if (proposal.leak) tx.emit(this.announce.alert(decision, proposal.leak.alert));
     batch.decided.push(dossier);
     tx.emit(...this.announce.reply(row, answer));
     return answer;

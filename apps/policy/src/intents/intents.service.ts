@@ -7,6 +7,7 @@ import { found, type SignedBytes } from '#service';
 import { OutcomeWatcher } from '../outcomes/outcome-watcher.js';
 import { AdmissionService, type Admitted } from './admission.service.js';
 import { answerTo, isOutcome, type Answer } from './answers.js';
+import { IntentScreen } from './intent-screen.js';
 import { IntentRow } from './intent.entity.js';
 import { readProposal, type Proposal } from './proposal.js';
 
@@ -20,6 +21,7 @@ export class IntentsService {
   constructor(
     private readonly database: Database,
     private readonly view: AuthorityView,
+    private readonly screen: IntentScreen,
     private readonly admission: AdmissionService,
     private readonly watcher: OutcomeWatcher,
   ) {}
@@ -59,7 +61,7 @@ export class IntentsService {
 
   async #admit(bytes: SignedBytes): Promise<Admitted & { grant: string }> {
     await this.view.catchUp();
-    const proposal = readProposal(await authenticate(bytes, this.view));
+    const proposal = await this.screen.check(readProposal(await authenticate(bytes, this.view)));
     // Alone, if its batch fails: one caller's fault must not be another's.
     const admitted = await this.#batcher.add(proposal).catch(() => this.admission.admit([proposal], 'http'));
     const own = found(admitted.get(proposal), 'intent');

@@ -32,6 +32,7 @@ function missingPart(
   { fingerprint }: IntentData,
   { effect }: Assessment,
   { grant, previewed, isStored }: Circumstances,
+  searched: string[] | undefined,
 ): Reason | undefined {
   if (fingerprint !== undefined && !previewed.has(fingerprint)) {
     return reason(
@@ -39,7 +40,9 @@ function missingPart(
       'Its preview has expired, or there was none. Preview it again, and use a new request id.',
     );
   }
-  const absent = effect?.attachments?.find((attachment) => !isStored(grant, attachment));
+  const absent = effect?.attachments?.find(
+    (attachment) => !isStored(grant, attachment) || searched?.includes(attachment.digest) === false,
+  );
   return (
     absent &&
     reason(
@@ -49,7 +52,8 @@ function missingPart(
   );
 }
 
-function rule({ request }: Proposal, circumstances: Circumstances): Assessment {
+function rule({ request, leak, searched }: Proposal, circumstances: Circumstances): Assessment {
+  if (leak) return deny(leak.reason, 'intent');
   if (circumstances.excess !== undefined)
     return deny(reason('limit_exceeded', `${circumstances.excess} Use a new request id.`), 'intent');
   if (circumstances.isTaken) {
@@ -69,7 +73,9 @@ function rule({ request }: Proposal, circumstances: Circumstances): Assessment {
 
   const assessment = assess(request.data, circumstances);
   const lacking =
-    assessment.verdict === 'deny' ? undefined : missingPart(request.data, assessment, circumstances);
+    assessment.verdict === 'deny'
+      ? undefined
+      : missingPart(request.data, assessment, circumstances, searched);
   return lacking ? { ...assessment, risk: undefined, ...deny(lacking, 'intent') } : assessment;
 }
 

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { AuthorityView, receive } from '#authority-log';
+import { AuthorityView, LeakScreen, receiveUnscreened } from '#authority-log';
 import { HOUR, PreviewRequest, toMilliseconds, toTime, type Preview, type ReasonCode } from '#contracts';
 import { Database, purge, type Transaction } from '#database';
 import { assess, combine, consentsFor, exposureByDeclaration } from '#domain';
@@ -36,6 +36,7 @@ export class PreviewsService {
   constructor(
     private readonly database: Database,
     private readonly view: AuthorityView,
+    private readonly screen: LeakScreen,
     lifecycle: Lifecycle,
   ) {
     lifecycle.every(HOUR, () => purge(database, 'previews', 'expires_at < $1', 0));
@@ -43,7 +44,8 @@ export class PreviewsService {
 
   /** What the same intent would get now. Nothing is executed or marked, and only the fingerprint is kept. */
   async preview(bytes: SignedBytes): Promise<Preview> {
-    const { grant, request } = await receive(bytes, PreviewRequest, this.view);
+    const { grant, request } = await receiveUnscreened(bytes, PreviewRequest, this.view);
+    const leak = await this.screen.report(grant, request);
     return this.database.transaction(async (tx) => {
       const met = (await Exposures.load(tx, [grant.task])).of(grant.task);
       const situation = {
@@ -59,6 +61,7 @@ export class PreviewsService {
         situation,
       );
       const isTaken = (await takenKeys(tx, [requestKeyOf(grant, request.id)])).size > 0;
+      if (leak) return { verdict: 'deny', reason: leak.reason, decidedBy: { layer: 'intent' }, isTaken };
       if (!effect || !fingerprint || HIDDEN.includes(reason.code))
         return { verdict, reason, decidedBy, isTaken };
       if (verdict === 'deny') return { effect, fingerprint, verdict, reason, decidedBy, isTaken };

@@ -49,7 +49,7 @@ test('money comes back after a failure, and stays reserved while the outcome is 
   await world.expectDenied(world.approved(task, refund('1')), 'limit_exceeded', 2);
 
   await world.admin.reconcile({ intentId, status: 'failed', evidence: 'Not in the ledger' });
-  world.shop.respond = (_, response) => json(response, {});
+  world.shop.respond = (_, response) => json(response, { id: 'x-1' });
   expect((await world.approved(task, refund('100'))).status).toBe('succeeded');
 });
 

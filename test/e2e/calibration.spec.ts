@@ -34,7 +34,7 @@ test("a rule reads the agent's rejections and failures, across tasks, and not an
   world.shop.respond = (_, response) => json(response, {}, 422);
   expect((await world.send(task, note())).status).toBe('failed');
 
-  world.shop.respond = (_, response) => json(response, {});
+  world.shop.respond = (_, response) => json(response, { id: 'x-1' });
   expect((await world.propose(await world.task(), note())).requirements).toMatchObject([{ rule: 'wary' }]);
   expect((await world.send(await world.delegate(task), note())).status).toBe('succeeded');
 

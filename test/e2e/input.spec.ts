@@ -83,8 +83,10 @@ test.each([
 
 test('a NUL in an argument is kept exactly, through approval, the request, the result and the record', async () => {
   const world = await World.create();
-  world.shop.respond = ({ text }, response) =>
-    response.writeHead(200, { 'content-type': 'application/json' }).end(text);
+  world.shop.respond = ({ body }, response) =>
+    response
+      .writeHead(200, { 'content-type': 'application/json' })
+      .end(JSON.stringify({ id: 'x-1', ...body }));
   const text = 'a\0b 😀';
   const reply = await world.approved(await world.task(), refund('1', { text }));
   expect([world.shop.received[0].body.text, reply.result.body.text]).toEqual([text, text]);

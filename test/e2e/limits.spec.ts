@@ -52,7 +52,7 @@ test("a tenant's spending is exact, comes back after a failure, and leaves the w
   world.shop.respond = (_, response) => json(response, {}, 422);
   expect((await world.approved(tasks[0], refund('100'))).status).toBe('failed');
 
-  world.shop.respond = (_, response) => json(response, {});
+  world.shop.respond = (_, response) => json(response, { id: 'x-1' });
   const held = await Promise.all(
     Array.from({ length: 6 }, (_, n) => world.propose(tasks[n % 2], refund('30'))),
   );
@@ -75,7 +75,7 @@ test.each(['grant', 'bundle'])(
     world.shop.respond = async (_, response) => {
       if (world.shop.received.length === 8) resolve();
       await allAsked;
-      json(response, { items: Array(10).fill({}) });
+      json(response, { id: 'x-1', items: Array(10).fill({}) });
     };
     const replies = await Promise.all(
       Array.from({ length: 8 }, (_, n) => holders[n % 2].workload.send(read())),

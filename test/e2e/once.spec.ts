@@ -68,7 +68,7 @@ describe('the downstream acts, and then drops the connection', () => {
   test('with a key alone, it is sent again under the same key', async () => {
     const world = await World.create(({ tools }) => delete tools[3].idempotency.lookup);
     world.shop.respond = (_, response) =>
-      posts(world).length === 1 ? response.destroy() : json(response, {});
+      posts(world).length === 1 ? response.destroy() : json(response, { id: 'x-1' });
     expect((await world.send(await world.task(), label())).status).toBe('succeeded');
 
     const keys = posts(world).map(({ headers }) => headers['idempotency-key']);

@@ -20,7 +20,7 @@ test("Writ's token names the chain and the effect, and no other audience takes i
   const clerk = await world.delegate(await world.delegate(await world.task(), { maxDepth: 1 }), {
     agent: 'clerk',
   });
-  world.shop.respond = ({ headers }, response) => json(response, { echo: headers.authorization });
+  world.shop.respond = ({ headers }, response) => json(response, { id: 'x-1', echo: headers.authorization });
   const reply = await clerk.workload.send(note('Café'));
   const [{ method, url, text: body, headers }] = world.shop.received;
   const [receiver, token, request] = [receiverOf(world), headers.authorization, { method, url, body }];

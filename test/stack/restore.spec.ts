@@ -74,7 +74,7 @@ describeKafka('a restored backup of PostgreSQL', () => {
     rmSync(data, { recursive: true });
     renameSync(backup, data);
     execFileSync('chown', ['-R', `${uid}:${gid}`, data]);
-    shop.respond = (_request, response) => json(response, {});
+    shop.respond = (_request, response) => json(response, { id: 'x-1' });
 
     await expect(start()).rejects.toThrow('The database has lost work that was done');
     await start('--recover-from', from);

@@ -1,7 +1,8 @@
-import type { Bundle, Connector, JsonObject, Risk, Rule, Tool } from '#contracts';
+import type { Bundle, Connector, JsonObject, Outcomes, Risk, Rule, Tool } from '#contracts';
 import { digestJson } from '#crypto';
 import { compileArguments, type ArgumentCheck } from './argument-schema.js';
 import { compileCondition, type Condition } from './conditions.js';
+import { compileOutcomes, type OutcomeCheck } from './outcomes.js';
 
 export class CatalogRule {
   #condition: Condition | undefined;
@@ -16,6 +17,7 @@ export class CatalogRule {
 export class CatalogTool {
   #version: string | undefined;
   #check: ArgumentCheck | undefined;
+  #outcomeOf: OutcomeCheck | undefined;
   #risks: { level: Risk; condition: Condition }[] | undefined;
 
   constructor(
@@ -36,6 +38,15 @@ export class CatalogTool {
       level,
       condition: compileCondition(when),
     })));
+  }
+
+  /** The tool's entries come before its connector's. */
+  get outcomes(): Outcomes {
+    return [...(this.definition.outcomes ?? []), ...(this.connector.outcomes ?? [])];
+  }
+
+  get outcomeOf(): OutcomeCheck {
+    return (this.#outcomeOf ??= compileOutcomes(this.outcomes));
   }
 
   checkArguments(submitted: JsonObject): JsonObject {

@@ -1,4 +1,4 @@
-import type { Connector, Outcomes } from '#contracts';
+import type { Connector, Outcomes, Tool } from '#contracts';
 import type { BundleFault } from './check-bundle.js';
 import { conditionFindings } from './check-condition.js';
 import type { Shape } from './fact-shapes.js';
@@ -36,4 +36,20 @@ export function* outcomeFaults(
         yield { path, message: `headers are named in lower case, so write "${name.toLowerCase()}"` };
     }
   }
+}
+
+/** Warns of a lookup that can never settle a doubt. */
+export function* lookupFaults(
+  { idempotency, result }: Tool,
+  at: BundleFault['path'],
+): Generator<BundleFault> {
+  const lookup = idempotency?.lookup;
+  const found = typeof lookup === 'object' ? lookup.found : undefined;
+  if (lookup === undefined || (found ?? result.externalId) !== undefined) return;
+  yield {
+    path: [...at, 'idempotency', 'lookup'],
+    message:
+      'proves nothing until you say where its answer holds the effect: {path, found}, or result.externalId',
+    isWarning: true,
+  };
 }

@@ -6,7 +6,7 @@ import type { Situation } from './decide.js';
 import type { Standing } from './standing.js';
 
 /** Objects become maps: the evaluator would take one with a `$typeName` key for a protobuf message. */
-function toCel(value: Json): CelInput {
+export function toCel(value: Json): CelInput {
   if (Array.isArray(value)) return value.map(toCel);
   return isJsonObject(value)
     ? new Map(Object.entries(value).map(([key, member]) => [key, toCel(member)]))

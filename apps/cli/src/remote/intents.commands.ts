@@ -1,8 +1,15 @@
 import { Argument, Option, type Command } from 'commander';
-import { ListedState, ReconciliationRequest, type State } from '#contracts';
+import { clip, ListedState, ReconciliationRequest, type IntentItem, type State } from '#contracts';
 import { action, dataCommand, report, type Output } from './command.js';
 import { listCommand, reportList, type ListOptions } from './list-command.js';
 import { server } from './server.js';
+
+/** The start of what the downstream said. `--json` has all of it. */
+function answerOf({ result }: IntentItem): string {
+  if (!result) return '';
+  const body = typeof result.body === 'string' ? result.body : JSON.stringify(result.body);
+  return `${result.status ?? ''} ${clip(body, 200)}${body.length > 200 ? '…' : ''}`.trim();
+}
 
 const list = (options: ListOptions & { state?: State }): Promise<void> =>
   reportList(options, (query) => server().intents(query), {
@@ -12,6 +19,8 @@ const list = (options: ListOptions & { state?: State }): Promise<void> =>
     PRINCIPAL: ({ principal }) => principal,
     TOOL: ({ tool }) => tool ?? '',
     REQUEST: ({ requestId }) => requestId,
+    REASON: ({ reason }) => reason?.code ?? '',
+    ANSWER: answerOf,
   });
 
 async function reconcile(

@@ -40,8 +40,15 @@ function milliseconds(text: string): number {
   return toMilliseconds(data);
 }
 
-const describeResult = ({ body, trust, truncated }: Result): string[] => [
-  `${trust}${truncated ? ', truncated' : ''}`,
+const describeResult = ({ body, trust, truncated, scrubbed, encoding, mediaType }: Result): string[] => [
+  [
+    trust,
+    truncated && 'truncated',
+    scrubbed && 'a secret was removed',
+    encoding && `${mediaType ?? 'bytes'} in ${encoding}`,
+  ]
+    .filter(Boolean)
+    .join(', '),
   ...(typeof body === 'string' ? body.split(/\r?\n/) : jsonLines(body)),
 ];
 

@@ -7,7 +7,8 @@ import type { CatalogTool, Ruling } from '#domain';
 import type { VerifiedDossier } from '#dossier';
 import { Events, Lifecycle } from '#service';
 import { Budgets, rowBudgetsOf } from '../budgets/budgets.js';
-import { Ender, type Ended } from '../intents/ender.js';
+import { chargeRows, type Answered } from '../budgets/charge-rows.js';
+import { Ender } from '../intents/ender.js';
 import { IntentRow } from '../intents/intent.entity.js';
 import { shareStops } from '../stops/stop-positions.js';
 import { attemptFor, AttemptRow } from './attempt.entity.js';
@@ -44,7 +45,7 @@ interface Batch {
   now: number;
   budgets: Budgets;
   attempts: AttemptRow[];
-  ended: Ended[];
+  ended: Answered[];
   calls: Call[];
 }
 
@@ -114,7 +115,7 @@ export class AttemptsService {
       }
       await batch.budgets.save();
       await tx.writeAll(AttemptRow, batch.attempts);
-      await this.ender.end(tx, batch.ended);
+      await this.ender.end(tx, await chargeRows(tx, batch.ended));
       await tx.writeAll(
         IntentRow,
         own.map(({ row }) => row),
@@ -137,8 +138,10 @@ export class AttemptsService {
           ending: {
             status: step.status,
             reason: step.reason,
+            result: row.doubt?.answer?.result,
             isUnreported: row.doubt?.reason.message === WORKER_VANISHED.message,
           },
+          rowsAt: row.doubt?.answer?.rowsAt,
         });
       case 'renew': {
         const asking = dossier.append(

@@ -79,7 +79,7 @@ function stepInDoubt(
     status: 'unknown',
     reason: reason(
       code,
-      `${message} It may have taken effect, so do not send it again. An operator will reconcile it.`,
+      `${message} It may ${code === 'accepted' ? 'still take' : 'have taken'} effect, so do not send it again. An operator will reconcile it.`,
     ),
   };
   const tool = currentTool(dossier.effect, authority);
@@ -98,7 +98,8 @@ function stepInDoubt(
   if (doubt.round + 1 >= ROUND_DELAYS.length) return unknown;
 
   const isKeyValid = now + toMilliseconds(tool.connector.timeout) < doubt.since + toMilliseconds(validFor);
-  if (ruling.verdict === 'allow' && isKeyValid) return { kind: 'send', ruling, tool, issuance, obligations };
+  if (ruling.verdict === 'allow' && isKeyValid && !doubt.isTaken)
+    return { kind: 'send', ruling, tool, issuance, obligations };
   return lookup === undefined ? unknown : { kind: 'wait' };
 }
 

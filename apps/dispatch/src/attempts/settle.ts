@@ -49,6 +49,16 @@ function keepDoubt(call: Call, finding: Finding, doubt: Doubt, pause: number, no
     : { kind: 'park', delay: 0, change: { doubt: { ...doubt, round: ROUND_DELAYS.length, lookedUp: true } } };
 }
 
+/** The doubt, with what this finding adds for whoever must settle it. */
+function informed(
+  doubt: Doubt,
+  { step }: Call,
+  { reason: why, result, isTaken }: Extract<Finding, { kind: 'doubtful' }>,
+): Doubt {
+  const answer = result && { result, rowsAt: step.tool.definition.result.rows };
+  return { ...doubt, reason: why, isTaken, ...(answer && { answer }) };
+}
+
 /** What a call's finding means for its intent, which may have moved on since the call began. */
 export function settle(row: IntentRow, call: Call, finding: Finding, now: number): Settling {
   const { row: began, step, isOnlyRequest } = call;
@@ -81,11 +91,11 @@ export function settle(row: IntentRow, call: Call, finding: Finding, now: number
   // A lookup that finds nothing proves nothing, and neither does the refusal of a second request.
   if (step.kind === 'look up') return keepDoubt(call, finding, { ...doubt, lookedUp: true }, 0, now);
   const pause = ROUND_DELAYS[doubt.round] ?? 0;
-  if (!isOnlyRequest) return keepDoubt(call, finding, doubt, pause, now);
+  if (finding.kind === 'doubtful' && (isOnlyRequest || finding.result))
+    return keepDoubt(call, finding, informed(doubt, call, finding), pause, now);
+  if (!isOnlyRequest || finding.kind === 'doubtful') return keepDoubt(call, finding, doubt, pause, now);
 
   switch (finding.kind) {
-    case 'doubtful':
-      return keepDoubt(call, finding, { ...doubt, reason: finding.reason }, pause, now);
     case 'refused':
       return settleRefusal(row, call, finding, now);
     case 'stale':

@@ -5,7 +5,7 @@ import { Budgets } from './budgets.js';
 
 export interface Answered extends Ended {
   /** The tool's `result.rows`. */
-  rowsAt: string | undefined;
+  rowsAt?: string | undefined;
 }
 
 /** Cuts each result to the rows that its budgets have left, and charges those. Call it in the outcome's transaction. */
@@ -17,7 +17,8 @@ export async function chargeRows(tx: Transaction, answered: Answered[]): Promise
   const ended = answered.map(({ row, dossier, ending, rowsAt }): Ended => {
     if (!ending.result || row.rowBudgets.length === 0) return { row, dossier, ending };
     const { result, rows } = keepRows(ending.result, rowsAt, budgets.rowsLeft(row.rowBudgets));
-    budgets.takeRows(row.id, row.rowBudgets, rows);
+    // An intent is charged once, and a late success can follow an `unknown` that came with an answer.
+    if (dossier.outcome?.resultDigest === undefined) budgets.takeRows(row.id, row.rowBudgets, rows);
     return { row, dossier, ending: { ...ending, result } };
   });
   await budgets.save();

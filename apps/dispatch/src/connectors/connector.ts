@@ -4,7 +4,8 @@ import type { CatalogTool } from '#domain';
 
 /** What a connector learned. It reports facts; what they mean for the intent is decided elsewhere. */
 export type Finding =
-  | { kind: 'succeeded'; result: Result; externalId?: string | undefined }
+  /** `idAt` points to the external id in the result, if that is not where the tool says. */
+  | { kind: 'succeeded'; result: Result; externalId?: string | undefined; idAt?: string | undefined }
   /** This request had no effect, and would have none if it were sent again: ever, or for `retryAfter` milliseconds. */
   | { kind: 'refused'; reason: Reason; result?: Result; retryAfter?: number | undefined }
   /** Nothing that could take effect has left. */
@@ -12,7 +13,14 @@ export type Finding =
   /** Not a byte of it left, because its revalidation had grown too old. That is no fault of the downstream's. */
   | { kind: 'stale' }
   /** It may have taken effect. The downstream may have asked to be left alone for `retryAfter` milliseconds. */
-  | { kind: 'doubtful'; reason: Reason; retryAfter?: number | undefined };
+  | {
+      kind: 'doubtful';
+      reason: Reason;
+      result?: Result | undefined;
+      retryAfter?: number | undefined;
+      /** The downstream took the request with a 2xx, so sending it again would only repeat that answer. */
+      isTaken?: boolean;
+    };
 
 /** Attachments' bytes, by digest. */
 export type Contents = ReadonlyMap<string, Buffer>;

@@ -1,11 +1,10 @@
 import type { Json, Result } from '#contracts';
-import { READ_BYTES, resultOfText } from '../results/text.js';
+import { resultOfText } from '../results/text.js';
 import type { Errand } from './connector.js';
 import { scrubberOf } from './errands.js';
 
 /** A value that did not come as an HTTP body, scrubbed and capped like one. */
 export function resultOf(value: Json, { tool, credential }: Errand): Result {
   const text = JSON.stringify(value);
-  const whole = Buffer.byteLength(text) <= READ_BYTES;
-  return resultOfText({ text, whole, mayBeJson: true }, tool.definition, scrubberOf(credential));
+  return resultOfText({ text, whole: true, mayBeJson: true }, tool.definition, scrubberOf(credential));
 }

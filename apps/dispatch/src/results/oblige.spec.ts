@@ -19,6 +19,12 @@ describe('redacting', () => {
       [{ a: X, b: 2 }, X, {}],
     ],
     [['/a~1b/*'], { 'a/b': { c: 1, d: 2 } }, { 'a/b': { c: X, d: X } }],
+    [
+      ['a'],
+      { b: '{"a": 1}', c: '{"d": 1}', e: '{"a": 1', f: '[a]' },
+      { b: `{"a":"${X}"}`, c: '{"d": 1}', e: X, f: '[a]' },
+    ],
+    [['/a'], { b: '{"a": 1}' }, { b: `{"a":"${X}"}` }],
     [['0', 'constructor', '/a/b'], { a: [1] }, { a: [1] }],
   ])('%j', (fields, body, expected) => expect(redact(body, fields)).toEqual(expected));
 

@@ -1,12 +1,15 @@
 import type { Obligations, Result, Tool } from '#contracts';
 import type { Finding } from '../connectors/connector.js';
+import { isOpaque, withheld } from './opaque.js';
 import { externalIdOf } from './pointer.js';
 import { redact } from './redact.js';
-import { isOpaque, keepRows, withheld } from './rows.js';
+import { keepRows } from './rows.js';
 
 function redacted(result: Result, fields: string[]): Result {
   if (fields.length === 0) return result;
-  return isOpaque(result) ? withheld(result) : { ...result, body: redact(result.body, fields) };
+  // A `Location` or a `Link` can repeat a field's value, and there is no telling which.
+  const bare = result.headers ? { ...result, headers: {} } : result;
+  return isOpaque(bare) ? withheld(bare) : { ...bare, body: redact(bare.body, fields) };
 }
 
 /** The finding, with no more of the downstream's answer than the obligations let out of dispatch. */
@@ -17,6 +20,7 @@ export function oblige(finding: Finding, { redact = [], maxRows }: Obligations, 
   if (finding.kind !== 'succeeded') return { ...finding, result };
 
   const isIdVisible =
-    redact.length === 0 || externalIdOf(visible.body, tool.result.externalId) === finding.externalId;
+    redact.length === 0 ||
+    externalIdOf(visible.body, finding.idAt ?? tool.result.externalId) === finding.externalId;
   return { ...finding, result, externalId: isIdVisible ? finding.externalId : undefined };
 }

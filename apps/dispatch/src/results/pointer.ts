@@ -10,15 +10,21 @@ export const stepsOf = (pointer: string): string[] =>
 export function valueAt(body: Json, pointer: string): Json | undefined {
   let value: Json | undefined = body;
   for (const step of stepsOf(pointer)) {
-    value = Array.isArray(value) ? value[Number(step)] : isJsonObject(value) ? value[step] : undefined;
+    if (Array.isArray(value)) value = /^\d+$/.test(step) ? value[Number(step)] : undefined;
+    else value = isJsonObject(value) && Object.hasOwn(value, step) ? value[step] : undefined;
   }
   return value;
 }
 
+/** Anything but null, false, 0, and an empty text, array or object: the ways in which APIs say "none". */
+export const hasValue = (value: Json | undefined): boolean =>
+  typeof value === 'object' && value !== null ? Object.keys(value).length > 0 : Boolean(value);
+
 /** The downstream's own id for the effect. */
 export function externalIdOf(body: Json, pointer: string | undefined): string | undefined {
   const value = pointer === undefined ? undefined : valueAt(body, pointer);
-  return Id.safeParse(typeof value === 'number' ? String(value) : value).data;
+  const isExact = typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+  return Id.safeParse(isExact ? String(value) : value).data;
 }
 
 /** A copy with each member of an object, or each item of an array, changed. */

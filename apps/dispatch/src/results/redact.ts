@@ -1,17 +1,38 @@
-import { isJsonObject, type Json } from '#contracts';
+import { InvalidInput, isJsonObject, orInvalid, parseJson, type Json } from '#contracts';
 import { SCRUBBED } from '#egress';
 import { mapChildren, stepsOf } from './pointer.js';
 
 const isPointer = (field: string): boolean => field.startsWith('/');
 
-/** Blanks the fields with these names at any depth, and the values at these JSON Pointers, in which `*` is any step. */
+/**
+ * Blanks the fields with these names at any depth, and the values at these JSON Pointers, in which `*` is any step.
+ * JSON that is held in a string is redacted too, as a document of its own.
+ */
 export function redact(body: Json, fields: string[]): Json {
   const names = new Set(fields.filter((field) => !isPointer(field)));
-  const walk = (value: Json, pointers: string[][]): Json =>
-    mapChildren(value, (child, step) => {
+  const fromRoot = fields.filter(isPointer).map(stepsOf);
+  const quoted = [...names, ...fromRoot.flat()].map((name) => JSON.stringify(name));
+  let blanks = 0;
+  const blank = (): string => {
+    blanks++;
+    return SCRUBBED;
+  };
+
+  function walkText(text: string, pointers: string[][]): string {
+    const inner = orInvalid(() => parseJson(text));
+    if (inner instanceof InvalidInput) return quoted.some((name) => text.includes(name)) ? blank() : text;
+    const before = blanks;
+    const visible = walk(inner, [...pointers, ...fromRoot]);
+    return blanks === before ? text : JSON.stringify(visible);
+  }
+
+  function walk(value: Json, pointers: string[][]): Json {
+    if (typeof value === 'string') return /^\s*[[{]/.test(value) ? walkText(value, pointers) : value;
+    return mapChildren(value, (child, step) => {
       const below = pointers.flatMap(([first, ...rest]) => (first === '*' || first === step ? [rest] : []));
       const isMeant = (isJsonObject(value) && names.has(step)) || below.some((rest) => rest.length === 0);
-      return isMeant ? SCRUBBED : walk(child, below);
+      return isMeant ? blank() : walk(child, below);
     });
-  return walk(body, fields.filter(isPointer).map(stepsOf));
+  }
+  return walk(body, fromRoot);
 }

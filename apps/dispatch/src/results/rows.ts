@@ -1,10 +1,6 @@
 import type { Json, Result } from '#contracts';
+import { isOpaque, withheld } from './opaque.js';
 import { mapChildren, valueAt } from './pointer.js';
-
-/** Text has no fields to find and no rows to count. JSON that was cut off, or could not be kept exactly, is text too. */
-export const isOpaque = ({ body }: Result): boolean => typeof body === 'string';
-
-export const withheld = (result: Result): Result => ({ ...result, body: null, truncated: true });
 
 /**
  * The result with at most so many rows, and how many it then has.

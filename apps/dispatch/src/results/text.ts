@@ -1,4 +1,4 @@
-import { InvalidInput, LIMITS, orInvalid, parseJson, type Result, type Tool } from '#contracts';
+import { clip, InvalidInput, LIMITS, orInvalid, parseJson, type Result, type Tool } from '#contracts';
 import { UNSAFE_TAIL } from '#egress';
 
 /** More than a result holds, so that a secret which straddles the cap is still whole when it is scrubbed. */
@@ -10,13 +10,16 @@ export function resultOfText(
   { result: { trust } }: Tool,
   scrub: (text: string) => string,
 ): Result {
-  const scrubbed = scrub(text);
-  const bytes = Buffer.from(whole ? scrubbed : scrubbed.slice(0, -UNSAFE_TAIL));
-  if (!whole || bytes.length > LIMITS.resultBytes) {
+  const raw = clip(text, READ_BYTES);
+  const clean = scrub(raw);
+  const about = { trust, scrubbed: clean !== raw };
+  const isWhole = whole && raw.length === text.length;
+  const bytes = Buffer.from(isWhole ? clean : clip(clean, Math.max(clean.length - UNSAFE_TAIL, 0)));
+  if (!isWhole || bytes.length > LIMITS.resultBytes) {
     const body = new TextDecoder().decode(bytes.subarray(0, LIMITS.resultBytes), { stream: true });
-    return { body, trust, truncated: true };
+    return { body, ...about, truncated: true };
   }
-  if (scrubbed === '') return { body: null, trust, truncated: false };
-  const json = mayBeJson ? orInvalid(() => parseJson(scrubbed)) : scrubbed;
-  return { body: json instanceof InvalidInput ? scrubbed : json, trust, truncated: false };
+  if (clean === '') return { body: null, ...about, truncated: false };
+  const json = mayBeJson ? orInvalid(() => parseJson(clean)) : clean;
+  return { body: json instanceof InvalidInput ? clean : json, ...about, truncated: false };
 }

@@ -23,6 +23,18 @@ const LookupTemplate = z
     'must contain {key} once, and no other placeholder',
   );
 
+/** `found` is where the answer holds a value only if the effect took place. Without it, `result.externalId` is. */
+const Lookup = z.union(
+  [
+    LookupTemplate,
+    z.strictObject({
+      path: LookupTemplate,
+      found: z.string().regex(/^\//, 'must be a JSON Pointer like /data/0/id').optional(),
+    }),
+  ],
+  'must be a path like /by-key/{key}, or {path, found}',
+);
+
 export const FORM = 'application/x-www-form-urlencoded';
 
 export const BodyType = z
@@ -59,6 +71,6 @@ export type HttpCall = z.infer<typeof HttpCall>;
 
 export const Idempotency = z.strictObject({
   header: HeaderName,
-  lookup: LookupTemplate.optional(),
+  lookup: Lookup.optional(),
   validFor: Duration.default('1h'),
 });

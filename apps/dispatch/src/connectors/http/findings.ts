@@ -1,12 +1,12 @@
 import { reason } from '#contracts';
 import { DestinationRefused } from '#egress';
-import { externalIdOf } from '../../results/pointer.js';
+import type { Answer } from '../../answers/answer.js';
+import { judge } from '../../answers/judge.js';
+import { leavesDoubt } from '../../answers/statuses.js';
 import { causeOf, isHandshakeRefused } from '../causes.js';
 import type { Errand, Finding } from '../connector.js';
-import { OUTSIDE_NETWORKS, refuseDestination, scrubberOf } from '../errands.js';
-import { TooLate, type Exchange, type Response } from './exchange.js';
-import { readResult } from './read-result.js';
-import { retryAfterOf } from './retry-after.js';
+import { OUTSIDE_NETWORKS, refuseDestination } from '../errands.js';
+import { TooLate, type Exchange } from './exchange.js';
 
 const RESOURCE_CHANGED = reason(
   'resource_changed',
@@ -45,23 +45,16 @@ export function findingOfFailure(
   };
 }
 
-/** What an answer other than a redirect means. */
-export async function findingOfAnswer(
-  response: Response,
-  { effect, tool: { definition }, credential }: Errand,
-): Promise<Finding> {
-  const { status, headers } = response;
-  const retryAfter = status === 429 || status === 503 ? retryAfterOf(headers, Date.now()) : undefined;
+/** What a status from 400 up means, unless the bundle says otherwise. */
+function findingOfError({ status, result, retryAfter }: Answer, { effect, tool }: Errand): Finding {
   const unavailable = reason('downstream_unavailable', `The downstream answered ${status}.`);
-  if (status >= 500) {
-    const canRepeat = definition.category === 'read' && retryAfter !== undefined;
-    return { kind: canRepeat ? 'refused' : 'doubtful', reason: unavailable, retryAfter };
+  const isBusy = status === 429 || (status === 503 && tool.definition.category === 'read');
+  if (isBusy && retryAfter !== undefined) return { kind: 'refused', reason: unavailable, result, retryAfter };
+  if (status >= 500) return { kind: 'doubtful', reason: unavailable, result, retryAfter };
+  if (leavesDoubt(status, tool.definition)) {
+    const message = `The downstream answered ${status}, which does not show that nothing was done.`;
+    return { kind: 'doubtful', reason: reason('response_unclear', message), result, retryAfter };
   }
-
-  const result = await readResult(response, definition, scrubberOf(credential));
-  if (status < 300)
-    return { kind: 'succeeded', result, externalId: externalIdOf(result.body, definition.result.externalId) };
-  if (retryAfter !== undefined) return { kind: 'refused', reason: unavailable, result, retryAfter };
   if (status === 412 && effect.resourceVersion !== undefined)
     return { kind: 'refused', reason: RESOURCE_CHANGED, result };
   return {
@@ -73,3 +66,14 @@ export async function findingOfAnswer(
     result,
   };
 }
+
+/** What an answer other than a redirect means. */
+export const findingOfAnswer = (answer: Answer, errand: Errand): Finding =>
+  judge(answer, errand, answer.status < 300 ? undefined : findingOfError(answer, errand));
+
+/** What a redirect means that is not followed, for this reason. */
+export const findingOfRedirect = (answer: Answer, why: string, errand: Errand): Finding =>
+  judge(answer, errand, {
+    kind: leavesDoubt(answer.status, errand.tool.definition) ? 'doubtful' : 'refused',
+    reason: reason('redirect_refused', `The downstream answered ${answer.status}, and ${why}.`),
+  });

@@ -1,13 +1,15 @@
 import { reason, toMilliseconds, type Tool } from '#contracts';
 import { isWithin, requestUrlOf } from '#domain';
 import { agentFor, DestinationRefused } from '#egress';
-import { READ_BYTES } from '../../results/text.js';
+import { judgeLookup } from '../../answers/judge-lookup.js';
+import { leavesDoubt } from '../../answers/statuses.js';
 import type { Errand, Finding } from '../connector.js';
 import { credentialHeaders, takeNonce } from '../dpop.js';
 import { egressOf, refuseDestination, scrubberOf, traceHeaders } from '../errands.js';
 import { exchange, type Exchange } from './exchange.js';
-import { findingOfAnswer, findingOfFailure } from './findings.js';
-import { mayHaveActed, nextHop, type Hop } from './redirects.js';
+import { findingOfAnswer, findingOfFailure, findingOfRedirect } from './findings.js';
+import { bytesToRead, readAnswer } from './read-answer.js';
+import { nextHop, type Hop } from './redirects.js';
 import type { Request } from './request-of.js';
 
 const isAboutBody = (header: string): boolean => header.startsWith('content-');
@@ -32,6 +34,7 @@ const NO_PROOF = reason(
  */
 export class Journey {
   readonly #endsAt: number;
+  readonly #mostBytes: number;
   #requests = 0;
   #hasResent = false;
 
@@ -39,9 +42,10 @@ export class Journey {
   constructor(
     private readonly errand: Errand,
     private readonly build: () => Request,
-    private readonly mayFollow: boolean,
+    private readonly purpose: 'call' | 'lookup',
   ) {
     this.#endsAt = performance.now() + toMilliseconds(errand.tool.connector.timeout);
+    this.#mostBytes = bytesToRead(errand.tool.definition, errand.tool.outcomes.length > 0);
   }
 
   async make(): Promise<Finding> {
@@ -69,22 +73,19 @@ export class Journey {
       this.#hasResent = true;
       return this.#visit(hop);
     }
-    if (status < 300 || status >= 400) return findingOfAnswer(result.response, errand);
+    const scrub = scrubberOf(errand.credential);
+    const read = () => readAnswer(result.response, this.#mostBytes, errand.tool.definition, scrub);
+    if (this.purpose === 'lookup') return judgeLookup(await read(), errand);
+    if (status < 300 || status >= 400) return findingOfAnswer(await read(), errand);
 
-    const isInDoubt = mayHaveActed(status) && errand.tool.definition.category !== 'read';
-    const next = this.mayFollow
-      ? nextHop(errand.tool, hop, result.response, scrubberOf(errand.credential))
-      : 'a lookup follows no redirect';
-    if (typeof next === 'string') {
-      return {
-        kind: isInDoubt ? 'doubtful' : 'refused',
-        reason: reason('redirect_refused', `The downstream answered ${status}, and ${next}.`),
-      };
-    }
+    const next = nextHop(errand.tool, hop, result.response, scrub);
+    if (typeof next === 'string') return findingOfRedirect(await read(), next, errand);
     const finding = await this.#visit(next);
     // The call may have been made, so nothing that happens to a later request can show that it was not.
     const isProof = finding.kind === 'succeeded' && finding.externalId !== undefined;
-    return isInDoubt && !isProof ? { kind: 'doubtful', reason: NO_PROOF } : finding;
+    return leavesDoubt(status, errand.tool.definition) && !isProof
+      ? { kind: 'doubtful', reason: NO_PROOF, result: 'result' in finding ? finding.result : undefined }
+      : finding;
   }
 
   async #exchange({ url, isFetch, isAway }: Hop, request: Request): Promise<Exchange> {
@@ -101,7 +102,11 @@ export class Journey {
     return exchange(
       agentFor(egressOf(isAway ? { ...errand, credential: undefined } : errand)),
       { origin: url.origin, path: url.pathname + url.search, method, headers, body, idempotent: false },
-      { sendBy: errand.sendBy, timeout: Math.max(this.#endsAt - performance.now(), 0), bytes: READ_BYTES },
+      {
+        sendBy: errand.sendBy,
+        timeout: Math.max(this.#endsAt - performance.now(), 0),
+        bytes: this.#mostBytes,
+      },
     );
   }
 }

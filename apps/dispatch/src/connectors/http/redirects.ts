@@ -13,7 +13,7 @@ export interface Hop {
 }
 
 /** These two are how a server that has acted points to the result. */
-export const mayHaveActed = (status: number): boolean => status === 302 || status === 303;
+const mayHaveActed = (status: number): boolean => status === 302 || status === 303;
 
 function whyNotFollowed({ definition }: CatalogTool, { isFetch }: Hop, status: number): string | undefined {
   if (![301, 302, 303, 307, 308].includes(status)) return 'that is no redirect which Writ follows';

@@ -5,9 +5,11 @@ import {
   SdkHttpError,
   type CallToolResult,
 } from '@modelcontextprotocol/client';
-import { InvalidInput, orInvalid, parseJson, reason, type Json, type Result } from '#contracts';
+import { InvalidInput, orInvalid, parseJson, reason, type Json } from '#contracts';
 import { DestinationRefused } from '#egress';
-import { externalIdOf } from '../../results/pointer.js';
+import { valueOfText, type Answer } from '../../answers/answer.js';
+import { judge } from '../../answers/judge.js';
+import { leavesDoubt } from '../../answers/statuses.js';
 import { causeOf } from '../causes.js';
 import type { Errand, Finding } from '../connector.js';
 import { OUTSIDE_NETWORKS, refuseDestination } from '../errands.js';
@@ -70,12 +72,14 @@ export function findingBefore(error: unknown): Finding {
 /** For a failure once the call had left. */
 export function findingAfter(error: unknown, errand: Errand): Finding {
   // Servers also use these for a fault in a tool's result, so no code proves that the tool did not run.
-  if (error instanceof ProtocolError)
-    return toolError(resultOf({ code: error.code, message: error.message }, errand), errand);
+  if (error instanceof ProtocolError) {
+    const body = { code: error.code, message: error.message };
+    return toolError({ headers: {}, body, result: resultOf(body, errand) }, errand);
+  }
 
   const { status = 500 } = rejectionIn(error) ?? {};
-  if (status === 302 || status === 303) return { kind: 'doubtful', reason: redirected(status) };
-  if (status < 500) return findingBefore(error);
+  if (status < 500 && !leavesDoubt(status, errand.tool.definition)) return findingBefore(error);
+  if (status < 400) return { kind: 'doubtful', reason: redirected(status) };
   return {
     kind: 'doubtful',
     reason: reason(
@@ -85,17 +89,23 @@ export function findingAfter(error: unknown, errand: Errand): Finding {
   };
 }
 
-/** A tool can fail after it has done half of its work. */
-function toolError(result: Result, { tool: { definition } }: Errand): Finding {
-  const said = 'The tool reported an error.';
-  return definition.category === 'read' || definition.mcp?.onError === 'failed'
-    ? { kind: 'refused', reason: reason('downstream_rejected', `${said} The result has it.`), result }
-    : { kind: 'doubtful', reason: reason('downstream_rejected', said) };
+/** A tool can fail after it has done half of its work. The bundle's outcomes see its error as the status 500. */
+function toolError(answer: Omit<Answer, 'status'>, errand: Errand): Finding {
+  const { category, mcp } = errand.tool.definition;
+  return judge({ ...answer, status: 500 }, errand, {
+    kind: category === 'read' || mcp?.onError === 'failed' ? 'refused' : 'doubtful',
+    reason: reason('downstream_rejected', 'The tool reported an error. The result has it.'),
+    result: answer.result,
+  });
 }
 
+const textsOf = ({ content }: CallToolResult): string[] =>
+  content.flatMap((block) => (block.type === 'text' ? block.text : []));
+
 /** The data itself, and only once: a copy of it in a text would escape redaction and the count of rows. */
-function bodyOf({ content, structuredContent, isError }: CallToolResult): Json {
-  const texts = content.flatMap((block) => (block.type === 'text' ? block.text : []));
+function bodyOf(called: CallToolResult): Json {
+  const { content, structuredContent, isError } = called;
+  const texts = textsOf(called);
   if (structuredContent !== undefined && !isError) return structuredContent as Json;
   if (texts.length < content.length) return { content: content as Json };
   if (texts.length === 0) return null;
@@ -104,9 +114,17 @@ function bodyOf({ content, structuredContent, isError }: CallToolResult): Json {
   return json instanceof InvalidInput ? text : json;
 }
 
-export function findingOf(answer: CallToolResult, errand: Errand): Finding {
-  const result = resultOf(bodyOf(answer), errand);
-  if (answer.isError) return toolError(result, errand);
-  const externalId = externalIdOf(result.body, errand.tool.definition.result.externalId);
-  return { kind: 'succeeded', result, externalId };
+export function findingOf(called: CallToolResult, errand: Errand): Finding {
+  const { structuredContent, isError } = called;
+  const texts = textsOf(called);
+  const blocks = texts.map(valueOfText);
+  const data =
+    (structuredContent as Json | undefined) ?? blocks.find((block) => block && typeof block === 'object');
+  const answer = {
+    headers: {},
+    body: data ?? valueOfText(texts.join('\n')),
+    blocks,
+    result: resultOf(bodyOf(called), errand),
+  };
+  return isError ? toolError(answer, errand) : judge({ ...answer, status: 200 }, errand);
 }

@@ -1,0 +1,83 @@
+import { isJsonObject, type Json } from '#contracts';
+import type { Errand } from '../connectors/connector.js';
+import { hasValue } from '../results/pointer.js';
+import type { Answer } from './answer.js';
+
+// The ways in which APIs report a failure under a 2xx. A sign only raises doubt: it never proves that nothing happened.
+
+const SUCCESS_FIELD = /^(is_?)?(ok|success|successful|succeeded)$/i;
+const ERROR_FIELD =
+  /^((has|is|user)_?)?(err|errors?|fault|exception|failed|failures?)(_?(code|count|messages?|msg))?$/i;
+const STATUS_FIELD = /^(status|state|result|outcome)(_?code)?$/i;
+const FAILED_STATUS = /^(error|fail|failed|failure|declined|denied|refused|rejected)$/i;
+const HTTP_ERROR = /^status(_?code)?=[45]\d\d$/i;
+const NO_ERROR = /^(0+|200|false|none|null|ok|success)$/i;
+/** The members in which an answer wraps the outcome of a call, or of each call in a batch. */
+const ENVELOPE = /^(data|results?|responses?)$/i;
+
+const HTML = /^\s*(<\?xml[^>]{0,200}>\s*)?<(!doctype html|html|head|body)\b/i;
+const ERROR_TEXT = /^\s*(error|failed|failure)\b/i;
+const ERROR_ELEMENT = /<(\w{1,20}:)?(fault|errors?)(\s[^<>]{0,200})?(?<!\/)>\s{0,200}(?!<\/)\S/i;
+const JSON_START = /^\s*(\{\s*"|\[\s*\{)/;
+
+const wordOf = (value: Json): string => (typeof value === 'object' ? '' : String(value));
+
+function reportsFailure(value: Json, depth = 0): boolean {
+  if (depth > 3) return false;
+  if (Array.isArray(value)) return value.some((item) => reportsFailure(item, depth + 1));
+  if (!isJsonObject(value)) return false;
+  return Object.entries(value).some(
+    ([name, member]) =>
+      (SUCCESS_FIELD.test(name) && /^(false|0|no)$/i.test(wordOf(member))) ||
+      (ERROR_FIELD.test(name) && hasValue(member) && !NO_ERROR.test(wordOf(member))) ||
+      (ENVELOPE.test(name) && reportsFailure(member, depth + 1)) ||
+      // GraphQL puts each mutation's own errors at `data.{mutation}`.
+      (name === 'data' &&
+        isJsonObject(member) &&
+        Object.values(member).some((payload) => reportsFailure(payload, depth + 2))),
+  );
+}
+
+/** A call that sets a status to `rejected` is answered with that word when it has worked. */
+function isEcho(status: Json, { effect, tool }: Errand): boolean {
+  const { properties } = tool.definition.arguments;
+  return (
+    isJsonObject(properties) &&
+    Object.keys(properties).some((name) => effect.arguments[name] === status && STATUS_FIELD.test(name))
+  );
+}
+
+const hasFailedStatus = (value: Json, errand: Errand): boolean =>
+  isJsonObject(value) &&
+  Object.entries(value).some(
+    ([name, status]) =>
+      STATUS_FIELD.test(name) &&
+      (FAILED_STATUS.test(wordOf(status)) || HTTP_ERROR.test(`${name}=${wordOf(status)}`)) &&
+      !isEcho(status, errand),
+  );
+
+/** What in a body, or in a part of one, speaks against the call's success. The words never quote it. */
+export function signIn(value: Json, errand: Errand): string | undefined {
+  if (typeof value === 'string') {
+    if (HTML.test(value)) return 'is an HTML page';
+    if (JSON_START.test(value)) return 'is broken JSON';
+    return ERROR_TEXT.test(value) || ERROR_ELEMENT.test(value) ? 'reports an error' : undefined;
+  }
+  const items = Array.isArray(value) ? value : [value];
+  return value === false || reportsFailure(value) || items.some((item) => hasFailedStatus(item, errand))
+    ? 'reports an error'
+    : undefined;
+}
+
+/** What in a 2xx answer speaks against the call's success. */
+export function signOfFailure(
+  { status, body, blocks = [], result }: Answer,
+  errand: Errand,
+): string | undefined {
+  const { mediaType = '' } = result;
+  if (status === 207) return 'has a status for each part (207)';
+  if (body === undefined) return 'was cut off, or cannot be decoded';
+  if (mediaType.startsWith('application/problem+')) return 'reports an error';
+  if (typeof body === 'string' && /^text\/html$|xhtml/.test(mediaType)) return 'is an HTML page';
+  return [body, ...blocks].map((part) => signIn(part, errand)).find((sign) => sign !== undefined);
+}

@@ -183,7 +183,7 @@ test("a resource's version goes as a conditional request", async () => {
   const world = await createWorld();
   const task = await world.task();
   world.shop.respond = ({ headers }, response) =>
-    json(response, {}, headers['if-match'] === '"v2"' ? 200 : 412);
+    json(response, { id: 'x-1' }, headers['if-match'] === '"v2"' ? 200 : 412);
   expect(await world.send(task, call('labels.print', { text: 'v1' }))).toMatchObject({
     status: 'failed',
     reason: { code: 'resource_changed' },

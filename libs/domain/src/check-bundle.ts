@@ -12,7 +12,7 @@ import {
 import { checkSchema } from './argument-schema.js';
 import { CALL_FIELDS, CALL_KINDS, callFieldsOf } from './calls/calls.js';
 import { conditionFindings, type ConditionFinding, type Setting } from './check-condition.js';
-import { outcomeFaults } from './check-outcomes.js';
+import { lookupFaults, outcomeFaults } from './check-outcomes.js';
 import { declaredArguments } from './declared-arguments.js';
 import { isAmbiguous } from './resources.js';
 import { PLACEHOLDER, placeholdersIn } from './templates.js';
@@ -93,6 +93,7 @@ function* toolFaults(tool: Tool, at: BundleFault['path']): Faults {
   }
   yield* attempt([...at, 'arguments'], () => checkSchema(tool.arguments));
   yield* argumentFaults(tool, at);
+  yield* lookupFaults(tool, at);
 }
 
 const texts = z.array(z.string()).optional().catch(undefined);

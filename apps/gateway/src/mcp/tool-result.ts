@@ -8,6 +8,7 @@ import {
   type Reply,
   type Result,
 } from '#contracts';
+import { bytesBlock } from './bytes-block.js';
 import { awaitsApproval, hasEnded } from './holder.js';
 import type { Performed } from './perform.js';
 
@@ -21,7 +22,9 @@ export const howToApprove = (publicUrl: string, about: { intentId: string; reque
 const RESULT_FIELDS = ['content', 'structuredContent', 'isError', '_meta'];
 
 /** An MCP server's content is passed on. An HTTP body, which has a status, is text whatever it looks like. */
-function contentOf({ body, status }: Result): Pick<CallToolResult, 'content' | 'structuredContent'> {
+function contentOf(result: Result): Pick<CallToolResult, 'content' | 'structuredContent'> {
+  const { body, status, encoding } = result;
+  if (encoding && typeof body === 'string') return { content: [bytesBlock(body, result)] };
   const fields = status === undefined && isJsonObject(body) ? body : {};
   const { content, structuredContent } = fields;
   if (Array.isArray(content) && Object.keys(fields).every((name) => RESULT_FIELDS.includes(name))) {
@@ -81,7 +84,8 @@ export function toolResult(performed: Performed, occurrence: number, publicUrl: 
   }
 
   const { status, reason, result } = answer;
-  const about = result && { trust: result.trust, truncated: result.truncated };
+  const { trust, truncated, mediaType, headers, scrubbed } = result ?? {};
+  const about = result && { trust, truncated, mediaType, headers, scrubbed };
   const _meta = { [OUTCOME_META]: { intentId, requestId, status, reason, repeat, ...about } };
   const { content = [], structuredContent } = result ? contentOf(result) : {};
   if (status !== 'succeeded') {

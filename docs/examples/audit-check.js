@@ -11,11 +11,14 @@ const { ledger } = new WritClient({ url: process.env.WRIT_URL, token: process.en
 
 // Taken before the export, so that it vouches for nothing that this run has not seen.
 const checkpoint = await ledger.checkpoint();
-const { counts, faults } = await verifyEvidence(readLines(await ledger.evidence()), {
+const { counts, faults, unproved } = await verifyEvidence(readLines(await ledger.evidence()), {
   keys: read(keyringFile),
   earlier: existsSync(checkpointFile) ? read(checkpointFile) : checkpoint,
 });
 
-log(JSON.stringify({ counts, faults }, null, 2));
+log(JSON.stringify({ counts, faults, unproved }, null, 2));
 if (faults.length > 0) process.exitCode = 2;
-else writeFileSync(checkpointFile, JSON.stringify(checkpoint));
+else {
+  writeFileSync(checkpointFile, JSON.stringify(checkpoint));
+  if (unproved.length > 0) process.exitCode = 3;
+}

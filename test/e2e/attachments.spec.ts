@@ -99,7 +99,9 @@ test('an upload is checked, counted and recorded, and serves only its own task',
     'figures',
   ]);
   await eventually(async () => {
-    const changes = await world.admin.changes({ kind: 'content', id: file.digest }).all();
+    const changes = await world.admin
+      .changes({ kind: 'content', by: 'assistant', id: task.grant.task })
+      .all();
     expect(changes).toMatchObject([{ action: 'uploaded', by: 'assistant', after: { size: 7 } }]);
   });
 

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { digestJson } from '#crypto';
 import { eventually } from '../support/stack.js';
 import { note, on, read, refund, reviews } from './support/bundle.js';
 import { World } from './support/world.js';
@@ -90,7 +89,6 @@ test('an argument that is left out stays absent, and a default is present, where
   const args = { order: 'o-1', amount: '20.00', currency: 'AUD' };
 
   expect(held.effect.arguments).toEqual(args);
-  expect(held.fingerprint).toBe(digestJson(held.effect));
   expect(held.display.arguments.map(({ name }) => name)).toEqual(Object.keys(args));
   await held.approve();
   await held.outcome;

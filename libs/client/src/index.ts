@@ -27,6 +27,7 @@ export * from './receiver.js';
 export * from './report-routes.js';
 export * from './subscriber.js';
 export * from './suspension-routes.js';
+export type { Doubt } from './verify/census.js';
 export { verifyEvidence, type EvidenceFault, type Trust, type Verification } from './verify/evidence.js';
 export * from './verify/proof.js';
 export * from './workload.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Display } from './approvals.js';
-import { Approval, Decision, Outcome, Revalidation, Status } from './documents.js';
+import { Approval, DataClass, Decision, Outcome, Revalidation, Status } from './documents.js';
 import { ChainLink, Exposure } from './effect.js';
 import { Grant } from './grants.js';
 import { State } from './intents.js';
@@ -59,8 +59,11 @@ export const AuditRecord = Decision.pick({
   tool: z.string().nullable(),
   toolVersion: z.string().nullable(),
   category: z.string().nullable(),
+  dataClass: DataClass.optional(),
   resources: z.array(z.string()),
   fingerprint: z.string().nullable(),
+  /** Of `fingerprint` and of the outcome's `resultDigest`. They are redacted and erased with the arguments. */
+  salts: z.object({ fingerprint: z.string().optional(), result: z.string() }).optional(),
   arguments: JsonObject.nullable(),
   unverified: Unverified.nullable(),
   redacted: z.boolean(),
@@ -68,7 +71,7 @@ export const AuditRecord = Decision.pick({
   erased: z.boolean().optional(),
   exposure: Exposure,
   decisions: z.array(AuditDecision),
-  approval: Approval.omit({ kind: true, intentId: true }).nullable(),
+  approval: Approval.omit({ kind: true, intentId: true, salt: true }).nullable(),
   credential: z.object({ audience: z.string(), issuanceId: z.string() }).nullable(),
   outcome: Outcome.omit({ kind: true, intentId: true, follows: true })
     .extend({ externalId: z.string().nullable() })
@@ -110,7 +113,7 @@ export const AuditQuery = PageQuery.extend({
 export type AuditQuery = z.infer<typeof AuditQuery>;
 
 /** What redaction takes from a record. The salt keeps the leaf's digest of it from being guessed at. */
-export const RecordDetails = AuditRecord.pick({ arguments: true, unverified: true }).extend({
+export const RecordDetails = AuditRecord.pick({ arguments: true, unverified: true, salts: true }).extend({
   salt: z.string(),
   display: Display.nullable(),
 });

@@ -53,10 +53,16 @@ const ruling = {
   authorityPosition: Position,
 };
 
+/** The tool's `label` and its connector's `region`, by which retention can differ. */
+export const DataClass = z.object({ label: z.string().optional(), region: z.string().optional() });
+export type DataClass = z.infer<typeof DataClass>;
+
 /** Policy's document. It opens the dossier, and binds it to the workload's signed bytes. */
 export const Decision = document('decision', {
   ...ruling,
   intentDigest: Digest,
+  /** Random. It salts this document's own digest, and those shown of the intent, its attachments and its result. */
+  salt: z.string().optional(),
   requestId: z.string(),
   tenant: Slug,
   integration: Slug,
@@ -71,9 +77,12 @@ export const Decision = document('decision', {
   trigger: Json.optional(),
   chain: z.array(ChainLink),
   tool: z.string().optional(),
+  dataClass: DataClass.optional(),
   /** Absent when the intent was denied before an effect could be derived. */
   effect: Effect.optional(),
   fingerprint: Digest.optional(),
+  /** Apart from `salt`, because a preview needs it before there is an intent. */
+  fingerprintSalt: z.string().optional(),
   exposure: Exposure,
   trackRecord: TrackRecord,
   unverified: Unverified.optional(),
@@ -97,6 +106,8 @@ export const Approval = document('approval', {
   /** What answered in a person's stead. */
   consent: Consent.optional(),
   display: Display,
+  /** Random, so that this document's digest confirms no guess at the display. */
+  salt: z.string().optional(),
   expiresAt: z.string(),
 });
 export type Approval = z.infer<typeof Approval>;
@@ -150,8 +161,44 @@ export const Document = z.discriminatedUnion('kind', [
 ]);
 export type Document = z.infer<typeof Document>;
 
+const DecisionSummary = document('decision-summary', {
+  digest: Digest,
+  /** The salted digest of the workload's bytes. */
+  intent: Digest,
+  resources: z.array(z.string()),
+  ...Decision.pick({
+    requestId: true,
+    tenant: true,
+    principal: true,
+    actor: true,
+    task: true,
+    chain: true,
+    tool: true,
+    fingerprint: true,
+    verdict: true,
+    reason: true,
+  }).shape,
+});
+
+const ApprovalSummary = document('approval-summary', {
+  digest: Digest,
+  ...Approval.pick({ status: true, approvers: true, rejectedBy: true }).shape,
+  consent: Consent.pick({ id: true, givenBy: true }).optional(),
+});
+
+/**
+ * What the document with this `digest` says, less its argument values. Its author signs both, so that a record can
+ * be verified when the document itself is withheld or erased.
+ */
+export const Summary = z.discriminatedUnion('kind', [DecisionSummary, ApprovalSummary]);
+export type Summary = z.infer<typeof Summary>;
+
 /** The workload's signed intent, and then what each service added. */
-export const Dossier = z.object({ intent: Signed, documents: z.array(Signed).max(1000) });
+export const Dossier = z.object({
+  intent: Signed,
+  documents: z.array(Signed).max(1000),
+  summaries: z.array(Signed).max(1000).optional(),
+});
 export type Dossier = z.infer<typeof Dossier>;
 
 export const Result = z.object({

@@ -22,6 +22,35 @@ export const Checkpoint = z.object({
 });
 export type Checkpoint = z.infer<typeof Checkpoint>;
 
+/** What audit signs each time intents have reached it. An intent that is removed before it has a leaf shows against it. */
+export const Intake = z.object({
+  schema: z.literal('writ.intake.v1'),
+  tenant: Slug,
+  count: Count,
+  /** The exclusive or of their ids, which no order changes. */
+  ids: z.guid(),
+  at: z.string(),
+});
+export type Intake = z.infer<typeof Intake>;
+
+export const NO_INTAKE: Pick<Intake, 'count' | 'ids'> = {
+  count: 0,
+  ids: '00000000-0000-0000-0000-000000000000',
+};
+
+export function xorIds(a: string, b: string): string {
+  const bits = BigInt(`0x${a.replaceAll('-', '')}`) ^ BigInt(`0x${b.replaceAll('-', '')}`);
+  return bits
+    .toString(16)
+    .padStart(32, '0')
+    .replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+}
+
+export const withIntent = ({ count, ids }: typeof NO_INTAKE, id: string): typeof NO_INTAKE => ({
+  count: count + 1,
+  ids: xorIds(ids, id),
+});
+
 /** A leaf is the RFC 8785 form of this. It holds digests only, so it stays whole when what it names is withheld. */
 export const Leaf = z.object({
   schema: z.literal('writ.leaf.v1'),
@@ -78,6 +107,7 @@ export const EvidenceLine = z.discriminatedUnion('type', [
     schema: z.literal('writ.evidence.v1'),
     checkpoint: Signed,
     redacted: z.boolean(),
+    intake: Signed.optional(),
   }),
   z.object({
     type: z.literal('entry'),
@@ -88,6 +118,8 @@ export const EvidenceLine = z.discriminatedUnion('type', [
     documents: z.array(Signed),
     grants: z.array(Signed),
   }),
+  /** An intent that has no leaf yet, with the summary of its decision. */
+  z.object({ type: z.literal('open'), summary: Signed }),
   /** Something that searches show, and that the log does not have. */
   z.object({ type: z.literal('stray'), id: z.string() }),
   z.object({ type: z.literal('end') }),

@@ -1,11 +1,15 @@
 import { InvalidInput, orInvalid, reason, type IntentData, type Reason } from '#contracts';
+import { salted } from '#crypto';
 import { decide, type Situation } from './decide.js';
 import { deriveEffect, type Fingerprinted } from './effect.js';
 import { deny, type Ruling } from './ruling.js';
 import { isReason, standingOf } from './standing.js';
 import { toolChanged } from './tools.js';
 
-export type Assessment = Ruling & Partial<Fingerprinted>;
+export type Assessment = Ruling & Partial<Fingerprinted> & { fingerprintSalt?: string | undefined };
+
+/** The salt for an effect with this digest. Without one the fingerprint is the bare digest, which no auditor may see. */
+export type SaltOf = (digest: string) => string | undefined;
 
 function normalize(intent: IntentData, { grant, authority }: Situation): Fingerprinted | Reason {
   const tool = authority.catalog.tool(intent.tool);
@@ -36,7 +40,7 @@ function brokenPromise(intent: IntentData, { effect, fingerprint }: Fingerprinte
   return undefined;
 }
 
-function judge(intent: IntentData, situation: Situation): Assessment {
+function judge(intent: IntentData, situation: Situation, saltOf: SaltOf | undefined): Assessment {
   const derived = normalize(intent, situation);
   if (isReason(derived)) {
     // A dead grant learns nothing about the catalog.
@@ -44,14 +48,16 @@ function judge(intent: IntentData, situation: Situation): Assessment {
     return isReason(standing) ? deny(standing, 'standing') : deny(derived, 'tool', intent.tool);
   }
   const ruling = decide(derived.effect, situation);
-  const broken = ruling.verdict === 'deny' ? undefined : brokenPromise(intent, derived);
-  return { ...derived, ...(broken ? deny(broken, 'intent') : ruling) };
+  const fingerprintSalt = saltOf?.(derived.fingerprint);
+  const named = { ...derived, fingerprint: salted(fingerprintSalt, derived.fingerprint), fingerprintSalt };
+  const broken = ruling.verdict === 'deny' ? undefined : brokenPromise(intent, named);
+  return { ...named, ...(broken ? deny(broken, 'intent') : ruling) };
 }
 
 /** From what an agent proposes to its effect and the ruling on that. */
-export function assess(intent: IntentData, situation: Situation): Assessment {
+export function assess(intent: IntentData, situation: Situation, saltOf?: SaltOf): Assessment {
   try {
-    return judge(intent, situation);
+    return judge(intent, situation, saltOf);
   } catch (error) {
     // A schema that refers to itself without end, for one. The message might quote an argument.
     const kind = error instanceof Error ? error.name : 'error';

@@ -1,5 +1,5 @@
 import { decodeText, InvalidInput, Parcel, parseOwnJson, validate, type Result } from '#contracts';
-import { digestBytes, digestJson, type Keyring } from '#crypto';
+import { digestBytes, type Keyring } from '#crypto';
 import { VerifiedDossier } from './verified-dossier.js';
 
 export interface VerifiedParcel {
@@ -21,7 +21,9 @@ export function verifyParcel(value: Buffer | null, keyring: Keyring): VerifiedPa
   if ((sealed && digestBytes(sealed)) !== (last?.kind === 'issuance' ? last.sealedDigest : undefined)) {
     throw new InvalidInput('the credential is not the one that the issuance names');
   }
-  if ((result && digestJson(result)) !== (last?.kind === 'outcome' ? last.resultDigest : undefined)) {
+  if (
+    (result && dossier.digestOfResult(result)) !== (last?.kind === 'outcome' ? last.resultDigest : undefined)
+  ) {
     throw new InvalidInput('the result is not the one that the outcome names');
   }
   return { dossier, sealed, result };

@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { InvalidInput, orInvalid, SERVICES, type Dossier } from '#contracts';
-import { digestBytes, digestJson } from '#crypto';
+import { digestBytes } from '#crypto';
 import { VerifiedDossier, verifyParcel } from '#dossier';
 import { adding, aDossier, aSignedIntent, keyring, signers, uuid } from '../../../test/support/fixtures.js';
 
@@ -94,7 +94,7 @@ describe('a dossier', () => {
 describe('a parcel', () => {
   const result = { body: { id: 1 }, trust: 'untrusted', truncated: false };
   const issued = adding(approved, 'issuance', { sealedDigest: digestBytes('sealed') });
-  const ended = adding(issued, 'outcome', { resultDigest: digestJson(result) });
+  const ended = adding(issued, 'outcome', { resultDigest: issued.digestOfResult(result) });
   const read = (parcel: object) => verifyParcel(Buffer.from(JSON.stringify(parcel)), keyring);
 
   it('carries what its last document names', () => {

@@ -1,17 +1,21 @@
+import type { z } from 'zod';
 import {
   Document,
   InvalidInput,
   parseOwnJson,
+  Summary,
   validate,
   type Approval,
   type Decision,
   type Dossier,
   type Effect,
   type Outcome,
+  type Result,
   type Service,
   type Signed,
 } from '#contracts';
-import { digestBytes, type Keyring, type Signer } from '#crypto';
+import { digestBytes, digestJson, newSalt, salted, type Keyring, type Signer } from '#crypto';
+import { summaryOf } from './summary.js';
 
 export type DocumentOf<Kind extends Document['kind']> = Extract<Document, { kind: Kind }>;
 
@@ -23,18 +27,20 @@ export type Addition =
       : never
     : never;
 
-export interface Entry {
+export interface Entry<Content = Document> {
   signed: Signed;
-  document: Document;
+  document: Content;
   digest: string;
 }
 
-function authorsOf(document: Document): Service[] {
+function authorsOf(document: Document | Summary): Service[] {
   switch (document.kind) {
     case 'decision':
+    case 'decision-summary':
       return ['policy'];
     case 'prompt':
     case 'approval':
+    case 'approval-summary':
       return ['approvals'];
     case 'issuance':
       return ['credentials'];
@@ -47,17 +53,32 @@ function authorsOf(document: Document): Service[] {
   }
 }
 
-function entryOf(document: Document, signer: Signer): Entry {
+function entryOf<Content>(document: Content, signer: Signer): Entry<Content> {
   const payload = JSON.stringify(document);
   const digest = digestBytes(payload);
   return { signed: signer.signInBatch(payload, digest), document, digest };
 }
 
+function summarize({ document, digest }: Entry, signer: Signer): Entry<Summary>[] {
+  const summary = summaryOf(document, digest);
+  return summary ? [entryOf(summary, signer)] : [];
+}
+
+/** These, and after them the others that are not among them. */
+function union<Content>(own: readonly Entry<Content>[], others: readonly Entry<Content>[]): Entry<Content>[] {
+  const known = new Set(own.map(({ digest }) => digest));
+  return [...own, ...others.filter(({ digest }) => !known.has(digest))];
+}
+
 /** @throws InvalidInput */
-function verifyDocument(signed: Signed, keyring: Keyring): Entry {
+function verifyDocument<Content extends Document | Summary>(
+  schema: z.ZodType<Content>,
+  signed: Signed,
+  keyring: Keyring,
+): Entry<Content> {
   const digest = digestBytes(signed.payload);
   const signer = keyring.signerOf(signed.payload, signed.signature, digest);
-  const document = validate(Document, parseOwnJson(signed.payload));
+  const document = validate(schema, parseOwnJson(signed.payload));
   if (!authorsOf(document).includes(signer))
     throw new InvalidInput(`${signer} may not sign this ${document.kind}`);
   return { signed, document, digest };
@@ -72,6 +93,7 @@ export class VerifiedDossier {
     readonly intent: Signed,
     readonly decision: Decision,
     readonly entries: readonly Entry[],
+    readonly summaries: readonly Entry<Summary>[],
   ) {}
 
   static open(
@@ -79,13 +101,19 @@ export class VerifiedDossier {
     ruling: Omit<Decision, 'kind' | 'intentDigest'>,
     signer: Signer,
   ): VerifiedDossier {
-    const decision: Decision = { kind: 'decision', ...ruling, intentDigest: digestBytes(intent.payload) };
-    return new VerifiedDossier(intent, decision, [entryOf(decision, signer)]);
+    const decision: Decision = {
+      kind: 'decision',
+      ...ruling,
+      intentDigest: digestBytes(intent.payload),
+      salt: newSalt(),
+    };
+    const entry = entryOf(decision, signer);
+    return new VerifiedDossier(intent, decision, [entry], summarize(entry, signer));
   }
 
   /** @throws InvalidInput */
-  static verify({ intent, documents }: Dossier, keyring: Keyring): VerifiedDossier {
-    const entries = documents.map((signed) => verifyDocument(signed, keyring));
+  static verify({ intent, documents, summaries = [] }: Dossier, keyring: Keyring): VerifiedDossier {
+    const entries = documents.map((signed) => verifyDocument(Document, signed, keyring));
     const [decision, ...additions] = entries.map(({ document }) => document);
     if (decision?.kind !== 'decision') throw new InvalidInput('the dossier does not begin with a decision');
     if (decision.intentDigest !== digestBytes(intent.payload))
@@ -98,7 +126,10 @@ export class VerifiedDossier {
         (!('fingerprint' in document) || document.fingerprint === decision.fingerprint);
       if (!isOwn) throw new InvalidInput(`the ${document.kind} belongs to another dossier`);
     }
-    return new VerifiedDossier(intent, decision, entries);
+    const own = summaries
+      .map((signed) => verifyDocument(Summary, signed, keyring))
+      .filter(({ document }) => entries.some(({ digest }) => digest === document.digest));
+    return new VerifiedDossier(intent, decision, entries, own);
   }
 
   get intentId(): string {
@@ -135,6 +166,11 @@ export class VerifiedDossier {
     return verdict === 'allow' || (verdict === 'require_approval' && this.approval?.status === 'approved');
   }
 
+  /** What an outcome says of its result. */
+  digestOfResult(result: Result): string {
+    return salted(this.decision.salt, digestJson(result));
+  }
+
   all<Kind extends Document['kind']>(kind: Kind): DocumentOf<Kind>[] {
     return this.entries
       .map(({ document }) => document)
@@ -147,19 +183,25 @@ export class VerifiedDossier {
       addition.kind === 'outcome'
         ? { ...addition, intentId, follows: this.entries.map(({ digest }) => digest) }
         : { ...addition, intentId };
-    return new VerifiedDossier(this.intent, this.decision, [...this.entries, entryOf(document, signer)]);
+    if (document.kind === 'approval') document.salt = newSalt();
+    const entry = entryOf(document, signer);
+    const summaries = [...this.summaries, ...summarize(entry, signer)];
+    return new VerifiedDossier(this.intent, this.decision, [...this.entries, entry], summaries);
   }
 
   /** This dossier, and after it what only the other copy has. */
   merge(other: VerifiedDossier): VerifiedDossier {
     if (other.entries[0]?.digest !== this.entries[0]?.digest)
       throw new InvalidInput('the two dossiers have different decisions');
-    const known = new Set(this.entries.map(({ digest }) => digest));
-    const added = other.entries.filter(({ digest }) => !known.has(digest));
-    return new VerifiedDossier(this.intent, this.decision, [...this.entries, ...added]);
+    const entries = union(this.entries, other.entries);
+    return new VerifiedDossier(this.intent, this.decision, entries, union(this.summaries, other.summaries));
   }
 
   toJSON(): Dossier {
-    return { intent: this.intent, documents: this.entries.map(({ signed }) => signed) };
+    return {
+      intent: this.intent,
+      documents: this.entries.map(({ signed }) => signed),
+      summaries: this.summaries.map(({ signed }) => signed),
+    };
   }
 }

@@ -70,8 +70,10 @@ export async function readAudit(tenants, url) {
     }
   }
   for (const { id, admin } of tenants) {
-    const { faults } = await verifyEvidence(noting(readLines(await admin.ledger.evidence())), { keys });
-    unverifiable.push(...faults.map((fault) => `${fault.id ?? id}: ${fault.message}`));
+    const { faults, unproved } = await verifyEvidence(noting(readLines(await admin.ledger.evidence())), {
+      keys,
+    });
+    unverifiable.push(...[...faults, ...unproved].map((fault) => `${fault.id ?? id}: ${fault.message}`));
   }
   return { records, unverifiable };
 }

@@ -18,11 +18,16 @@ import { HistoryService } from '../history/history.service.js';
 import { DocumentRow } from '../records/document.entity.js';
 import { filingOfRecord, RecordRow } from '../records/record.entity.js';
 import { filingOfChange, TrailRow } from '../trail/trail.entity.js';
+import { Intakes } from './intakes.js';
 import { LeafRow } from './log.entities.js';
 import { MerkleLog, nameOf, type LogId } from './merkle-log.js';
 
 const PAGE = 100;
 const TABLES = { records: 'ledger.records', changes: 'ledger.trail' };
+
+const OPEN = `
+  SELECT payload, signature FROM audit.drafts JOIN ledger.documents ON intent_id = id AND kind = 'decision-summary'
+  WHERE drafts.tenant = $1 AND NOT EXISTS (SELECT FROM ledger.records WHERE records.id = drafts.id) ORDER BY id`;
 
 type Entry = Extract<EvidenceLine, { type: 'entry' }>;
 
@@ -40,12 +45,20 @@ export class EvidenceService {
   constructor(
     private readonly database: Database,
     private readonly log: MerkleLog,
+    private readonly intakes: Intakes,
     private readonly history: HistoryService,
   ) {}
 
   async *lines(id: LogId, redacted: boolean): AsyncGenerator<EvidenceLine> {
-    const { size, ...checkpoint } = await this.log.storedHead(this.database, id);
-    yield { type: 'head', schema: 'writ.evidence.v1', checkpoint, redacted };
+    const { head, intake, open } = await this.#snapshot(id);
+    const { size, ...checkpoint } = head;
+    yield {
+      type: 'head',
+      schema: 'writ.evidence.v1',
+      checkpoint,
+      redacted,
+      intake: intake && signedOf(intake),
+    };
 
     for (let start = 0; start < size; start += PAGE) {
       const leaves = await this.database.manager.find(LeafRow, {
@@ -56,8 +69,23 @@ export class EvidenceService {
         ? this.#records(id.tenant, leaves, redacted)
         : this.#changes(id.tenant, leaves));
     }
+    for (const summary of open) yield { type: 'open', summary };
     for (const stray of await this.#strays(id)) yield { type: 'stray', id: stray.id };
     yield { type: 'end' };
+  }
+
+  /** All at one instant, so that each intent of the intake is either under the checkpoint or open. */
+  #snapshot(id: LogId) {
+    return this.database.transaction(async (tx) => {
+      await tx.query('SET TRANSACTION ISOLATION LEVEL REPEATABLE READ');
+      const head = await this.log.storedHead(tx, id);
+      if (id.log === 'changes') return { head, open: [] };
+      return {
+        head,
+        intake: await this.intakes.stored(tx, id.tenant),
+        open: await tx.query<Signed>(OPEN, [id.tenant]),
+      };
+    });
   }
 
   async #records(tenant: string, leaves: LeafRow[], redacted: boolean): Promise<Entry[]> {

@@ -91,8 +91,13 @@ export function correlate(intent: string, decision: Decision, known: Map<string,
     tool: decision.tool ?? null,
     toolVersion: effect?.toolVersion ?? null,
     category: effect?.category ?? null,
+    dataClass: decision.dataClass,
     resources: effect?.resources ?? [],
     fingerprint: decision.fingerprint ?? null,
+    salts:
+      decision.salt === undefined
+        ? undefined
+        : { fingerprint: decision.fingerprintSalt, result: decision.salt },
     arguments:
       effect?.arguments ??
       Submitted.safeParse(orInvalid(() => parseJson(intent))).data?.data.arguments ??
@@ -110,10 +115,11 @@ export function correlate(intent: string, decision: Decision, known: Map<string,
   });
 }
 
-function withoutHeading<Each extends Document & { follows?: unknown }>({
+function withoutHeading<Each extends Document & { follows?: unknown; salt?: unknown }>({
   kind,
   intentId,
   follows,
+  salt,
   ...content
 }: Each) {
   return content;

@@ -1,13 +1,13 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { Document } from '#contracts';
+import type { Document, Summary } from '#contracts';
 
-/** The evidence: a document or the workload's intent, exactly as it was signed, or a sealed record's details. */
+/** The evidence: a document, its summary or the workload's intent, exactly as it was signed, or a sealed record's details. */
 @Entity('documents', { schema: 'ledger' })
 export class DocumentRow {
   @PrimaryColumn('uuid', { name: 'intent_id' }) intentId!: string;
   @PrimaryColumn('text') digest!: string;
   @Column('text') tenant!: string;
-  @Column('text') kind!: Document['kind'] | 'intent' | 'details';
+  @Column('text') kind!: Document['kind'] | Summary['kind'] | 'intent' | 'details';
   @Column('text') payload!: string;
   @Column('text') signature!: string;
   /** Only on one that holds argument values. The database lets it be deleted after this, and no other ever. */

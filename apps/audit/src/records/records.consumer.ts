@@ -3,6 +3,7 @@ import { Controller } from '@nestjs/common';
 import { groupBy } from '#async';
 import type { BusRecord } from '#bus';
 import { Document, parseOwnJson, SENSITIVE_KINDS } from '#contracts';
+import { salted } from '#crypto';
 import { Database, type Transaction } from '#database';
 import type { VerifiedDossier } from '#dossier';
 import { Consumes } from '#service';
@@ -10,6 +11,7 @@ import { Stage } from '#stage';
 import { alertsOf } from '../alerts/alerts-of.js';
 import { AlertsService } from '../alerts/alerts.service.js';
 import { retentionsOf } from '../retention/retention.service.js';
+import { Intakes } from '../log/intakes.js';
 import { correlate } from './correlate.js';
 import { DocumentRow } from './document.entity.js';
 import { DraftRow } from './record.entity.js';
@@ -20,14 +22,24 @@ import { termsOf } from './terms.js';
 const REST = 200;
 const BACKLOG_BYTES = 256 * 1024;
 
+/** These are kept as evidence, and add nothing to what the documents say. */
+const UNREAD = ['intent', 'decision-summary', 'approval-summary'];
+
 /** The payload is read only of a document that the batch does not hold. */
 type Stored = Pick<DocumentRow, 'intentId' | 'digest' | 'kind' | 'keepUntil'> & { payload: string | null };
 
-function rowsOf({ intentId, intent, decision, entries }: VerifiedDossier, retention: number): DocumentRow[] {
+function rowsOf(
+  { intentId, intent, decision, entries, summaries }: VerifiedDossier,
+  retention: number,
+): DocumentRow[] {
   const keepUntil = new Date(Date.parse(decision.at) + retention);
   return [
-    { digest: decision.intentDigest, kind: 'intent' as const, ...intent },
-    ...entries.map(({ digest, document, signed }) => ({ digest, kind: document.kind, ...signed })),
+    { digest: salted(decision.salt, decision.intentDigest), kind: 'intent' as const, ...intent },
+    ...[...entries, ...summaries].map(({ digest, document, signed }) => ({
+      digest,
+      kind: document.kind,
+      ...signed,
+    })),
   ].map((row) => ({
     ...row,
     intentId,
@@ -39,7 +51,7 @@ function rowsOf({ intentId, intent, decision, entries }: VerifiedDossier, retent
 function draftOf({ intentId: id, intent, decision, entries }: VerifiedDossier, stored: Stored[]): DraftRow {
   const held = new Map(entries.map(({ digest, document }) => [digest, document]));
   const known = stored
-    .filter(({ kind }) => kind !== 'intent')
+    .filter(({ kind }) => !UNREAD.includes(kind))
     .map(
       ({ digest, payload }) =>
         [digest, held.get(digest) ?? Document.parse(parseOwnJson(payload ?? ''))] as const,
@@ -67,6 +79,7 @@ export class RecordsConsumer {
     private readonly database: Database,
     private readonly alerts: AlertsService,
     private readonly sealer: Sealer,
+    private readonly intakes: Intakes,
   ) {}
 
   @Consumes('held', 'asked', 'approved', 'cleared', 'ended')
@@ -103,13 +116,14 @@ export class RecordsConsumer {
 
     const stored = await tx.query<Stored>(
       `SELECT intent_id AS "intentId", digest, kind, keep_until AS "keepUntil",
-         CASE WHEN kind <> 'intent' AND digest <> ALL($2) THEN payload END AS payload
+         CASE WHEN kind <> ALL($3) AND digest <> ALL($2) THEN payload END AS payload
        FROM unnest($1::uuid[]) AS wanted CROSS JOIN LATERAL (
          SELECT * FROM ledger.documents WHERE intent_id = wanted AND kind <> 'details' ORDER BY digest) AS own
        ORDER BY digest`,
       [
         [...new Set(added.map(({ intentId }) => intentId))],
         [...byIntent.values()].flatMap(({ entries }) => entries.map(({ digest }) => digest)),
+        UNREAD,
       ],
     );
     const documents = groupBy(stored, ({ intentId }) => intentId);
@@ -122,6 +136,10 @@ export class RecordsConsumer {
     await this.alerts.raise(
       tx,
       drafts.flatMap(({ ready, body }) => (ready ? [] : alertsOf(body))),
+    );
+    await this.intakes.add(
+      tx,
+      added.filter(({ kind }) => kind === 'decision-summary'),
     );
   }
 }

@@ -1,4 +1,5 @@
 import type { AuditRecord, RecordDetails } from '#contracts';
+import { salted } from '#crypto';
 
 const REDACTED = '[redacted]';
 
@@ -9,6 +10,7 @@ export function redact(record: AuditRecord): AuditRecord {
     ...record,
     redacted: true,
     unverified: null,
+    salts: undefined,
     arguments: args && Object.fromEntries(Object.keys(args).map((name) => [name, REDACTED])),
     approval: approval && {
       ...approval,
@@ -16,7 +18,11 @@ export function redact(record: AuditRecord): AuditRecord {
         ...approval.display,
         title: REDACTED,
         amount: undefined,
-        attachments: approval.display.attachments?.map((attachment) => ({ ...attachment, name: REDACTED })),
+        attachments: approval.display.attachments?.map((attachment) => ({
+          ...attachment,
+          name: REDACTED,
+          digest: salted(record.salts?.result, attachment.digest),
+        })),
         resourceVersion: undefined,
         unverified: undefined,
         arguments: approval.display.arguments.map(({ name }) => ({ name, value: REDACTED })),
@@ -27,11 +33,12 @@ export function redact(record: AuditRecord): AuditRecord {
 
 export const unredact = (
   record: AuditRecord,
-  { arguments: args, unverified, display }: RecordDetails,
+  { arguments: args, unverified, salts, display }: RecordDetails,
 ): AuditRecord => ({
   ...record,
   redacted: false,
   arguments: args,
   unverified,
+  salts,
   approval: record.approval && display && { ...record.approval, display },
 });

@@ -1,6 +1,5 @@
-import { randomBytes } from 'node:crypto';
 import { wellFormed, type RecordDetails } from '#contracts';
-import { canonicalJson, digestBytes, digestJson } from '#crypto';
+import { canonicalJson, digestBytes, digestJson, newSalt } from '#crypto';
 import type { GrantAt } from '../history/history.service.js';
 import type { LeafContent } from '../log/merkle-log.js';
 import { withChain } from './chain.js';
@@ -18,11 +17,12 @@ interface Sealed {
 export function seal(draft: DraftRow, grantAt: GrantAt): Sealed {
   const { id, tenant, decidedAt, position, terms, documents, keepUntil } = draft;
   const record = wellFormed(withChain(draft.body, grantAt));
-  const { arguments: args, unverified, approval, outcome } = record;
+  const { arguments: args, unverified, salts, approval, outcome } = record;
   const secret: RecordDetails = {
-    salt: randomBytes(16).toString('base64url'),
+    salt: newSalt(),
     arguments: args,
     unverified,
+    salts,
     display: approval?.display ?? null,
   };
   const payload = canonicalJson(secret);

@@ -64,7 +64,11 @@ function again({ intent, decision, ruling }: Past, authority: Authority, isTrial
   }
   const { data } = validate(IntentRequest, parseJson(intent));
   // Under another bundle, the agent would have previewed that bundle's tool.
-  return assess(isTrial ? { ...data, fingerprint: undefined, toolVersion: undefined } : data, situation);
+  return assess(
+    isTrial ? { ...data, fingerprint: undefined, toolVersion: undefined } : data,
+    situation,
+    () => decision.fingerprintSalt,
+  );
 }
 
 const summaryOf = ({ verdict, reason: { code }, decidedBy }: Compared): Difference['was'] => ({

@@ -23,18 +23,23 @@ export const logOption = (): Option =>
 export const writeOut = (stream: Readable, file: string | undefined): Promise<void> =>
   pipeline(stream, file === undefined ? process.stdout : createWriteStream(file, { mode: 0o600 }));
 
-function describe({ checkpoint, counts, faults }: Verification, hasEarlier: boolean): string[] {
+function describe({ checkpoint, counts, faults, unproved }: Verification, hasEarlier: boolean): string[] {
   const { log, tenant, treeSize, at } = checkpoint;
   if (faults.length > 0)
     return [
       ...faults.map(({ kind, id, message }) => `${kind.padEnd(9)} ${id ?? '-'}: ${message}`),
       'The export does NOT verify.',
     ];
+  if (unproved.length > 0)
+    return [
+      ...unproved.map(({ id, message }) => `unproved  ${id ?? '-'}: ${message}`),
+      `The ${treeSize} sealed ${log} of ${tenant} show no fault, but the export is NOT proved in full.`,
+    ];
   return [
     `The ${treeSize} ${log} of ${tenant} verify, up to the checkpoint of ${at}.`,
     ...(counts.redacted > 0
       ? [
-          `${counts.redacted} are redacted, so their intent's, decision's and approval's signatures were not checked.`,
+          `${counts.redacted} are redacted, and were checked against what the services signed without the values.`,
         ]
       : []),
     ...(counts.erased > 0 ? [`${counts.erased} had their arguments erased, after their retention.`] : []),
@@ -52,8 +57,12 @@ async function verify(file: string, options: VerifyOptions): Promise<void> {
     throw new Error(`${file}: ${messageOf(error)}`, { cause: error });
   });
   report(options, result, () => describe(result, earlier !== undefined));
-  if (result.faults.length > 0) process.exitCode = 2;
-  else if (options.save !== undefined)
+  if (result.faults.length > 0) {
+    process.exitCode = 2;
+    return;
+  }
+  if (result.unproved.length > 0) process.exitCode = 3;
+  if (options.save !== undefined)
     await writeFile(options.save, `${JSON.stringify(result.checkpoint.signed)}\n`);
 }
 
@@ -94,11 +103,11 @@ export function addLedgerCommands(audit: Command): void {
   dataCommand(
     audit,
     'verify <export>',
-    'check an export, with no server; exits with 2 if it was tampered with',
+    'check an export, with no server; exits with 2 if it was tampered with, and with 3 if it is not proved in full',
   )
     .requiredOption('--keys <file>', "Writ's public keys, as /.well-known/jwks.json gave them")
     .option('--checkpoint <file>', 'an earlier checkpoint, which the log must extend')
-    .option('--save <file>', "write the export's checkpoint here if it verifies")
+    .option('--save <file>', "write the export's checkpoint here if it has no fault")
     .action(action(verify));
   dataCommand(audit, 'retention [keep]', 'show or set how long argument values are kept, like 400d').action(
     action(retention),

@@ -23,8 +23,12 @@ export async function checkAudit(tenant: LocalTenant, rounds: Round[]): Promise<
     faults.push(`Only ${same + different} of ${rulings} decisions were replayed.`);
 
   const keys = Jwks.parse(await (await fetch(`${url}/.well-known/jwks.json`)).json());
-  const { counts, faults: unverified } = await verifyEvidence(readLines(await ledger.evidence()), { keys });
-  faults.push(...unverified.map(({ id = 'the log', message }) => `${id}: ${message}`));
+  const {
+    counts,
+    faults: unverified,
+    unproved,
+  } = await verifyEvidence(readLines(await ledger.evidence()), { keys });
+  faults.push(...[...unverified, ...unproved].map(({ id = 'the log', message }) => `${id}: ${message}`));
   if (counts.whole !== replies.length)
     faults.push(`Only ${counts.whole} of ${replies.length} records verify.`);
 

@@ -1,15 +1,6 @@
 import { isSignedBy } from '#authority-log';
-import {
-  IntentRequest,
-  InvalidInput,
-  orInvalid,
-  parseJson,
-  reason,
-  validate,
-  type Grant,
-  type Reason,
-} from '#contracts';
-import { digestJson } from '#crypto';
+import { IntentRequest, orInvalid, parseJson, reason, validate, type Grant, type Reason } from '#contracts';
+import { digestJson, salted } from '#crypto';
 import { answers, decide, deny, deriveEffect, isReason, unmet, type Authority, type Ruling } from '#domain';
 import { situationOf, type VerifiedDossier } from '#dossier';
 import type { Contents } from '../connectors/connector.js';
@@ -17,7 +8,7 @@ import { obligationsOf, obligedBy } from './obligations.js';
 
 /** Dispatch does not take policy's word for what was asked: the workload's own bytes must give the same effect. */
 function isAsProposed(
-  { intent, effect, fingerprint }: VerifiedDossier,
+  { intent, effect, fingerprint, decision }: VerifiedDossier,
   grant: Grant,
   authority: Authority,
 ): boolean {
@@ -28,7 +19,8 @@ function isAsProposed(
       tool && isSignedBy(grant, intent) && deriveEffect(tool, data.arguments, grant, authority).fingerprint
     );
   });
-  return !(again instanceof InvalidInput) && again === fingerprint && digestJson(effect) === fingerprint;
+  const digest = digestJson(effect);
+  return again === digest && salted(decision.fingerprintSalt, digest) === fingerprint;
 }
 
 const tooLate = ({ approval }: VerifiedDossier): Reason =>
@@ -53,13 +45,13 @@ const NOT_AS_PROPOSED = reason(
 );
 
 function missingContent({ effect }: VerifiedDossier, contents: Contents): Reason | undefined {
-  const absent = effect.attachments?.find(({ digest, size }) => contents.get(digest)?.length !== size);
-  return (
-    absent &&
-    reason(
-      'content_missing',
-      `The store does not have the content ${absent.digest} intact. Upload it again, and use a new request id.`,
-    )
+  const absent = (effect.attachments ?? []).findIndex(
+    ({ digest, size }) => contents.get(digest)?.length !== size,
+  );
+  if (absent < 0) return undefined;
+  return reason(
+    'content_missing',
+    `The store does not have attachment ${absent + 1} intact. Upload it again, and use a new request id.`,
   );
 }
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { toTime, type Outcome, type Result } from '#contracts';
-import { digestJson, Signer } from '#crypto';
+import { Signer } from '#crypto';
 import type { Transaction } from '#database';
 import { canReach } from '#domain';
 import type { VerifiedDossier } from '#dossier';
@@ -64,7 +64,7 @@ export class Ender {
           at: toTime(Date.now()),
           sequence,
           ...outcome,
-          resultDigest: result && digestJson(result),
+          resultDigest: result && open.digestOfResult(result),
         },
         this.signer,
       );

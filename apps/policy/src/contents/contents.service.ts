@@ -40,7 +40,8 @@ export class ContentsService {
     await this.database.transaction(async (tx) => {
       if (!(await storeContent(tx, { tenant, task, digest, bytes, keepUntil }))) return;
       const after = { task, grant: grant.id, size, keepUntil };
-      tx.emit(this.events.change({ tenant, by, kind: 'content', id: digest, action: 'uploaded', after }));
+      // Not by its digest, which would let any auditor confirm a guess at the bytes, for good.
+      tx.emit(this.events.change({ tenant, by, kind: 'content', id: task, action: 'uploaded', after }));
     });
     return { digest, size, keepUntil };
   }

@@ -1,5 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
-import { digestBytes, digestJson } from '#crypto';
+import { SENSITIVE_KINDS } from '#contracts';
+import { digestBytes, digestJson, salted } from '#crypto';
 import { correlate } from '../../../../apps/audit/src/records/correlate.js';
 import {
   aChange,
@@ -18,7 +19,7 @@ const approved = adding(
   aDossier({ tool: { category: 'delete' } }, { decision: { grant: uuid(1) } }),
   'approval',
 );
-const { intent, decision, entries } = adding(adding(approved, 'revalidation'), 'outcome', {
+const { intent, decision, entries, summaries } = adding(adding(approved, 'revalidation'), 'outcome', {
   externalId: 'r-1',
   reconciliation: { by: 'on-call', evidence: 'Seen \ud83d' },
 });
@@ -30,11 +31,11 @@ const record = correlate(
 );
 const all = [
   { kind: 'intent', signed: intent },
-  ...entries.map(({ document: { kind }, signed }) => ({ kind, signed })),
+  ...[...entries, ...summaries].map(({ document: { kind }, signed }) => ({ kind, signed })),
 ];
 
 /** What an audit service that lies would seal: its digests are all in order. */
-function check(changes = {}, documents = all, sealed = undefined) {
+function check(changes = {}, documents = all, sealed = undefined, redacted = false) {
   const [content, details] = [{ ...record, ...changes }, { arguments: record.arguments }];
   const leaf = {
     ...{
@@ -44,10 +45,19 @@ function check(changes = {}, documents = all, sealed = undefined) {
       filing: digestJson(null),
     },
     ...{ details: digestJson(details), grants: [digestBytes(grant.payload)] },
-    documents: documents.map(({ kind, signed }) => ({ kind, digest: digestBytes(signed.payload) })),
+    documents: documents.map(({ kind, signed }) => ({
+      kind,
+      digest: salted(kind === 'intent' ? decision.salt : undefined, digestBytes(signed.payload)),
+    })),
   };
-  const entry = { content, details, grants: [grant], documents: documents.map(({ signed }) => signed) };
-  return checkEntry(entry, leaf, keyring, { redacted: false, now: NOW });
+  const shown = documents.filter(({ kind }) => !redacted || !SENSITIVE_KINDS.includes(kind));
+  const entry = {
+    content,
+    details: redacted ? undefined : details,
+    grants: [grant],
+    documents: shown.map(({ signed }) => signed),
+  };
+  return checkEntry(entry, leaf, keyring, { redacted, now: NOW });
 }
 
 describe('a sealed record', () => {
@@ -91,5 +101,35 @@ describe('a sealed record', () => {
 
   it('is refused as changed when it has no canonical form', () => {
     expect(() => check({ purpose: '\ud83d' }, all, record)).toThrow('its content is not what was sealed');
+  });
+});
+
+describe('a redacted record', () => {
+  const checkRedacted = (changes = {}, documents = all) => check(changes, documents, undefined, true);
+
+  it('verifies against the summaries', () => expect(checkRedacted()).toBe('redacted'));
+
+  it.each([
+    [{ principal: 'mallory' }, 'differs from the decision'],
+    [{ tool: 'orders.other' }, 'differs from the decision'],
+    [{ fingerprint: digestBytes('') }, 'differs from the decision'],
+    [{ chain: [] }, 'differs from the decision'],
+    [{ decisions: [{ ...record.decisions[0], verdict: 'allow' }] }, 'differs from the decision'],
+    [{ resources: [] }, 'its resources are not'],
+    [{ approval: { ...record.approval, approvers: [aVote('mallory')] } }, 'its approval is not'],
+  ])('is refused with %j', (changes, fault) => expect(() => checkRedacted(changes)).toThrow(fault));
+
+  it.each(['decision-summary', 'approval-summary'])(
+    'is unproved without its %s, though whole with its values',
+    (absent) => {
+      const rest = all.filter(({ kind }) => kind !== absent);
+      expect([checkRedacted({}, rest), check({}, rest)]).toEqual(['unproved', 'whole']);
+    },
+  );
+
+  it('is refused with the summary of another decision', () => {
+    const [{ signed }] = aDossier().summaries;
+    const swapped = all.map((each) => (each.kind === 'decision-summary' ? { ...each, signed } : each));
+    expect(() => checkRedacted({}, swapped)).toThrow('its summary is of another decision');
   });
 });

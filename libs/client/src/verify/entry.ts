@@ -12,17 +12,19 @@ import {
   type Leaf,
   type Service,
 } from '#contracts';
-import { digestBytes, digestJson, importPublicKey, readSignature, type Keyring } from '#crypto';
+import { digestBytes, digestJson, importPublicKey, readSignature, salted, type Keyring } from '#crypto';
 
 export type Entry = Extract<EvidenceLine, { type: 'entry' }>;
 
-/** How much of an entry there was to check. */
-export type Coverage = 'whole' | 'redacted' | 'erased';
+/** How much of an entry there was to check. One that is `unproved` lacks a document, and has no summary in its place. */
+export type Coverage = 'whole' | 'redacted' | 'erased' | 'unproved';
 
 const AUTHORS: Record<string, Service[]> = {
   decision: ['policy'],
+  'decision-summary': ['policy'],
   prompt: ['approvals'],
   approval: ['approvals'],
+  'approval-summary': ['approvals'],
   issuance: ['credentials'],
   renewal: ['dispatch'],
   revalidation: ['dispatch'],
@@ -61,9 +63,13 @@ const Answer = z.object({
   consent: z.object({ id: z.string(), givenBy: z.string() }).nullish(),
 });
 const Touching = z.object({ resources: z.array(z.string()) });
-const Told = z.object({ outcome: Ending, approval: Answer.nullable() });
+const Ruled = z.object({ verdict: z.string(), reason: z.object({ code: z.string() }) });
+const Chained = z.object({ chain: z.array(z.object({ id: z.string(), actor: z.string() })) });
+const Told = z.object({ outcome: Ending, approval: Answer.nullable(), decisions: z.array(Ruled) });
+const Summarizing = z.object({ digest: z.string(), intent: z.string().optional() });
+const Salted = z.object({ kind: z.literal('decision'), intentDigest: z.string(), salt: z.string() });
 const Heading = z.object({ kind: z.string(), intentId: z.string() });
-const Decided = z.object({
+const Decided = Ruled.extend({
   intentDigest: z.string(),
   grant: z.string(),
   effect: Touching.extend({ arguments: z.unknown() }).optional(),
@@ -88,7 +94,7 @@ function hasDigest(value: unknown, digest: string | undefined): boolean {
   }
 }
 
-function signedBy(signed: Signed, authors: Service[], what: string, keyring: Keyring): unknown {
+export function signedBy(signed: Signed, authors: Service[], what: string, keyring: Keyring): unknown {
   try {
     demand(
       authors.includes(keyring.signerOf(signed.payload, signed.signature)),
@@ -103,30 +109,57 @@ function signedBy(signed: Signed, authors: Service[], what: string, keyring: Key
 }
 
 function checkWorkload(intent: Signed, decision: unknown, grants: unknown[]): void {
-  const { intentDigest, grant: id } = validate(Decided, decision);
+  const { intentDigest, grant: id, effect, verdict, reason } = validate(Decided, decision);
+  demand(intentDigest === digestBytes(intent.payload), 'its decision is about another intent');
+  // An intent that holds a stored secret is never kept. Policy puts a stand-in, with no signature, in its place.
+  if (verdict === 'deny' && reason.code === 'credential_in_content' && !effect) return;
   const grant = grants.map((change) => validate(Granted, change).body).find((each) => each.id === id);
   const signature = readSignature(intent.signature);
-  demand(intentDigest === digestBytes(intent.payload), 'its decision is about another intent');
   demand(
     !!grant && signature.kid === id && signature.isValid(intent.payload, importPublicKey(grant.key)),
     "its intent was not signed with its grant's key",
   );
 }
 
-function checkRecord(entry: Entry, leaf: Leaf, keyring: Keyring, mayLack: boolean): boolean {
-  const given = new Map(entry.documents.map((signed) => [digestBytes(signed.payload), signed]));
+/** By the digests that a leaf lists. The intent's is salted, with the decision's salt. */
+function byDigest(documents: Signed[], leaf: Leaf): Map<string, Signed> {
+  const given = new Map(documents.map((signed) => [digestBytes(signed.payload), signed]));
+  const decision = given.get(leaf.documents?.find(({ kind }) => kind === 'decision')?.digest ?? '');
+  const { salt, intentDigest } = Salted.safeParse(decision && parseOwnJson(decision.payload)).data ?? {};
+  return new Map(
+    [...given].map(([digest, signed]) => [digest === intentDigest ? salted(salt, digest) : digest, signed]),
+  );
+}
+
+/** @param said policy's decision, or its summary */
+function checkDecided(said: unknown, touched: unknown, content: unknown): void {
+  demand(
+    [Identity, Call, Chained].every((schema) => agree(schema, said, content)) &&
+      agree(Ruled, said, validate(Told, content).decisions[0]),
+    'it differs from the decision that policy signed',
+  );
+  demand(agree(Touching, touched, content), 'its resources are not those that policy signed');
+}
+
+function checkRecord(
+  entry: Entry,
+  leaf: Leaf,
+  keyring: Keyring,
+  lack: 'redacted' | 'erased' | undefined,
+): Coverage {
+  const given = byDigest(entry.documents, leaf);
   const listed = leaf.documents ?? [];
+  const count = (wanted: string): number => listed.filter(({ kind }) => kind === wanted).length;
+  for (const kind of ['intent', 'decision']) demand(count(kind) === 1, `its leaf does not list one ${kind}`);
   demand(
     [...given.keys()].every((digest) => listed.some((each) => each.digest === digest)),
     'one of its documents was changed',
   );
-  const count = (wanted: string): number => listed.filter(({ kind }) => kind === wanted).length;
-  for (const kind of ['intent', 'decision']) demand(count(kind) === 1, `its leaf does not list one ${kind}`);
   const absent = [
     ...listed.filter(({ digest }) => !given.has(digest)).map(({ kind }) => kind),
     ...(entry.details ? [] : ['details']),
   ];
-  const lost = absent.find((kind) => !mayLack || !SENSITIVE_KINDS.includes(kind));
+  const lost = absent.find((kind) => !lack || !SENSITIVE_KINDS.includes(kind));
   demand(lost === undefined, `its ${lost ?? ''} is missing`);
   demand(!entry.details || hasDigest(entry.details, leaf.details), 'its arguments were changed');
   demand(
@@ -162,7 +195,26 @@ function checkRecord(entry: Entry, leaf: Leaf, keyring: Keyring, mayLack: boolea
     ),
     'its leaf leaves out a document that its outcome follows',
   );
-  const answers = read.get('approval') ?? [];
+  if (outcome.status !== 'denied') {
+    const own = ofKind('outcome').filter(({ payload }) => agree(Ending, parseOwnJson(payload), outcome));
+    for (const signed of own) signedBy(signed, ['dispatch'], 'outcome', keyring);
+  }
+
+  const isListed = (kind: string, digest: string | undefined): boolean =>
+    listed.some((each) => each.kind === kind && each.digest === digest);
+  const summariesOf = (kind: string): unknown[] => {
+    const summaries = read.get(`${kind}-summary`) ?? [];
+    for (const summary of summaries)
+      demand(isListed(kind, validate(Summarizing, summary).digest), `its summary is of another ${kind}`);
+    return summaries;
+  };
+  const [ruled, answered] = [summariesOf('decision'), summariesOf('approval')];
+  for (const summary of ruled) {
+    demand(isListed('intent', validate(Summarizing, summary).intent), 'its decision is about another intent');
+    checkDecided(summary, summary, entry.content);
+  }
+
+  const answers = [...(read.get('approval') ?? []), ...answered];
   const isWithheld = answers.length < count('approval');
   demand(
     approval
@@ -172,15 +224,8 @@ function checkRecord(entry: Entry, leaf: Leaf, keyring: Keyring, mayLack: boolea
   );
   const [[decision] = [], [intent]] = [read.get('decision'), ofKind('intent')];
   if (decision !== undefined) {
-    demand(
-      agree(Identity, decision, entry.content) && agree(Call, decision, entry.content),
-      'it differs from the decision that policy signed',
-    );
     const { effect } = validate(Decided, decision);
-    demand(
-      agree(Touching, effect ?? { resources: [] }, entry.content),
-      'its resources are not those that policy signed',
-    );
+    checkDecided(decision, effect ?? { resources: [] }, entry.content);
     demand(
       !effect ||
         !entry.details ||
@@ -189,7 +234,8 @@ function checkRecord(entry: Entry, leaf: Leaf, keyring: Keyring, mayLack: boolea
     );
     if (intent) checkWorkload(intent, decision, grants);
   }
-  return absent.length === 0;
+  if (isWithheld || (decision === undefined && ruled.length === 0)) return 'unproved';
+  return absent.length > 0 && lack ? lack : 'whole';
 }
 
 /** @throws InvalidInput, whose message says what is wrong with the entry */
@@ -206,6 +252,6 @@ export function checkEntry(
     keyring.signerOf(payload, signature);
     return 'whole';
   }
-  if (checkRecord(entry, leaf, keyring, redacted || Date.parse(leaf.keepUntil ?? '') <= now)) return 'whole';
-  return redacted ? 'redacted' : 'erased';
+  const mayBeErased = Date.parse(leaf.keepUntil ?? '') <= now;
+  return checkRecord(entry, leaf, keyring, redacted ? 'redacted' : mayBeErased ? 'erased' : undefined);
 }

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import {
   Checkpoint,
   EvidenceLine,
+  Intake,
   InvalidInput,
   Leaf,
   orInvalid,
@@ -12,6 +13,7 @@ import {
   type Signed,
 } from '#contracts';
 import { Keyring, leafHash, MerkleFrontier } from '#crypto';
+import { Census, type Doubt } from './census.js';
 import { checkEntry, type Coverage, type Entry } from './entry.js';
 
 export interface EvidenceFault {
@@ -27,6 +29,8 @@ export interface Verification {
   counts: Record<Coverage, number>;
   /** The first thousand. */
   faults: EvidenceFault[];
+  /** What the export gives no proof of. It is proved only if this and `faults` are both empty. */
+  unproved: Doubt[];
 }
 
 export interface Trust {
@@ -59,6 +63,7 @@ function readCheckpoint(signed: Signed, whose: string, keyring: Keyring): Checkp
 class Reading {
   readonly result: Verification;
   readonly #tree = new MerkleFrontier();
+  readonly #census: Census;
   readonly #earlier: Checkpoint | undefined;
   /** The leaves that were passed over, by index, with the id that their successor gave. */
   readonly #skipped = new Map<number, string | undefined>();
@@ -72,9 +77,11 @@ class Reading {
     const checkpoint = readCheckpoint(head.checkpoint, "the export's", keyring);
     this.result = {
       checkpoint: { ...checkpoint, signed: head.checkpoint },
-      counts: { whole: 0, redacted: 0, erased: 0 },
+      counts: { whole: 0, redacted: 0, erased: 0, unproved: 0 },
       faults: [],
+      unproved: [],
     };
+    this.#census = new Census(checkpoint.tenant);
     this.#earlier = trust.earlier && readCheckpoint(trust.earlier, 'the earlier', keyring);
     const { tenant, log } = this.#earlier ?? checkpoint;
     if (tenant !== checkpoint.tenant || log !== checkpoint.log)
@@ -110,6 +117,12 @@ class Reading {
     }
   }
 
+  takeOpen(summary: Signed): void {
+    const fault = orInvalid(() => this.#census.takeOpen(summary, this.keyring));
+    if (fault instanceof InvalidInput)
+      this.report({ kind: 'added', message: `an open intent: ${fault.message}` });
+  }
+
   finish(): Verification {
     const { treeSize, root, last } = this.result.checkpoint;
     this.#skipTo(treeSize, last);
@@ -121,7 +134,23 @@ class Reading {
     }
     if (this.#tree.root.toString('base64') !== root)
       this.report({ kind: 'log', message: "its leaves do not give its checkpoint's root" });
+    this.#compareIntake();
+    const { unproved } = this.result.counts;
+    if (unproved > 0) {
+      this.result.unproved.push({
+        message: `${unproved} records have neither their argument values nor signed summaries, so their decisions and approvals were not checked`,
+      });
+    }
     return this.result;
+  }
+
+  #compareIntake(): void {
+    const { intake: signed } = this.head;
+    const intake = signed && orInvalid(() => readAudited(Intake, signed, this.keyring));
+    if (intake instanceof InvalidInput)
+      this.report({ kind: 'log', message: `its intake is not genuine: ${intake.message}` });
+    // An entry with a fault was not counted, and has been named already.
+    else if (this.result.faults.length === 0) this.result.unproved.push(...this.#census.doubts(intake));
   }
 
   /** Returns whether the leaf belongs to this log at all. */
@@ -156,7 +185,10 @@ class Reading {
         message: `nothing is stored for leaf ${leaf.index}`,
       });
     const setting = { redacted: this.head.redacted, now: this.trust.now ?? Date.now() };
-    const coverage = orInvalid(() => checkEntry(entry, leaf, this.keyring, setting));
+    const coverage = orInvalid(() => {
+      this.#census.takeSealed(entry, leaf);
+      return checkEntry(entry, leaf, this.keyring, setting);
+    });
     if (coverage instanceof InvalidInput)
       this.report({ kind: 'changed', id: leaf.id, message: coverage.message });
     else this.result.counts[coverage]++;
@@ -187,6 +219,7 @@ export async function verifyEvidence(
         message: `line ${number} ${line instanceof InvalidInput ? `cannot be read: ${line.message}` : 'is out of place'}`,
       });
     } else if (line.type === 'entry') reading.take(line);
+    else if (line.type === 'open') reading.takeOpen(line.summary);
     else if (line.type === 'stray')
       reading.report({
         kind: 'added',

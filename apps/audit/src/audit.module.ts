@@ -8,6 +8,7 @@ import { AlertsService } from './alerts/alerts.service.js';
 import { HistoryConsumer } from './history/history.consumer.js';
 import { HistoryService } from './history/history.service.js';
 import { EvidenceService } from './log/evidence.service.js';
+import { Intakes } from './log/intakes.js';
 import { LogController } from './log/log.controller.js';
 import { MerkleLog } from './log/merkle-log.js';
 import { ProofsService } from './log/proofs.service.js';
@@ -47,6 +48,7 @@ import { TrailService } from './trail/trail.service.js';
     ReportsService,
     HistoryService,
     EvidenceService,
+    Intakes,
     MerkleLog,
     ProofsService,
     RecordsService,

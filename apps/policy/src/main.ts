@@ -7,13 +7,13 @@ import { IntentRow } from './intents/intent.entity.js';
 import { bundleHistory } from './migrations/bundle-history.js';
 import { contents } from './migrations/contents.js';
 import { initial } from './migrations/initial.js';
+import { salts } from './migrations/salts.js';
 import { PolicyModule } from './policy.module.js';
-import { PreviewRow } from './previews/preview.entity.js';
 
 await runService({
   name: 'policy',
   module: PolicyModule,
   environment: ServiceEnvironment,
-  entities: [IntentRow, ExposureRow, PreviewRow, BundleRow, ProposalRow],
-  migrations: [authorityKeysMigration('policy'), initial, bundleHistory, contents],
+  entities: [IntentRow, ExposureRow, BundleRow, ProposalRow],
+  migrations: [authorityKeysMigration('policy'), initial, bundleHistory, contents, salts],
 });

@@ -9,6 +9,7 @@ import { ENVIRONMENT, Events, RateLimiter, type ServiceEnvironment } from '#serv
 import { loadStored, type IsStored } from '../contents/stored.js';
 import { Exposures } from '../exposure/exposures.js';
 import { livePreviews } from '../previews/previews.service.js';
+import { Salts } from '../previews/salts.js';
 import { Telemetry } from '../telemetry/telemetry.js';
 import { countEndings, loadTrackRecords, type TrackRecordOf } from '../track-records/track-records.js';
 import { Announcer } from './announcer.js';
@@ -40,6 +41,7 @@ interface Batch {
   exposures: Exposures;
   trackRecordOf: TrackRecordOf;
   previewed: Set<string>;
+  salts: Salts;
   isStored: IsStored;
   decided: VerifiedDossier[];
   door: Door;
@@ -99,6 +101,11 @@ export class AdmissionService {
       ),
       trackRecordOf: await loadTrackRecords(tx, grants),
       previewed: await livePreviews(tx, fingerprints),
+      salts: await Salts.load(
+        tx,
+        grants.map(({ task }) => task),
+        fingerprints,
+      ),
       isStored: await loadStored(
         tx,
         attaching.map(({ grant }) => grant.task),
@@ -129,12 +136,12 @@ export class AdmissionService {
   }
 
   #decide(proposal: Proposal, situation: Situation, excess: string | undefined, batch: Batch): Answer {
-    const { tx, ids, exposures, previewed, isStored } = batch;
+    const { tx, ids, exposures, previewed, salts, isStored } = batch;
     const { grant, requestId, requestKey, submission } = proposal;
     const position = this.view.positionOf(grant.tenant);
     const { dossier, charges } = openDossier(
       proposal,
-      { ...situation, excess, isTaken: ids.isTaken(proposal), position, previewed, isStored },
+      { ...situation, excess, isTaken: ids.isTaken(proposal), position, previewed, salts, isStored },
       this.signer,
     );
     const { decision, outcome } = dossier;
@@ -186,7 +193,7 @@ export class AdmissionService {
     const withResult =
       first.result !== null &&
       !(request instanceof InvalidInput) &&
-      mayRead(assess(request.data, situation), first);
+      mayRead(assess({ ...request.data, fingerprint: undefined }, situation), first);
     if (withResult) exposures.mark(grant.task, first.resultExposure);
     const answer = answerTo(grant.id, first, { withResult });
     if (door === 'http') return answer;

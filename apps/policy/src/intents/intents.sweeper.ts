@@ -26,6 +26,7 @@ export class IntentsSweeper {
         LIMITS.requestMemory,
       ),
     );
+    lifecycle.every(HOUR, () => purge(database, 'task_secrets', 'created_at < $1', LIMITS.grantLifetime));
     lifecycle.every(HOUR, () =>
       purge(database, 'exposures', 'marked_at < $1', LIMITS.grantLifetime + LIMITS.retention),
     );

@@ -14,6 +14,7 @@ import {
 } from '#domain';
 import { VerifiedDossier } from '#dossier';
 import type { IsStored } from '../contents/stored.js';
+import type { Salts } from '../previews/salts.js';
 import type { Proposal } from './proposal.js';
 
 export interface Circumstances extends Situation {
@@ -24,6 +25,7 @@ export interface Circumstances extends Situation {
   position: number;
   /** The fingerprints whose previews are live. */
   previewed: Set<string>;
+  salts: Salts;
   isStored: IsStored;
 }
 
@@ -40,15 +42,13 @@ function missingPart(
       'Its preview has expired, or there was none. Preview it again, and use a new request id.',
     );
   }
-  const absent = effect?.attachments?.find(
+  const absent = (effect?.attachments ?? []).findIndex(
     (attachment) => !isStored(grant, attachment) || searched?.includes(attachment.digest) === false,
   );
-  return (
-    absent &&
-    reason(
-      'content_missing',
-      `This task has uploaded no content with the digest ${absent.digest} and that size. Upload it first.`,
-    )
+  if (absent < 0) return undefined;
+  return reason(
+    'content_missing',
+    `This task has uploaded no content with the digest and size of attachment ${absent + 1}. Upload it first.`,
   );
 }
 
@@ -71,7 +71,11 @@ function rule({ request, leak, searched }: Proposal, circumstances: Circumstance
   const stale = staleness(request.time, circumstances.now);
   if (stale) return deny(stale, 'intent');
 
-  const assessment = assess(request.data, circumstances);
+  const assessment = assess(
+    request.data,
+    circumstances,
+    circumstances.salts.of(circumstances.grant.task, request.data.fingerprint),
+  );
   const lacking =
     assessment.verdict === 'deny'
       ? undefined
@@ -95,6 +99,7 @@ export function openDossier(
   const { verdict, requirements, effect } = ruling;
   const consents =
     verdict === 'require_approval' && effect ? consentsFor(requirements, effect, authority, now) : [];
+  const called = authority.catalog.tool(proposal.tool ?? '');
   const { reason: claimed, evidence } = request?.data ?? {};
 
   const dossier = VerifiedDossier.open(
@@ -117,6 +122,7 @@ export function openDossier(
       trigger: request?.data.trigger,
       chain: chainOf(grant, authority).map(({ id, actor }) => ({ id, actor })),
       tool: proposal.tool,
+      dataClass: { label: called?.definition.label, region: called?.connector.region },
       ...ruling,
       exposure,
       trackRecord,

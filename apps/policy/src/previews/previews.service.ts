@@ -8,7 +8,7 @@ import { Exposures } from '../exposure/exposures.js';
 import { requestKeyOf } from '../intents/proposal.js';
 import { takenKeys } from '../intents/request-ids.js';
 import { loadTrackRecords } from '../track-records/track-records.js';
-import { PreviewRow } from './preview.entity.js';
+import { keepPreview, Salts } from './salts.js';
 
 /** Whoever is denied for one of these learns nothing about the tool. */
 const HIDDEN: ReasonCode[] = [
@@ -56,10 +56,10 @@ export class PreviewsService {
         now: await tx.now(),
       };
       const { authority, now } = situation;
-      const { effect, fingerprint, verdict, reason, decidedBy, risk, requirements, obligations } = assess(
-        request.data,
-        situation,
-      );
+      const named = request.data.fingerprint;
+      const salts = await Salts.load(tx, [grant.task], named === undefined ? [] : [named]);
+      const assessment = assess(request.data, situation, salts.of(grant.task, named));
+      const { effect, fingerprint, verdict, reason, decidedBy, risk, requirements, obligations } = assessment;
       const isTaken = (await takenKeys(tx, [requestKeyOf(grant, request.id)])).size > 0;
       if (leak) return { verdict: 'deny', reason: leak.reason, decidedBy: { layer: 'intent' }, isTaken };
       if (!effect || !fingerprint || HIDDEN.includes(reason.code))
@@ -67,7 +67,7 @@ export class PreviewsService {
       if (verdict === 'deny') return { effect, fingerprint, verdict, reason, decidedBy, isTaken };
 
       const expiresAt = now + toMilliseconds(authority.catalog.bundle.previews.validFor);
-      await tx.writeAll(PreviewRow, [{ fingerprint, expiresAt: new Date(expiresAt) }], 'replace');
+      await keepPreview(tx, assessment, expiresAt);
       const hasConsent =
         verdict === 'require_approval' && consentsFor(requirements, effect, authority, now).length > 0;
       return {

@@ -26,7 +26,9 @@ scenarios:
   - name: a consent answers the floor, and never a rule
     given:
       consents:
-        - { tools: [refunds.create], resources: ['order:*'] }
+        - tools: [refunds.create]
+          resources: ['order:*']
+          limits: { each: { amount: '1000', currency: AUD } }
     calls:
       - tool: refunds.create
         arguments: { order: o-1, amount: '20.00' }

@@ -8,10 +8,11 @@ beforeAll(async () => (cli = await cliTenant()));
 afterAll(() => cli.close());
 
 const SCOPE = { tools: ['refunds.create'], resources: ['order:o-731'] };
+const each = { amount: '10', currency: 'AUD' };
 const payments = (...amounts) => cli.billing.ledger.filter(({ amount }) => amounts.includes(amount));
 
 test('a consent is given, shows what it has spent, and is withdrawn', async () => {
-  const input = JSON.stringify({ ...SCOPE, agent: TASK.agent, expiresIn: '1d', limits: { calls: 5 } });
+  const input = JSON.stringify({ ...SCOPE, agent: TASK.agent, expiresIn: '1d', limits: { calls: 5, each } });
   const { id } = await cli.json('consents give -', { input });
   await (await cli.user.startTask(TASK)).workload.send(refund('1.00'));
   expect(await cli.ok(`consents show ${id}`)).toMatch(/Spent +1 call, AUD 1\.00/);
@@ -19,13 +20,14 @@ test('a consent is given, shows what it has spent, and is withdrawn', async () =
   expect(await cli.ok('consents list')).toContain('withdrawn');
 });
 
-test("a plan is shown before it is approved, with what it leaves open and the agent's words marked", async () => {
+test("a plan is shown before it is approved, with its limits, the task's exposure and the agent's words marked", async () => {
   await cli.createTask('grant.json');
-  const input = JSON.stringify({ ...SCOPE, limits: { calls: 1 }, reason: 'It broke' });
+  const input = JSON.stringify({ ...SCOPE, limits: { calls: 1, each }, reason: 'It broke' });
   const { id } = await cli.json('plans propose - --grant grant.json', { input });
   const { code, stderr } = await cli.run(`plans approve ${id}`, { input: 'yes\n' });
   expect(code).toBe(0);
-  expect(stderr).toContain('NO LIMIT on the amount');
+  expect(stderr).toContain('At most AUD 10.00 a call');
+  expect(stderr).toMatch(/Task has met +no untrusted content/);
   expect(stderr).toMatch(/Unverified +the agent says: It broke/);
   await cli.ok('send refunds.create order=o-731 amount=2.00 --grant grant.json');
   expect(payments('2.00')).toHaveLength(1);

@@ -3,7 +3,7 @@ import { eventually } from '../support/stack.js';
 import { on, refund } from './support/bundle.js';
 import { problem, World } from './support/world.js';
 
-const PLAN = { tools: ['refunds.create'], resources: ['order:o-1'], limits: { calls: 1 } };
+const PLAN = { tools: ['messages.send'], resources: ['order:o-1'], limits: { calls: 1 } };
 
 test('past a cap or a rate nobody is asked, however many calls come at once', async () => {
   const world = await World.create((bundle) => {

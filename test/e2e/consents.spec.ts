@@ -5,7 +5,13 @@ import { freeze, tap } from './support/inside.js';
 import { problem, World } from './support/world.js';
 
 const aud = (amount) => ({ amount, currency: 'AUD' });
-const TERMS = { agent: 'assistant', tools: ['refunds.create'], resources: ['order:o-1'], expiresIn: '1d' };
+const TERMS = {
+  agent: 'assistant',
+  tools: ['refunds.create'],
+  resources: ['order:o-1'],
+  expiresIn: '1d',
+  limits: { each: aud('100') },
+};
 const PLAN = {
   tools: ['refunds.create'],
   resources: ['order:o-1'],

@@ -83,7 +83,7 @@ test('a 503 repeats a read, leaves a write in doubt, and delays the lookup', asy
     [read(), 0, 'succeeded', ['GET', 'GET']],
     [note(), 0, 'unknown', ['POST']],
     [label(), 3600, 'unknown', ['POST']],
-    [label(), 1, 'succeeded', ['POST', 'GET']],
+    [{ ...label(), arguments: { order: 'o-2' } }, 1, 'succeeded', ['POST', 'GET']],
   ]) {
     answering(world, later(503, seconds));
     expect((await world.send(task, intent)).status).toBe(status);

@@ -79,6 +79,10 @@ describe.each(PROTOCOLS)('protocol %s', (protocol) => {
     expect(outcomeOf(await call(client, refund('99.00')))).toMatchObject({
       intentId: unwanted.intentId,
       reason: { code: 'approval_rejected' },
+      repeat: false,
+    });
+    expect(outcomeOf(await call(client, refund('99.00')))).toMatchObject({
+      intentId: unwanted.intentId,
       repeat: true,
     });
     expect(await world.rep.approvals().all()).toEqual([]);

@@ -122,9 +122,10 @@ describeKafka('a stack with low limits and 256 MiB of heap for each process', ()
       tools: ['refunds.create'],
       resources: ['order:o-1'],
       expiresIn: '1h',
+      limits: { calls: 1, each: { amount: '50', currency: 'AUD' } },
     };
     const consent = await world.rep.consents.give(terms);
-    const plan = { tools: terms.tools, resources: ['order:o-2'], limits: { calls: 1 } };
+    const plan = { tools: terms.tools, resources: ['order:o-2'], limits: terms.limits };
     const proposed = await task.workload.plans.propose(plan, 'p');
     const { publicKey: key } = await generateWorkloadKey();
     const delegation = {
@@ -186,7 +187,7 @@ describeKafka('a stack with low limits and 256 MiB of heap for each process', ()
 
   test('standing consents and pending approvals are capped, and an answer makes room', async () => {
     const world = await World.create();
-    const terms = { agent: 'clerk', tools: ['refunds.create'], resources: ['order:o-1'], expiresIn: '1h' };
+    const terms = { agent: 'clerk', tools: ['messages.send'], resources: ['order:o-1'], expiresIn: '1h' };
     const colleague = await world.person('colleague');
     const { passed, refused } = await race(3, () => world.rep.consents.give(terms));
     expect(refused).toMatchObject([limited('One person may have 2')]);

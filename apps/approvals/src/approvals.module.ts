@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AuthorityModule, LeakScreenModule } from '#authority-log';
-import { PastDossiers, Pulse, Stage } from '#stage';
+import { ExposureConsumer, ExposureCopies, PastDossiers, Pulse, Stage } from '#stage';
 import { ArrivalsConsumer } from './arrivals/arrivals.consumer.js';
 import { CancellationsController } from './arrivals/cancellations.controller.js';
 import { CancellationsService } from './arrivals/cancellations.service.js';
@@ -26,6 +26,7 @@ import { Webhooks } from './webhooks/webhooks.js';
   imports: [AuthorityModule, LeakScreenModule],
   controllers: [
     ArrivalsConsumer,
+    ExposureConsumer,
     RequestsController,
     AttachmentsController,
     CancellationsController,
@@ -35,6 +36,7 @@ import { Webhooks } from './webhooks/webhooks.js';
   providers: [
     Stage,
     Pulse,
+    ExposureCopies,
     Triage,
     RequestCloser,
     InboxService,

@@ -1,9 +1,11 @@
 import { authorityKeysMigration } from '#authority-log';
 import { runService, ServiceEnvironment } from '#service';
+import { exposureCopiesMigration } from '#stage';
 import { ApprovalsModule } from './approvals.module.js';
 import { ArrivalRow } from './arrivals/arrival.entity.js';
 import { ConsentRow } from './consents/consent.entity.js';
 import { initial } from './migrations/initial.js';
+import { rolesByPrincipal } from './migrations/roles-by-principal.js';
 import { webhooks } from './migrations/webhooks.js';
 import { PlanRow } from './plans/plan.entity.js';
 import { RequestRow } from './requests/request.entity.js';
@@ -14,5 +16,11 @@ await runService({
   module: ApprovalsModule,
   environment: ServiceEnvironment,
   entities: [ArrivalRow, RequestRow, ConsentRow, PlanRow, WebhookRow],
-  migrations: [authorityKeysMigration('approvals'), initial, webhooks],
+  migrations: [
+    authorityKeysMigration('approvals'),
+    initial,
+    webhooks,
+    rolesByPrincipal,
+    exposureCopiesMigration('approvals'),
+  ],
 });

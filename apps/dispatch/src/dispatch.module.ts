@@ -3,6 +3,7 @@ import { AuthorityModule } from '#authority-log';
 import { PastDossiers, Pulse, Stage } from '#stage';
 import { AttemptsService } from './attempts/attempts.service.js';
 import { FindingsService } from './attempts/findings.service.js';
+import { SameCalls } from './attempts/same-calls.js';
 import { Worker } from './attempts/worker.js';
 import { ConnectorsModule } from './connectors/connectors.module.js';
 import { ContentLoader } from './contents/content-loader.js';
@@ -22,6 +23,7 @@ import { StopsService } from './stops/stops.service.js';
     Ender,
     AttemptsService,
     FindingsService,
+    SameCalls,
     Worker,
     StopsService,
     ReconciliationsService,

@@ -7,6 +7,7 @@ import { SuspensionRow } from './connectors/mcp/suspensions/suspension.entity.js
 import { DispatchModule } from './dispatch.module.js';
 import { IntentRow } from './intents/intent.entity.js';
 import { initial } from './migrations/initial.js';
+import { sameCalls } from './migrations/same-calls.js';
 import { suspensions } from './migrations/suspensions.js';
 
 await runService({
@@ -14,5 +15,5 @@ await runService({
   module: DispatchModule,
   environment: DispatchEnvironment,
   entities: [IntentRow, AttemptRow, ReservationRow, SuspensionRow],
-  migrations: [authorityKeysMigration('dispatch'), initial, suspensions],
+  migrations: [authorityKeysMigration('dispatch'), initial, suspensions, sameCalls],
 });

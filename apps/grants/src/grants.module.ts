@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AuthorityModule, LeakScreenModule } from '#authority-log';
-import { Pulse, Stage } from '#stage';
+import { ExposureConsumer, ExposureCopies, Pulse, Stage } from '#stage';
 import { DiscoveriesController } from './discoveries/discoveries.controller.js';
 import { DiscoveriesService } from './discoveries/discoveries.service.js';
 import { HealthService } from './discoveries/health.service.js';
@@ -54,6 +54,7 @@ import { TeamsService } from './teams/teams.service.js';
     DiscoveriesController,
     ElevationsController,
     ExtensionsController,
+    ExposureConsumer,
     GroupsController,
     IntrospectionsController,
     NarrowingsController,
@@ -72,6 +73,7 @@ import { TeamsService } from './teams/teams.service.js';
   providers: [
     Stage,
     Pulse,
+    ExposureCopies,
     GrantStore,
     LiveGrants,
     TasksService,

@@ -1,5 +1,6 @@
 import { authorityKeysMigration } from '#authority-log';
 import { runService, ServiceEnvironment } from '#service';
+import { exposureCopiesMigration } from '#stage';
 import { HealthRow } from './discoveries/health.entity.js';
 import { ElevationRow } from './elevations/elevation.entity.js';
 import { ExtensionRow } from './extensions/extension.entity.js';
@@ -36,5 +37,12 @@ await runService({
     GroupRow,
     NarrowingRow,
   ],
-  migrations: [authorityKeysMigration('grants'), initial, directory, access, restorations],
+  migrations: [
+    authorityKeysMigration('grants'),
+    initial,
+    directory,
+    access,
+    restorations,
+    exposureCopiesMigration('grants'),
+  ],
 });

@@ -6,7 +6,10 @@ import { ExposureRow } from './exposure/exposure.entity.js';
 import { IntentRow } from './intents/intent.entity.js';
 import { bundleHistory } from './migrations/bundle-history.js';
 import { contents } from './migrations/contents.js';
+import { exposureNotices } from './migrations/exposure-notices.js';
 import { initial } from './migrations/initial.js';
+import { recordsByPrincipal } from './migrations/records-by-principal.js';
+import { repeats } from './migrations/repeats.js';
 import { salts } from './migrations/salts.js';
 import { PolicyModule } from './policy.module.js';
 
@@ -15,5 +18,14 @@ await runService({
   module: PolicyModule,
   environment: ServiceEnvironment,
   entities: [IntentRow, ExposureRow, BundleRow, ProposalRow],
-  migrations: [authorityKeysMigration('policy'), initial, bundleHistory, contents, salts],
+  migrations: [
+    authorityKeysMigration('policy'),
+    initial,
+    bundleHistory,
+    contents,
+    salts,
+    repeats,
+    exposureNotices,
+    recordsByPrincipal,
+  ],
 });

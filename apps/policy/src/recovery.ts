@@ -5,11 +5,11 @@ import { digestJson } from '#crypto';
 import { Database, type Transaction } from '#database';
 import { combine, exposureByResult, UNEXPOSED } from '#domain';
 import type { VerifiedDossier } from '#dossier';
-import { Lifecycle } from '#service';
+import { Events, Lifecycle } from '#service';
 import { PastDossiers } from '#stage';
 import { BundleRow } from './bundles/bundle.entity.js';
 import { Exposures } from './exposure/exposures.js';
-import { IntentRow } from './intents/intent.entity.js';
+import { changedTaskOf, IntentRow } from './intents/intent.entity.js';
 import { requestKeyOf, submittedIn } from './intents/proposal.js';
 import { resultTermsOf } from './intents/result-terms.js';
 
@@ -34,6 +34,7 @@ const bundleRowsOf = (changes: AuthorityChange[]): BundleRow[] =>
 export class Recovery {
   constructor(
     private readonly view: AuthorityView,
+    private readonly events: Events,
     database: Database,
     past: PastDossiers,
     lifecycle: Lifecycle,
@@ -76,10 +77,13 @@ export class Recovery {
         result: null,
         dossier: null,
         overdueAt: null,
+        changesTask: changedTaskOf(decision),
+        endedAt: null,
+        delivered: false,
         createdAt: new Date(decision.at),
       };
     });
     await tx.writeAll(IntentRow, rows, 'keep');
-    await exposures.save();
+    await exposures.save(this.events);
   }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Exposure } from './effect.js';
 import { DAY, HOUR } from './limits.js';
 import { PageQuery } from './pages.js';
 import { EFFECT_LEVELS, Permissions } from './permissions.js';
@@ -58,6 +59,8 @@ export const Extension = z.object({
     holds: z.array(z.string()),
     adds: z.array(z.string()),
     consequence: z.string(),
+    /** What the task has met by now. */
+    exposure: Exposure,
     unverified: z.object({ reason: z.string().optional() }),
   }),
   answer: Answer.optional(),

@@ -56,6 +56,8 @@ export const Display = z.object({
   resourceVersion: z.string().optional(),
   unverified: Unverified.optional(),
   exposure: Exposure,
+  /** It may have happened already: these intents made the same call, and their outcome was unknown. */
+  unresolved: z.array(Uuid).optional(),
   why: z.array(z.string()),
 });
 export type Display = z.infer<typeof Display>;
@@ -75,6 +77,8 @@ export const ApprovalItem = z.object({
   display: Display,
   requirements: z.array(Requirement),
   approvers: z.array(Vote),
+  /** Whether the reader is one of its approvers. Whoever can read a request can reject it. */
+  mayApprove: z.boolean(),
   createdAt: z.string(),
   expiresAt: z.string(),
 });
@@ -88,8 +92,8 @@ export type VoteRequest = z.infer<typeof VoteRequest>;
 
 export const InboxQuery = PageQuery.extend({
   status: z.enum(APPROVAL_STATUSES).default('pending'),
-  /** The requests that the caller could answer, or those that were made on their behalf. */
-  as: z.enum(['approver', 'principal']).default('approver'),
+  /** Only the requests that the caller could approve, or only those made on their behalf. Left out, both. */
+  as: z.enum(['approver', 'principal']).optional(),
 });
 export type InboxQuery = z.infer<typeof InboxQuery>;
 

@@ -80,6 +80,8 @@ export const ConsentItem = Consent.omit({ holder: true, authentication: true, ep
   spent: Spent,
   /** The tools that are no longer as they were, and that it therefore no longer answers for. */
   changedTools: z.array(Name),
+  /** The `funds` tools for which it lacks a limit, and that it therefore does not answer for. */
+  unlimitedTools: z.array(Name),
   /** The id of the revocation that withdrew it. */
   revocation: Uuid.optional(),
 });

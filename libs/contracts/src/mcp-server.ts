@@ -14,6 +14,18 @@ export const OCCURRENCE_ARGUMENT = 'writ_occurrence';
 /** The key in a tool result's `_meta` under which a program finds what became of the intent. */
 export const OUTCOME_META = 'writ/outcome';
 
+/** The MCP server's request ids are a call's name, `mcp-DIGEST`, and the number of a try. */
+export const isMcpTry = (requestId: string): boolean => /^mcp-[\da-f]{32}-\d{1,9}$/.test(requestId);
+
+/** What policy adds to the outcome of a try, so that a gateway with no state can tell a repeat from a new call. */
+export const Delivery = z.object({
+  /** An earlier request has been given this outcome. */
+  wasDelivered: z.boolean(),
+  /** Since it ended, another call of the task has taken effect, or may have. */
+  isOvertaken: z.boolean(),
+});
+export type Delivery = z.infer<typeof Delivery>;
+
 const McpTokenLifetime = durationUpTo(12 * HOUR);
 
 export const McpTokenRequest = z

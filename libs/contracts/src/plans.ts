@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { APPROVAL_STATUSES, Vote } from './approvals.js';
 import { Consent, ConsentItem, ConsentLimits, consentScope } from './consents.js';
-import { ChainLink } from './effect.js';
+import { ChainLink, Exposure } from './effect.js';
 import { LIMITS } from './limits.js';
 import { PageQuery } from './pages.js';
 import { CATEGORIES } from './permissions.js';
@@ -60,6 +60,8 @@ export const PlanDisplay = z.object({
   limits: z.array(z.string()),
   risk: Risk,
   consequence: z.string(),
+  /** What the task has met by now. */
+  exposure: Exposure,
   unverified: Unverified.optional(),
 });
 export type PlanDisplay = z.infer<typeof PlanDisplay>;

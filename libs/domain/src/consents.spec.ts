@@ -22,7 +22,8 @@ const refund = () => derived({ order: 7, amount: '120' }, { tool: REFUND }).effe
 
 const aConsent = ({ tool, toolVersion }, fields) =>
   Consent.parse({
-    ...{ id: uuid(9), kind: 'standing', principal: 'alice', holder: 'bot', givenBy: 'alice', limits: {} },
+    ...{ id: uuid(9), kind: 'standing', principal: 'alice', holder: 'bot', givenBy: 'alice' },
+    limits: { each: money('500') },
     tools: [
       { name: 'other', version: toolVersion },
       { name: tool, version: toolVersion },
@@ -57,7 +58,14 @@ describe('a consent', () => {
       'another principal': { consent: { principal: 'bob' } },
       'another tool': { call: { tool: 'orders.other' } },
       'another version of the tool': { call: { toolVersion: 'other' } },
-      'a limit of no calls': { consent: { limits: { calls: 0 } } },
+      'a limit of no calls': { consent: { limits: { calls: 0, each: money('500') } } },
+      'money with no limit': { consent: { limits: {} } },
+      'money with a limit only on calls': { consent: { limits: { calls: 1 } } },
+      'an amount left out, with no limit on money': {
+        consent: { limits: { calls: 1 } },
+        call: { money: 'unknown' },
+      },
+      'unmarked money with no limit on calls': { call: { money: undefined } },
       'a cent too much': { consent: { limits: { each: money('119.99'), spend: [money('500')] } } },
       'a withdrawal': { world: { revocations: [aRevocation('consent', uuid(9))] } },
       'a grant that is gone': { consent: { grant: uuid(77) } },
@@ -91,7 +99,10 @@ describe('a consent', () => {
       'up to its limits': {
         consent: { limits: { calls: 1, each: money('120'), spend: [money('1', 'USD'), money('120')] } },
       },
-      'a call that moves no money': { consent: { limits: { each: money('1') } }, call: { money: undefined } },
+      'a call that moves no money': {
+        consent: { limits: { each: money('1') } },
+        call: { category: 'write', money: undefined },
+      },
       'in its hours': { consent: { hours: { timeZone: 'UTC', from: '10:00', to: '11:00' } } },
       'while its grant lives': { consent: { grant: uuid(1) } },
     }),

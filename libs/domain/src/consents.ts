@@ -6,6 +6,7 @@ import {
   type Money,
   type Requirement,
   type Spent,
+  type Tool,
 } from '#contracts';
 import type { Authority } from './authority.js';
 import { isWithinHours } from './hours.js';
@@ -21,8 +22,30 @@ function fits(money: NonNullable<Effect['money']>, caps: Money[]): boolean {
   );
 }
 
-const isWithinLimits = ({ money }: Effect, { calls, each, spend }: ConsentLimits): boolean =>
-  calls !== 0 && (money === undefined || ((!each || fits(money, [each])) && (!spend || fits(money, spend))));
+/** What moves money unasked must be bounded: by its amount where that is known, and otherwise by a number of calls. */
+const isBounded = (hasAmount: boolean, { calls, each, spend }: ConsentLimits): boolean =>
+  (hasAmount ? (each ?? spend) : calls) !== undefined;
+
+/** The limit that a consent or a plan must gain before it can cover this tool, if any. */
+export function missingLimit({ name, category, money }: Tool, limits: ConsentLimits): string | undefined {
+  const hasAmount = typeof money === 'object';
+  if (category !== 'funds' || isBounded(hasAmount, limits)) return undefined;
+  return hasAmount
+    ? `${name} moves money, so it needs a limit on money. Add limits.spend or limits.each.`
+    : `${name} moves an amount of money that Writ cannot know, so it needs a limit on calls. Add limits.calls.`;
+}
+
+function isWithinLimits({ category, money }: Effect, limits: ConsentLimits): boolean {
+  const { calls, each, spend } = limits;
+  if (calls === 0 || (category === 'funds' && !isBounded(typeof money === 'object', limits))) return false;
+  return money === undefined || ((!each || fits(money, [each])) && (!spend || fits(money, spend)));
+}
+
+/** By the tool and not the call, so that leaving the amount out does not escape a missing limit on money. */
+export function lacksLimit(name: string, limits: ConsentLimits, { catalog }: Authority): boolean {
+  const tool = catalog.tool(name);
+  return tool !== undefined && missingLimit(tool.definition, limits) !== undefined;
+}
 
 function isAlive(id: string, authority: Authority, now: number): boolean {
   const grant = authority.grant(id);
@@ -59,6 +82,7 @@ export function answers(
     tools.some(({ name, version }) => name === effect.tool && version === effect.toolVersion) &&
     effect.resources.every((resource) => resources.some((pattern) => matches(pattern, resource))) &&
     isWithinLimits(effect, limits) &&
+    !lacksLimit(effect.tool, limits, authority) &&
     (!hours || isWithinHours(hours, now))
   );
 }

@@ -18,6 +18,8 @@ export interface Situation {
   authority: Authority;
   exposure: Exposure;
   trackRecord: TrackRecord;
+  /** Earlier intents that made the same call, and whose outcome is unknown. */
+  unresolved?: string[] | undefined;
   now: number;
 }
 

@@ -1,4 +1,4 @@
-import type { Exposure, Tool } from '#contracts';
+import { visible, type Exposure, type Tool } from '#contracts';
 
 export const UNEXPOSED: Exposure = { untrusted: false, nonpublic: false, sources: [] };
 
@@ -9,6 +9,12 @@ export const combine = (exposures: Exposure[]): Exposure => ({
   untrusted: exposures.some(({ untrusted }) => untrusted),
   nonpublic: exposures.some(({ nonpublic }) => nonpublic),
   sources: [...new Set(exposures.flatMap(({ sources }) => sources))].slice(0, MOST_SOURCES),
+});
+
+/** As a person is shown it. An agent can name a source, and hide characters in the name. */
+export const shownExposure = (exposure: Exposure): Exposure => ({
+  ...exposure,
+  sources: exposure.sources.map(visible),
 });
 
 export function exposureByResult({ name, result }: Tool): Exposure {

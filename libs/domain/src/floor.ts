@@ -1,6 +1,7 @@
 import { LIMITS, type DecidedBy, type Effect, type Exposure, type Requirement } from '#contracts';
 import type { Situation } from './decide.js';
 import type { RiskFinding } from './risk.js';
+import { askAboutUnresolved } from './same-call.js';
 import type { Standing } from './standing.js';
 
 function whyAskToSend({ recipients = [] }: Effect, { untrusted, nonpublic }: Exposure): string | undefined {
@@ -71,12 +72,15 @@ export function requirementsFor(
 
   // A rule that asks for approval says who gives it, and that approval answers the floor too.
   const [first] = [...byRules, ...byRisk];
+  const byDoubt = situation.unresolved?.length ? [askAboutUnresolved(situation.unresolved, first)] : [];
   if (first) {
     return {
-      requirements: [...byRules, ...byRisk],
+      requirements: [...byDoubt, ...byRules, ...byRisk],
       decidedBy: { layer: byRules.length > 0 ? 'rule' : 'risk', name: first.rule },
     };
   }
+  const [doubt] = byDoubt;
+  if (doubt) return { requirements: byDoubt, decidedBy: { layer: 'floor', name: doubt.rule } };
   const floor = floorOf(effect, situation);
   if (floor !== undefined) return { requirements: [ask(floor)], decidedBy: { layer: 'floor' } };
   return declared === 'high'

@@ -2,7 +2,7 @@ import { reason, type Reason } from '#contracts';
 import type { Authority, Situation } from '#domain';
 import type { VerifiedDossier } from './verified-dossier.js';
 
-/** Today's authority, with the exposure and the track record that policy saw: what a later stage decides the same effect again in. */
+/** Today's authority, with what policy saw in its own records: what a later stage decides the same effect again in. */
 export function situationOf(
   { decision }: VerifiedDossier,
   authority: Authority,
@@ -10,5 +10,6 @@ export function situationOf(
 ): Situation | Reason {
   const grant = authority.grant(decision.grant);
   if (!grant) return reason('grant_expired', 'The grant expired long ago. Ask the user to start a new task.');
-  return { grant, authority, exposure: decision.exposure, trackRecord: decision.trackRecord, now };
+  const { exposure, trackRecord, unresolved } = decision;
+  return { grant, authority, exposure, trackRecord, unresolved, now };
 }

@@ -7,7 +7,6 @@ import { Database, type Transaction } from '#database';
 import { defaultApprover, isReason, standingOf } from '#domain';
 import { Events, found, type Person, type SignedBytes } from '#service';
 import { closed } from '../asking/closed.js';
-import { checkSession } from '../people.js';
 import { RequestCloser } from '../requests/request-closer.js';
 import { RequestRow } from '../requests/request.entity.js';
 import { itemOf, readRequest, type Request } from '../requests/request.js';
@@ -73,14 +72,13 @@ export class CancellationsService {
     await this.view.catchUp();
     const { tenant, user } = person;
     const authority = this.view.of(tenant);
-    checkSession(person, authority);
     return this.database.transaction(async (tx) => {
       const row = await tx.manager.findOne(RequestRow, { where: { tenant, id }, lock: FOR_UPDATE });
       const request = readRequest(found(row, 'approval request'), this.keyring);
       if (defaultApprover(request.dossier.effect, authority) !== user)
         throw new Problem('forbidden', 'Only the person on whose behalf it was asked can cancel it.');
       await this.#cancel(tx, request, user);
-      return itemOf(request);
+      return itemOf(request, user, authority);
     });
   }
 

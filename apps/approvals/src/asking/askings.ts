@@ -14,23 +14,23 @@ interface Usage {
   recent: number;
 }
 
-/** All who hold a role see the same requests, so a role counts as one approver. */
+/** A role counts as one approver for each principal, so that one user cannot fill its queue for the others. */
 export function countersFor(
   about: { tenant: string; task: string; principal: string },
   requirements: Pick<Requirement, 'role'>[],
   authority: Authority,
 ): Counter[] {
   const { perTask, perApprover } = authority.catalog.bundle.approvals;
-  const approvers = requirements.map(({ role }) =>
-    role === undefined ? `the user ${defaultApprover(about, authority)}` : `the role ${role}`,
-  );
+  const { tenant, task, principal } = about;
+  const approvers = [...new Set(requirements.map(({ role }) => role))].map((role) => {
+    const user = `the user ${defaultApprover(about, authority)}`;
+    return role === undefined
+      ? { key: user, name: user }
+      : { key: `the role ${role}\n${principal}`, name: `the role ${role}, for ${principal},` };
+  });
   return [
-    { key: `asking/${about.tenant}/task ${about.task}`, name: 'this task', cap: perTask },
-    ...[...new Set(approvers)].map((name) => ({
-      key: `asking/${about.tenant}/${name}`,
-      name,
-      cap: perApprover,
-    })),
+    { key: `asking/${tenant}/task ${task}`, name: 'this task', cap: perTask },
+    ...approvers.map(({ key, name }) => ({ key: `asking/${tenant}/${key}`, name, cap: perApprover })),
   ];
 }
 

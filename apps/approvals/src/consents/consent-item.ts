@@ -1,5 +1,5 @@
 import type { ConsentItem } from '#contracts';
-import { isUsedUp, stands, type Authority } from '#domain';
+import { isUsedUp, lacksLimit, stands, type Authority } from '#domain';
 import type { ConsentRow } from './consent.entity.js';
 
 function statusOf(
@@ -34,6 +34,7 @@ export function consentItemOf(row: ConsentRow, authority: Authority): ConsentIte
     changedTools: tools
       .filter(({ name, version }) => authority.catalog.tool(name)?.version !== version)
       .map(({ name }) => name),
+    unlimitedTools: tools.map(({ name }) => name).filter((name) => lacksLimit(name, limits, authority)),
     revocation: row.withdrawal?.id,
   };
 }

@@ -14,9 +14,8 @@ import {
   type Revocation,
 } from '#contracts';
 import { byTime, Database, mapPage, paginate, type Transaction } from '#database';
-import { defaultApprover, type Authority } from '#domain';
+import { assertMatchable, defaultApprover, missingLimit, type Authority } from '#domain';
 import { ENVIRONMENT, Events, found, hasRole, type Person, type ServiceEnvironment } from '#service';
-import { checkSession } from '../people.js';
 import { consentItemOf } from './consent-item.js';
 import { ConsentRow, newConsentRow } from './consent.entity.js';
 import { checkQuota } from './quota.js';
@@ -32,7 +31,6 @@ const forgetAt = ({ expiresAt }: Consent): string => toTime(Date.parse(expiresAt
 
 /** Only the person who would otherwise be asked can say yes in advance. Returns their epoch. */
 export function checkGiver(person: Person, principal: string, authority: Authority): number {
-  checkSession(person, authority);
   const user = authority.user(person.user);
   if (!user?.active || user.kind !== 'human' || user.risk === 'high')
     throw refuse('Only an active human user who is not at high risk can consent.');
@@ -58,11 +56,14 @@ export class ConsentsService {
     const { principal = user, resources, limits, hours } = request;
     const authority = this.view.of(tenant);
     const giver = checkGiver(person, principal, authority);
+    assertMatchable(request, authority.catalog);
     const agent = authority.agent(request.agent);
     if (!agent?.active) throw refuse(`There is no active agent ${request.agent}.`);
     const tools = request.tools.map((name) => {
       const tool = authority.catalog.tool(name);
       if (!tool) throw refuse(`The bundle has no tool ${name}.`);
+      const missing = missingLimit(tool.definition, limits);
+      if (missing !== undefined) throw refuse(missing);
       return { name, version: tool.version };
     });
 

@@ -4,6 +4,7 @@ import type { ApprovalStatus } from '#contracts';
 import type { Transaction } from '#database';
 import { isReason, standingOf, type Authority } from '#domain';
 import { Events } from '#service';
+import { ExposureCopies } from '#stage';
 import { stopAsking } from '../asking/askings.js';
 import { planItemOf } from './plan-item.js';
 import { PlanRow } from './plan.entity.js';
@@ -24,6 +25,7 @@ export class PlanCloser {
   constructor(
     private readonly view: AuthorityView,
     private readonly events: Events,
+    private readonly exposures: ExposureCopies,
   ) {}
 
   /** The trail keeps the plan as it was shown. */
@@ -37,7 +39,7 @@ export class PlanCloser {
     row.status = status;
     await tx.writeAll(PlanRow, [row], 'replace');
     await stopAsking(tx, id);
-    const after = { ...planItemOf(row), why };
+    const after = { ...planItemOf(row, await this.exposures.of(row.task, tx)), why };
     tx.emit(
       this.events.change({ tenant, by: vote?.user ?? 'writ', kind: 'plan', id, action: status, after }),
     );

@@ -1,4 +1,5 @@
-import { visible, type Money, type PlanDisplay, type PlanTerms } from '#contracts';
+import { visible, type Exposure, type Money, type PlanDisplay, type PlanTerms } from '#contracts';
+import { shownExposure } from '#domain';
 import { consequenceOf, counted, shownClaims } from '../requests/display.js';
 import { highest } from './plan-terms.js';
 
@@ -13,8 +14,8 @@ function moneyLimits({ each, spend }: PlanTerms['limits']): string[] {
   ];
 }
 
-/** Made from the terms alone. No word of it is the agent's, except the resources and what is `unverified`. */
-export function planDisplayOf(terms: PlanTerms): PlanDisplay {
+/** Made from the terms and the task's exposure. No word of it is the agent's, except resources, sources and what is `unverified`. */
+export function planDisplayOf(terms: PlanTerms, exposure: Exposure): PlanDisplay {
   const { actor, principal, tools, limits, unverified } = terms;
   const calls = counted(limits.calls, 'call');
   const names = tools.map(({ name }) => name).join(', ');
@@ -40,6 +41,7 @@ export function planDisplayOf(terms: PlanTerms): PlanDisplay {
     risk: highest(tools.map(({ risk }) => risk)),
     consequence:
       'Any agent of this task can then make these calls without asking you, with arguments of its own choosing, even after it has met untrusted content.',
+    exposure: shownExposure(exposure),
     unverified: unverified && shownClaims(unverified),
   };
 }

@@ -1,4 +1,4 @@
-import type { ConsentItem, PlanItem, PlanProgress } from '#contracts';
+import type { ConsentItem, Exposure, PlanItem, PlanProgress } from '#contracts';
 import { digestJson } from '#crypto';
 import { planDisplayOf } from './plan-display.js';
 import type { PlanRow } from './plan.entity.js';
@@ -15,10 +15,10 @@ export const progressOf = (row: PlanRow, consent?: ConsentItem): PlanProgress =>
   consent,
 });
 
-export const planItemOf = (row: PlanRow, consent?: ConsentItem): PlanItem => ({
+export const planItemOf = (row: PlanRow, exposure: Exposure, consent?: ConsentItem): PlanItem => ({
   ...progressOf(row, consent),
   terms: row.terms,
-  display: planDisplayOf(row.terms),
+  display: planDisplayOf(row.terms, exposure),
   vote: row.vote ?? undefined,
   createdAt: row.createdAt.toISOString(),
 });

@@ -7,14 +7,16 @@ import {
   type PlanTerms,
   type Risk,
 } from '#contracts';
-import { riskOfCategory, type Authority, type Standing } from '#domain';
+import { assertMatchable, missingLimit, riskOfCategory, type Authority, type Standing } from '#domain';
 
 export const highest = (risks: Risk[]): Risk =>
   RISK_LEVELS.findLast((level) => risks.includes(level)) ?? 'low';
 
-function plannedTool(name: string, authority: Authority): PlanTerms['tools'][number] {
+function plannedTool(name: string, { limits }: PlanData, authority: Authority): PlanTerms['tools'][number] {
   const tool = authority.catalog.tool(name);
   if (!tool) throw new Problem('plan_refused', `The bundle has no tool ${name}.`);
+  const missing = missingLimit(tool.definition, limits);
+  if (missing !== undefined) throw new Problem('plan_refused', missing);
   const { category, description, consequence, money, risk = [] } = tool.definition;
   // No plan answers for a critical call.
   const levels = risk.map(({ level }) => level).filter((level) => level !== 'critical');
@@ -26,7 +28,7 @@ function plannedTool(name: string, authority: Authority): PlanTerms['tools'][num
     consequence,
     destination: tool.connector.baseUrl,
     risk: highest([riskOfCategory(category), ...levels]),
-    movesMoney: money !== undefined,
+    movesMoney: money !== undefined || category === 'funds',
   };
 }
 
@@ -37,6 +39,7 @@ export function termsOf(
   authority: Authority,
   now: number,
 ): PlanTerms {
+  assertMatchable(data, authority.catalog);
   const { resources, limits, expiresIn, reason, evidence } = data;
   const { principal, actor, task, purpose } = grant;
   const wanted = expiresIn === undefined ? Infinity : now + toMilliseconds(expiresIn);
@@ -49,7 +52,7 @@ export function termsOf(
     resources,
     limits,
     chain: links.map((link) => ({ id: link.grant.id, actor: link.grant.actor })),
-    tools: data.tools.map((name) => plannedTool(name, authority)),
+    tools: data.tools.map((name) => plannedTool(name, data, authority)),
     validUntil: toTime(Math.min(wanted, Date.parse(grant.expiresAt))),
     unverified: (reason ?? evidence) === undefined ? undefined : { reason, evidence },
   };

@@ -4,11 +4,11 @@ import { AuthorityView } from '#authority-log';
 import { Problem, toTime, type Page, type PlanItem, type PlanQuery, type VoteRequest } from '#contracts';
 import { byTime, Database, paginate } from '#database';
 import { found, type Person } from '#service';
+import { ExposureCopies } from '#stage';
 import { closed } from '../asking/closed.js';
 import { consentItemOf } from '../consents/consent-item.js';
 import { ConsentRow } from '../consents/consent.entity.js';
 import { checkGiver, ConsentsService } from '../consents/consents.service.js';
-import { checkSession } from '../people.js';
 import { PlanCloser } from './plan-closer.js';
 import { fingerprintOf, planItemOf } from './plan-item.js';
 import { PlanRow } from './plan.entity.js';
@@ -21,6 +21,7 @@ export class PlansService {
     private readonly view: AuthorityView,
     private readonly consents: ConsentsService,
     private readonly closer: PlanCloser,
+    private readonly exposures: ExposureCopies,
   ) {}
 
   /** Oldest first. */
@@ -67,7 +68,8 @@ export class PlansService {
 
       row.vote = { user, at: toTime(now), authentication, comment };
       await this.closer.close(tx, row, status);
-      if (status === 'rejected') return planItemOf(row);
+      const exposure = await this.exposures.of(task, tx);
+      if (status === 'rejected') return planItemOf(row, exposure);
       const consent = await this.consents.give(tx, tenant, {
         id,
         kind: 'plan',
@@ -83,7 +85,7 @@ export class PlansService {
         createdAt: toTime(now),
         expiresAt: validUntil,
       });
-      return planItemOf(row, consentItemOf(consent, authority));
+      return planItemOf(row, exposure, consentItemOf(consent, authority));
     });
     if (answer instanceof Problem) throw answer;
     return answer;
@@ -92,13 +94,13 @@ export class PlansService {
   async #visibleTo(person: Person) {
     await this.view.catchUp();
     const authority = this.view.of(person.tenant);
-    checkSession(person, authority);
     return { tenant: person.tenant, principal: In(authority.principalsOf(person.user)) };
   }
 
   async #itemsOf(plans: PlanRow[]): Promise<PlanItem[]> {
     const rows = await this.database.manager.findBy(ConsentRow, { id: In(plans.map(({ id }) => id)) });
     const consents = new Map(rows.map((row) => [row.id, consentItemOf(row, this.view.of(row.tenant))]));
-    return plans.map((plan) => planItemOf(plan, consents.get(plan.id)));
+    const exposureOf = await this.exposures.load(plans.map(({ task }) => task));
+    return plans.map((plan) => planItemOf(plan, exposureOf(plan.task), consents.get(plan.id)));
   }
 }

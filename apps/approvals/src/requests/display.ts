@@ -7,7 +7,7 @@ import {
   type Recipient,
   type Unverified,
 } from '#contracts';
-import { riskOfCategory } from '#domain';
+import { riskOfCategory, shownExposure } from '#domain';
 
 const CONSEQUENCES: Record<Category, string> = {
   read: 'The agent reads this data.',
@@ -36,18 +36,22 @@ function audienceOf(recipients: Recipient[]): string {
   return ` to ${counted(recipients.length, 'recipient')}${external > 0 ? ` (${external} EXTERNAL)` : ''}`;
 }
 
+/** For a title, so that it shows even in a list of one line each. */
+export const warningOf = (unresolved: string[] | undefined): string =>
+  unresolved ? ' (it MAY HAVE HAPPENED ALREADY)' : '';
+
 /** Made from the effect and the decision. No word of it is the agent's, except the arguments and what is `unverified`. */
 export function displayOf(
   effect: Effect,
-  decision: Pick<Decision, 'chain' | 'exposure' | 'requirements' | 'risk' | 'unverified'>,
+  decision: Pick<Decision, 'chain' | 'exposure' | 'requirements' | 'risk' | 'unresolved' | 'unverified'>,
 ): Display {
-  const { chain, exposure, requirements, risk, unverified } = decision;
+  const { chain, exposure, requirements, risk, unresolved, unverified } = decision;
   const { money, description, recipients, attachments, resourceVersion } = effect;
   const audience = recipients ? audienceOf(recipients) : '';
   const amount = typeof money === 'object' ? ` for ${money.currency} ${money.amount}` : '';
   return {
     title: visible(
-      `${effect.actor} wants to run ${effect.tool}${amount}${audience} on behalf of ${effect.principal}`,
+      `${effect.actor} wants to run ${effect.tool}${amount}${audience} on behalf of ${effect.principal}${warningOf(unresolved)}`,
     ),
     tool: effect.tool,
     description: description === undefined ? undefined : visible(description),
@@ -68,7 +72,8 @@ export function displayOf(
     attachments: attachments?.map((attachment) => ({ ...attachment, name: visible(attachment.name) })),
     resourceVersion: resourceVersion === undefined ? undefined : visible(resourceVersion),
     unverified: unverified && shownClaims(unverified),
-    exposure: { ...exposure, sources: exposure.sources.map(visible) },
+    exposure: shownExposure(exposure),
+    unresolved,
     why: requirements.map(({ message }) => visible(message)),
   };
 }

@@ -5,12 +5,10 @@ import { AuthorityView } from '#authority-log';
 import type { ApprovalGroup, ApprovalItem, InboxQuery, Page, PageQuery } from '#contracts';
 import { Keyring } from '#crypto';
 import { byTime, Database, paginate } from '#database';
-import { defaultApprover } from '#domain';
 import { found, type Person } from '#service';
-import { isSignedOut } from '../people.js';
 import { groupOf } from './groups.js';
 import { RequestRow } from './request.entity.js';
-import { answerableBy, itemOf, readRequest } from './request.js';
+import { answerableBy, isInNameOf, itemOf, readRequest } from './request.js';
 
 const OLDEST_FIRST = byTime<RequestRow>('createdAt', 'id', 'ASC');
 
@@ -30,10 +28,10 @@ export class InboxService {
     return { items: items.flatMap((row) => this.#shown(person, row, as) ?? []), next };
   }
 
-  /** What still needs this person's vote. Groups are paged by their oldest request, and each comes whole. */
+  /** What this person can still vote on. Groups are paged by their oldest request, and each comes whole. */
   async groups(person: Person, page: PageQuery): Promise<Page<ApprovalGroup>> {
     await this.view.catchUp();
-    const waiting = () => this.#search(person, { status: 'pending', as: 'approver' });
+    const waiting = () => this.#search(person, { status: 'pending' });
     const oldest = waiting().andWhere(
       `NOT EXISTS (
          SELECT FROM approvals.requests older
@@ -47,7 +45,7 @@ export class InboxService {
       .getMany();
     const requests = rows
       .filter(({ votes }) => !votes.some(({ user }) => user === person.user))
-      .flatMap((row) => this.#shown(person, row, 'approver') ?? []);
+      .flatMap((row) => this.#shown(person, row) ?? []);
     const groups = [...groupBy(requests, ({ group }) => group).values()];
     return { items: groups.flatMap((group) => groupOf(group) ?? []), next };
   }
@@ -55,7 +53,7 @@ export class InboxService {
   async get(person: Person, id: string): Promise<ApprovalItem> {
     await this.view.catchUp();
     const row = await this.database.manager.findOneBy(RequestRow, { tenant: person.tenant, id });
-    const item = row && (this.#shown(person, row, 'approver') ?? this.#shown(person, row, 'principal'));
+    const item = row && this.#shown(person, row);
     return found(item, 'approval request of yours');
   }
 
@@ -71,17 +69,21 @@ export class InboxService {
       ...principals.map((id) => `principal:${id}`),
       ...(authority.user(user)?.roles ?? []).map((role) => `role:${role}`),
     ];
-    return query.andWhere('addressees && :addressees', { addressees });
+    return as === 'approver'
+      ? query.andWhere('addressees && :addressees', { addressees })
+      : query.andWhere('(addressees && :addressees OR principal = ANY(:principals))', {
+          addressees,
+          principals,
+        });
   }
 
-  #shown(person: Person, row: RequestRow, as: InboxQuery['as']): ApprovalItem | undefined {
+  #shown(person: Person, row: RequestRow, as?: InboxQuery['as']): ApprovalItem | undefined {
     const { tenant, user } = person;
     const authority = this.view.of(tenant);
     const request = readRequest(row, this.keyring);
     const isTheirs =
-      as === 'approver'
-        ? answerableBy(user, request, authority).length > 0
-        : defaultApprover(request.dossier.effect, authority) === user && authority.user(user)?.active;
-    return isTheirs && !isSignedOut(person, authority) ? itemOf(request) : undefined;
+      (as !== 'approver' && isInNameOf(user, request, authority)) ||
+      (as !== 'principal' && answerableBy(user, request, authority).length > 0);
+    return isTheirs ? itemOf(request, user, authority) : undefined;
   }
 }

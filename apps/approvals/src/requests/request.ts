@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { reason, type ApprovalEvent, type ApprovalItem, type Reason, type Requirement } from '#contracts';
 import { digestJson, type Keyring } from '#crypto';
-import { decide, isReason, qualifies, waitOf, type Authority } from '#domain';
+import { decide, defaultApprover, isReason, qualifies, waitOf, type Authority } from '#domain';
 import { situationOf, VerifiedDossier } from '#dossier';
 import { displayOf } from './display.js';
 import type { RequestRow } from './request.entity.js';
@@ -55,6 +55,10 @@ export const answerableBy = (user: string, { dossier }: Request, authority: Auth
     qualifies(user, requirement, dossier.effect, authority),
   );
 
+/** Whether it was made in this person's name, or in that of a service which they own. They can always see and reject it. */
+export const isInNameOf = (user: string, { dossier }: Request, authority: Authority): boolean =>
+  defaultApprover(dossier.effect, authority) === user && authority.user(user)?.active === true;
+
 export interface Lapse {
   status: 'expired' | 'cancelled';
   reason: Reason;
@@ -85,7 +89,7 @@ export const eventOf = ({ row, dossier }: Request): ApprovalEvent => ({
   expiresAt: row.expiresAt.toISOString(),
 });
 
-export function itemOf(request: Request): ApprovalItem {
+export function itemOf(request: Request, reader: string, authority: Authority): ApprovalItem {
   const { row, dossier } = request;
   const { approvalId: id, ...about } = eventOf(request);
   return {
@@ -97,6 +101,7 @@ export function itemOf(request: Request): ApprovalItem {
     display: displayOf(dossier.effect, dossier.decision),
     requirements: dossier.decision.requirements,
     approvers: row.votes,
+    mayApprove: answerableBy(reader, request, authority).length > 0,
     createdAt: row.createdAt.toISOString(),
   };
 }

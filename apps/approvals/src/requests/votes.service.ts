@@ -15,10 +15,9 @@ import { Database, type Transaction } from '#database';
 import { isSteppedUp, unmet } from '#domain';
 import { found, type Person } from '#service';
 import { closed } from '../asking/closed.js';
-import { checkSession } from '../people.js';
 import { RequestCloser } from './request-closer.js';
 import { RequestRow } from './request.entity.js';
-import { answerableBy, itemOf, lapseOf, readRequest, type Request } from './request.js';
+import { answerableBy, isInNameOf, itemOf, lapseOf, readRequest, type Request } from './request.js';
 
 type Count = (tx: Transaction, request: Request, vote: Vote, now: number) => Promise<void>;
 
@@ -37,7 +36,7 @@ export class VotesService {
   ) {}
 
   approve(person: Person, body: VotesRequest): Promise<ApprovalItem[]> {
-    return this.#vote(person, body, async (tx, request, vote, now) => {
+    return this.#vote(person, body, 'yes', async (tx, request, vote, now) => {
       const { row, dossier } = request;
       const authority = this.view.of(row.tenant);
       const needsStepUp = answerableBy(vote.user, request, authority).some(
@@ -57,9 +56,9 @@ export class VotesService {
     });
   }
 
-  /** One no from anyone who could approve ends it. */
+  /** One no from the principal, or from anyone who could approve, ends it. */
   reject(person: Person, body: VotesRequest): Promise<ApprovalItem[]> {
-    return this.#vote(person, body, (tx, request, by, now) => {
+    return this.#vote(person, body, 'no', (tx, request, by, now) => {
       const why = reason(
         'approval_rejected',
         `${by.user} rejected this call. Do not send it again unless they ask.`,
@@ -69,7 +68,12 @@ export class VotesService {
   }
 
   /** Every vote counts, or none does. */
-  async #vote(person: Person, { requests, comment }: VotesRequest, count: Count): Promise<ApprovalItem[]> {
+  async #vote(
+    person: Person,
+    { requests, comment }: VotesRequest,
+    choice: 'yes' | 'no',
+    count: Count,
+  ): Promise<ApprovalItem[]> {
     await this.view.catchUp();
     const { tenant, user, authentication } = person;
     const answer = await this.database.transaction(async (tx) => {
@@ -79,7 +83,6 @@ export class VotesService {
       );
       const authority = this.view.of(tenant);
       const now = await tx.now();
-      checkSession(person, authority);
 
       const open: Request[] = [];
       for (const { id, fingerprint } of requests) {
@@ -89,7 +92,8 @@ export class VotesService {
           this.keyring,
         );
         const name = `The request ${id}`;
-        if (answerableBy(user, request, authority).length === 0) {
+        const mayRefuse = choice === 'no' && isInNameOf(user, request, authority);
+        if (!mayRefuse && answerableBy(user, request, authority).length === 0) {
           throw new Problem(
             'forbidden',
             `${name} is not yours to answer. An approver must be asked for, be active, and hold the permission personally.`,
@@ -109,7 +113,7 @@ export class VotesService {
       }
       for (const request of open)
         await count(tx, request, { user, at: toTime(now), authentication, comment }, now);
-      return open.map(itemOf);
+      return open.map((request) => itemOf(request, user, authority));
     });
     if (answer instanceof Problem) throw answer;
     return answer;

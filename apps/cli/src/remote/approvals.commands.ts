@@ -78,6 +78,7 @@ const list = (options: ListOptions & Partial<InboxQuery>): Promise<void> =>
     APPROVAL: ({ id }) => id,
     REQUEST: ({ requestId }) => requestId,
     EXPIRES: ({ expiresAt }) => expiresAt,
+    'YOU CAN': ({ mayApprove }) => (mayApprove ? 'answer' : 'reject'),
     WHAT: ({ display }) => display.title,
   });
 
@@ -90,10 +91,13 @@ const listGroups = (options: ListOptions): Promise<void> =>
 
 export function addApprovalCommands(program: Command): void {
   const approvals = program.command('approvals').description('review what agents ask to do');
-  listCommand(approvals, 'list', 'list the requests that are yours to answer')
+  listCommand(approvals, 'list', 'list the requests that are yours to answer, or made on your behalf')
     .addOption(new Option('--status <status>', 'which ones').choices(APPROVAL_STATUSES).default('pending'))
     .addOption(
-      new Option('--as <part>', 'principal: those made on your behalf').choices(['approver', 'principal']),
+      new Option('--as <part>', 'only those that you can approve, or those made on your behalf').choices([
+        'approver',
+        'principal',
+      ]),
     )
     .action(action(list));
   dataCommand(approvals, 'show <approval>', 'show a request in full').action(action(show));

@@ -17,9 +17,12 @@ const describeConsent = ({ limits, hours, ...consent }: ConsentItem): string[] =
     Consent: `${consent.id} (${consent.kind})`,
     Status: consent.status,
     For: `${holderOf(consent)}, on behalf of ${consent.principal}`,
-    Tools: consent.tools.map(({ name }) =>
-      consent.changedTools.includes(name) ? `${name} (changed since, so no longer covered)` : name,
-    ),
+    Tools: consent.tools.map(({ name }) => {
+      if (consent.changedTools.includes(name)) return `${name} (changed since, so no longer covered)`;
+      return consent.unlimitedTools.includes(name)
+        ? `${name} (moves money with no limit, so not covered)`
+        : name;
+    }),
     Resources: consent.resources,
     Calls: limits.calls === undefined ? 'no limit' : `at most ${limits.calls}`,
     'Each at most': limits.each && describeTotals([limits.each]),

@@ -37,6 +37,7 @@ const fieldsOf = ({ display, ...item }: ApprovalItem) => ({
   'Asked because': display.why,
   Unverified: describeClaims(display.unverified),
   Needs: [...new Set(item.requirements.map(describeRequirement))],
+  'You can': item.mayApprove || item.status !== 'pending' ? undefined : 'reject it, but not approve it',
   'Approved by': item.approvers.map(describeVote),
   Status: item.status,
   Expires: item.expiresAt,

@@ -5,6 +5,7 @@ import { action, dataCommand, report, type Output } from './command.js';
 import { loadWorkload } from './grant-file.js';
 import { readInput } from './input.js';
 import { listCommand, reportList, type ListOptions } from './list-command.js';
+import { describeExposure } from './phrases.js';
 import { server } from './server.js';
 import { fields } from './terminal.js';
 
@@ -16,6 +17,7 @@ const describe = ({ display, ...item }: Extension): string[] => [
     Status: item.status,
     Task: item.task,
     Purpose: display.purpose,
+    'Task has met': describeExposure(display.exposure),
     Holds: display.holds,
     Adds: display.adds,
     Consequence: display.consequence,

@@ -5,7 +5,7 @@ import { CHOICES, confirm, withVoteOptions, type Choice, type VoteOptions } from
 import { loadWorkload } from './grant-file.js';
 import { readInput } from './input.js';
 import { listCommand, reportList, type ListOptions } from './list-command.js';
-import { describeClaims, describeSpent, describeVote } from './phrases.js';
+import { describeClaims, describeExposure, describeSpent, describeVote } from './phrases.js';
 import { server } from './server.js';
 import { fields, remark } from './terminal.js';
 
@@ -35,6 +35,7 @@ const describePlan = ({ display, vote, ...progress }: PlanItem): string[] => [
     'On behalf of': display.principal,
     Through: display.chain.map(({ actor, id }) => `${actor} (grant ${id})`),
     Purpose: display.purpose,
+    'Task has met': describeExposure(display.exposure),
     Unverified: describeClaims(display.unverified),
     'Answered by': vote && describeVote(vote),
     ...progressFields(progress),

@@ -1,5 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { Transaction } from '#database';
+import { callDigestOf } from '#domain';
 import type { VerifiedDossier } from '#dossier';
 
 /** One sending of an effect. It is committed before the first byte leaves. */
@@ -12,6 +13,8 @@ export class AttemptRow {
   @Column('text') tenant!: string;
   @Column('text', { name: 'request_id' }) requestId!: string;
   @Column('text') tool!: string;
+  /** The digest by which the same call is known, kept while the attempt is open. */
+  @Column('text', { nullable: true }) call!: string | null;
   /** Everything whose revocation concerns it, as `{kind}:{id}`. */
   @Column('text', { name: 'depends_on', array: true }) dependsOn!: string[];
   /** Where the authority log stood when it was revalidated. */
@@ -33,6 +36,7 @@ export function attemptFor(
     tenant: decision.tenant,
     requestId: decision.requestId,
     tool: effect.tool,
+    call: callDigestOf(effect),
     dependsOn,
     position,
     startedAt: new Date(now),
@@ -43,7 +47,8 @@ export function attemptFor(
 export async function endAttempts(tx: Transaction, intentIds: string[]): Promise<void> {
   if (intentIds.length === 0) return;
   await tx.query(
-    `UPDATE dispatch.attempts SET ended_at = clock_timestamp() WHERE intent_id = ANY($1) AND ended_at = 'infinity'`,
+    `UPDATE dispatch.attempts SET ended_at = clock_timestamp(), call = NULL
+     WHERE intent_id = ANY($1) AND ended_at = 'infinity'`,
     [intentIds],
   );
 }

@@ -2,7 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import {
   CLOUD_EVENT_TYPE,
+  Delivery,
   Introspection,
+  PendingReply,
   Preview,
   Problem,
   Progress,
@@ -21,10 +23,13 @@ export interface Call {
   arguments: JsonObject;
 }
 
-const Answer = z.union([Reply, Progress]);
+const Ended = Reply.extend({ delivery: Delivery.optional() });
+export type Ended = z.infer<typeof Ended>;
+
+const Answer = z.union([Ended, PendingReply, Progress]);
 export type Answer = z.infer<typeof Answer>;
 
-export const hasEnded = (answer: Answer): answer is Reply => 'status' in answer;
+export const hasEnded = (answer: Answer): answer is Ended => 'status' in answer;
 export const awaitsApproval = (answer: Answer): boolean =>
   !hasEnded(answer) && answer.state === 'awaiting_approval';
 
@@ -49,7 +54,7 @@ export class Holder {
 
   /**
    * Undefined for a call too malformed to have one. Its intent is still owed a denial and a record.
-   * @param requestId the one that `isTaken` is to be about
+   * @param requestId the one that `isTaken` is to be about, or the call's name for `lastTry`
    */
   preview(call: Call, requestId?: string): Promise<Preview | undefined> {
     return this.#post('previews', Preview, 'writ.preview.v1', call, requestId).catch((error: unknown) => {

@@ -12,7 +12,7 @@ const OCCURRENCE = {
   type: 'integer',
   minimum: 1,
   description:
-    'Leave this out, also when you retry or wait for approval. Identical calls take effect once. To do the very same thing again on purpose, pass 2, then 3, and so on.',
+    'Leave this out, also when you retry or wait for approval. Identical calls in a row take effect once. To do the very same thing twice in a row on purpose, pass 2, then 3, and so on.',
 };
 
 /** MCP wants an object for each property, where JSON Schema also takes true and false. */

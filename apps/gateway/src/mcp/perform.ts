@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { LIMITS, OCCURRENCE_ARGUMENT, Problem, SECOND, type Preview, type Reply } from '#contracts';
 import { digestJson } from '#crypto';
-import { awaitsApproval, hasEnded, type Answer, type Call, type Holder } from './holder.js';
+import { awaitsApproval, hasEnded, type Answer, type Call, type Ended, type Holder } from './holder.js';
 
 /** Clients commonly give up after a minute, and should hear before then how to go on. */
 const PATIENCE = 45 * SECOND;
@@ -23,7 +23,7 @@ export interface Order {
 
 export interface Performed {
   answer: Answer;
-  /** It had ended before this call came. */
+  /** Its outcome was an earlier call's answer. */
   isRepeat: boolean;
   /** The try before this one, which had no effect. */
   earlier?: Reply | undefined;
@@ -50,19 +50,22 @@ async function readAfresh(holder: Holder, call: Call): Promise<Performed> {
   return { answer: await follow(holder, call, first, { until, waitsForPerson: false }), isRepeat: false };
 }
 
+const mayHaveActed = ({ status }: Reply): boolean => status === 'succeeded' || status === 'unknown';
+
 const wouldRecur = ({ reason }: Reply, preview: Preview | undefined): boolean =>
   !preview || (preview.verdict === 'deny' && preview.reason.code === reason.code);
 
 /**
- * Whether a try that has ended is the call's answer still. If not, it had no effect, and the next may follow.
+ * Whether this ended try answers the call. If not, the next try may follow.
  * @param previewNext previews the call anew, under the next try's request id
  */
 async function stands(
-  reply: Reply,
+  reply: Ended,
   { known, isResumed }: { known: Preview | undefined; isResumed: boolean },
   previewNext: () => Promise<Preview | undefined>,
 ): Promise<boolean> {
-  if (reply.status !== 'denied' && reply.status !== 'failed') return true;
+  // Whoever has not had the outcome yet has come for it, whatever the task has done meanwhile.
+  if (mayHaveActed(reply)) return isResumed || !(reply.delivery?.wasDelivered && reply.delivery.isOvertaken);
   if (reply.status === 'failed' && !isResumed) return false;
   // A preview does not look for attachments, so it cannot say whether they are still missing.
   if (reply.status === 'denied' && [...REFUSALS, 'content_missing'].includes(reply.reason.code)) return true;
@@ -75,20 +78,21 @@ async function stands(
 
 /**
  * Makes a tool call an intent. The request id comes from what is asked and never from the JSON-RPC id, so policy
- * knows a re-issued call as a repeat. Tries are numbered, and one is begun only after all before it have ended
- * without effect, which is final. So however many replicas walk them at once, one at most takes effect.
+ * knows a re-issued call as a repeat. Tries are numbered, and one is begun only after the one before it has ended
+ * without effect, or another call of the task has followed its effect. So all replicas agree on the current try.
  */
 export async function perform(holder: Holder, { call, occurrence, resumes }: Order): Promise<Performed> {
   const until = performance.now() + PATIENCE;
-  const preview = await holder.preview(call);
+  const name = `mcp-${digestJson([holder.grant, call, occurrence]).slice(-32)}`;
+  const preview = await holder.preview(call, name);
   if (!resumes && preview?.verdict === 'allow' && preview.effect?.category === 'read') {
     return readAfresh(holder, call);
   }
 
-  const name = digestJson([holder.grant, call, occurrence]).slice(-32);
-  const idOf = (number: number): string => `mcp-${name}-${number}`;
+  const first = preview?.lastTry ?? 1;
+  const idOf = (number: number): string => `${name}-${number}`;
   let earlier: Reply | undefined;
-  for (let number = 1; number <= MOST_TRIES; number++) {
+  for (let number = first; number < first + MOST_TRIES; number++) {
     // With no wait, so that any outcome but a denial is known to be an earlier call's.
     const answer = await holder.submit(call, idOf(number), 0);
     const isResumed = answer.intentId === resumes?.intentId;
@@ -99,9 +103,12 @@ export async function perform(holder: Holder, { call, occurrence, resumes }: Ord
     }
     if (await stands(answer, { known: preview, isResumed }, () => holder.preview(call, idOf(number + 1)))) {
       if (isResumed) return { answer, isRepeat: false };
-      return { answer, isRepeat: answer.status !== 'denied' || REFUSALS.includes(answer.reason.code) };
+      // A client that resumes another try is being given what a later call began.
+      const isOthers = resumes !== undefined || answer.delivery?.wasDelivered === true;
+      const isDecidedAnew = answer.status === 'denied' && !REFUSALS.includes(answer.reason.code);
+      return { answer, isRepeat: isOthers && !isDecidedAnew };
     }
-    earlier = answer;
+    earlier = mayHaveActed(answer) ? undefined : answer;
   }
   throw new Problem(
     'limit_exceeded',

@@ -4,20 +4,16 @@ import {
   isJsonObject,
   OCCURRENCE_ARGUMENT,
   OUTCOME_META,
-  type Progress,
   type Reply,
   type Result,
 } from '#contracts';
 import { bytesBlock } from './bytes-block.js';
-import { awaitsApproval, hasEnded } from './holder.js';
+import { awaitsApproval, hasEnded, type Answer, type Ended } from './holder.js';
 import type { Performed } from './perform.js';
 
 const text = (words: string): ContentBlock => ({ type: 'text', text: words });
 
 export const toolError = (words: string): CallToolResult => ({ isError: true, content: [text(words)] });
-
-export const howToApprove = (publicUrl: string, about: { intentId: string; requestId: string }): string =>
-  `An approver can answer at ${approvalLink(publicUrl, about.intentId)} or find request ${about.requestId} with: writ approvals list`;
 
 const RESULT_FIELDS = ['content', 'structuredContent', 'isError', '_meta'];
 
@@ -37,10 +33,21 @@ function contentOf(result: Result): Pick<CallToolResult, 'content' | 'structured
 const CALL_AGAIN =
   'call this tool again with the same arguments to get the result. That cannot make it run twice.';
 
-const describeProgress = (progress: Progress, publicUrl: string): string =>
-  awaitsApproval(progress)
-    ? `This call needs a person's approval, and has not run. Tell the user: ${howToApprove(publicUrl, progress)}\nIt runs once it is approved. Then ${CALL_AGAIN}`
-    : `This call is still under way. Wait a little, and ${CALL_AGAIN}`;
+/** The model hears that a person decides, and never how. The link is the user's, and needs their own sign-in. */
+function describeProgress(progress: Exclude<Answer, Ended>, publicUrl: string): ContentBlock[] {
+  if (!awaitsApproval(progress))
+    return [text(`This call is still under way. Wait a little, and ${CALL_AGAIN}`)];
+  const why = 'reason' in progress ? ` ${progress.reason.message}` : '';
+  return [
+    text(
+      `This call needs a person's approval, and has not run.${why} Tell the user that it waits, and do not try to answer for them. It runs once it is approved. Then ${CALL_AGAIN}`,
+    ),
+    {
+      ...text(`For the user: ${approvalLink(publicUrl, progress.intentId)}`),
+      annotations: { audience: ['user'] },
+    },
+  ];
+}
 
 const ENDINGS = {
   denied: 'Writ denied this call, and nothing was done',
@@ -62,6 +69,10 @@ function notesOn({ answer, isRepeat, earlier }: Performed, occurrence: number): 
   const notes = [
     isRepeat &&
       `This repeats an earlier call, so nothing was done again, and the answer is that call's. Only if the user wants it a second time, call with ${OCCURRENCE_ARGUMENT}: ${occurrence + 1}.`,
+    !isRepeat &&
+      reply?.status === 'succeeded' &&
+      reply.delivery?.isOvertaken &&
+      'Other calls of this task may have taken effect after this one. The same call again would be a new call.',
     earlier &&
       reply?.status !== 'succeeded' &&
       `This is a new try. The one before it had no effect (${earlier.reason.code}).`,
@@ -78,7 +89,7 @@ export function toolResult(performed: Performed, occurrence: number, publicUrl: 
   if (!hasEnded(answer)) {
     return {
       isError: true,
-      content: [text(describeProgress(answer, publicUrl)), ...notes],
+      content: [...describeProgress(answer, publicUrl), ...notes],
       _meta: { [OUTCOME_META]: { intentId, requestId, status: answer.state, repeat } },
     };
   }

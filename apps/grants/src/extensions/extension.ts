@@ -3,6 +3,7 @@ import {
   Permissions,
   visible,
   type EffectLevel,
+  type Exposure,
   type Extension,
   type ExtensionRequest,
   type Grant,
@@ -10,7 +11,7 @@ import {
   type User,
 } from '#contracts';
 import { digestJson } from '#crypto';
-import { firstExcess, isStronger } from '#domain';
+import { firstExcess, isStronger, shownExposure } from '#domain';
 import { refuse } from '../asking/refuse.js';
 import { permissionLines } from '../asking/wording.js';
 import type { ExtensionRow } from './extension.entity.js';
@@ -53,7 +54,12 @@ export function assertExtensible(grant: Grant, request: ExtensionRequest, princi
     throw refuse("The task's permissions would be larger than a new task's may be. Ask for a new task.");
 }
 
-function displayOf(grant: Grant, request: ExtensionRequest, { maxEffect }: Reach): Extension['display'] {
+function displayOf(
+  grant: Grant,
+  request: ExtensionRequest,
+  { maxEffect }: Reach,
+  exposure: Exposure,
+): Extension['display'] {
   const raised = maxEffect === grant.maxEffect ? [] : [`maxEffect ${maxEffect}, up from ${grant.maxEffect}`];
   return {
     title: visible(`${grant.actor} asks for more authority on behalf of ${grant.principal}`),
@@ -61,6 +67,7 @@ function displayOf(grant: Grant, request: ExtensionRequest, { maxEffect }: Reach
     holds: permissionLines(grant.permissions),
     adds: [...permissionLines(additions(grant, request)), ...raised],
     consequence: `Within all of these, the task may ${LEVELS[maxEffect]} until ${grant.expiresAt}. Calls that need approval still do, unless a consent or a plan answers for them.`,
+    exposure: shownExposure(exposure),
     unverified: { reason: request.reason === undefined ? undefined : visible(request.reason) },
   };
 }
@@ -69,7 +76,12 @@ function displayOf(grant: Grant, request: ExtensionRequest, { maxEffect }: Reach
  * While it waits, a request is shown against the grant as it is now. Otherwise one yes to more resources and another
  * to a higher effect would add up to something that the user never saw.
  */
-export function extensionOf(row: ExtensionRow, current: Grant | undefined, now: number): Extension {
+export function extensionOf(
+  row: ExtensionRow,
+  current: Grant | undefined,
+  exposure: Exposure,
+  now: number,
+): Extension {
   const { id, requestId, request, principal } = row;
   const status = row.status === 'pending' && now >= row.expiresAt.getTime() ? 'expired' : row.status;
   const grant = status === 'pending' && current ? current : row.basis;
@@ -86,7 +98,7 @@ export function extensionOf(row: ExtensionRow, current: Grant | undefined, now: 
     before,
     after,
     fingerprint: digestJson({ id, grant: grant.id, before, after }),
-    display: displayOf(grant, request, after),
+    display: displayOf(grant, request, after, exposure),
     answer: row.answer ?? undefined,
     createdAt: row.createdAt.toISOString(),
     expiresAt: row.expiresAt.toISOString(),

@@ -11,6 +11,7 @@ import {
   Problem,
   toMilliseconds,
   workloadRequest,
+  type Exposure,
   type Extension,
   type ExtensionQuery,
   type Page,
@@ -18,8 +19,9 @@ import {
 } from '#contracts';
 import { digestJson } from '#crypto';
 import { byTime, Database, mapPage, paginate, purge, type Transaction } from '#database';
-import { defaultApprover } from '#domain';
+import { assertMatchable, defaultApprover } from '#domain';
 import { Events, found, Lifecycle, type Person, type SignedBytes } from '#service';
+import { ExposureCopies } from '#stage';
 import { answerer, answerOf, assertAnswerable, isRepeated } from '../asking/answers.js';
 import { refuse } from '../asking/refuse.js';
 import { alive } from '../tasks/alive.js';
@@ -45,6 +47,7 @@ export class ExtensionsService {
     private readonly view: AuthorityView,
     private readonly grants: GrantStore,
     private readonly events: Events,
+    private readonly exposures: ExposureCopies,
     lifecycle: Lifecycle,
   ) {
     lifecycle.every(HOUR, () => purge(database, 'extensions', 'expires_at < $1', LIMITS.requestMemory));
@@ -67,9 +70,10 @@ export class ExtensionsService {
         assertRepeat(digestJson(earlier.request), markOf(request), 'extension');
         // A workload that reads `confirmed` acts on it at once, so the log must hold it by then.
         if (earlier.status === 'confirmed') await this.grants.announce(tx, locked, grant.actor);
-        return extensionOf(earlier, basis, now);
+        return extensionOf(earlier, basis, await this.exposures.of(grant.task, tx), now);
       }
       meter();
+      assertMatchable(data, this.view.of(grant.tenant).catalog);
       if (addsNothing(basis, data)) throw new InvalidInput('data: the task holds all of this already');
       assertExtensible(basis, data, principal);
       await this.#assertRoom(tx, grant.id, now);
@@ -107,7 +111,7 @@ export class ExtensionsService {
       const locked = await this.grants.lock(tx, grant);
       const row = await tx.manager.findOneByOrFail(ExtensionRow, { id });
       const now = await tx.now();
-      const shown = extensionOf(row, locked.body, now);
+      const shown = extensionOf(row, locked.body, await this.exposures.of(row.basis.task, tx), now);
       if (isRepeated(shown, status, person, vote)) {
         await this.grants.announce(tx, locked, person.user);
         return shown;
@@ -123,18 +127,21 @@ export class ExtensionsService {
   }
 
   async get(person: Person, id: string): Promise<Extension> {
-    return this.#show(await this.#find(person, id));
+    const row = await this.#find(person, id);
+    return this.#show(row, await this.exposures.of(row.basis.task));
   }
 
   async list(person: Person, { status, ...page }: ExtensionQuery): Promise<Page<Extension>> {
     const query = this.database.manager
       .createQueryBuilder(ExtensionRow, 'entry')
       .where({ ...(await visibleTo(person, this.view)), ...whereStatus(status, new Date()) });
-    return mapPage(await paginate(query, byTime('createdAt', 'id', 'DESC'), page), (row) => this.#show(row));
+    const rows = await paginate(query, byTime('createdAt', 'id', 'DESC'), page);
+    const exposureOf = await this.exposures.load(rows.items.map(({ basis }) => basis.task));
+    return mapPage(rows, (row) => this.#show(row, exposureOf(row.basis.task)));
   }
 
-  #show(row: ExtensionRow): Extension {
-    return extensionOf(row, this.view.grant(row.grant), Date.now());
+  #show(row: ExtensionRow, exposure: Exposure): Extension {
+    return extensionOf(row, this.view.grant(row.grant), exposure, Date.now());
   }
 
   async #find(person: Person, id: string): Promise<ExtensionRow> {
@@ -163,7 +170,7 @@ export class ExtensionsService {
     now: number,
   ): Promise<Extension> {
     await tx.writeAll(ExtensionRow, [row], 'replace');
-    const after = extensionOf(row, row.basis, now);
+    const after = extensionOf(row, row.basis, await this.exposures.of(row.basis.task, tx), now);
     tx.emit(this.events.change({ tenant: row.tenant, by, kind: 'extension', id: row.id, action, after }));
     return after;
   }

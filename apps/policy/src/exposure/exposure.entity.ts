@@ -8,4 +8,6 @@ export class ExposureRow {
   @PrimaryColumn('text') digest!: string;
   @Column('json') exposure!: Exposure;
   @Column('timestamptz', { name: 'marked_at' }) markedAt!: Date;
+  /** Whether it has been put on the topic `exposed`. */
+  @Column('boolean') announced!: boolean;
 }

@@ -3,7 +3,27 @@ import type { Exposure } from '#contracts';
 import { digestJson } from '#crypto';
 import type { Transaction } from '#database';
 import { combine, UNEXPOSED } from '#domain';
+import type { Events } from '#service';
+import type { ExposureMark } from '#stage';
 import { ExposureRow } from './exposure.entity.js';
+
+const BATCH = 500;
+
+const noticeOf = (events: Events, { task, digest, exposure }: ExposureMark) =>
+  events.notice('exposed', task, { task, digest, exposure } satisfies ExposureMark);
+
+/** Announces marks from before there was a topic for them. Returns whether there may be more. */
+export async function announceOldMarks(tx: Transaction, events: Events): Promise<boolean> {
+  const marks = await tx.query<ExposureMark>(
+    `UPDATE policy.exposures SET announced = true
+     WHERE ctid = ANY(ARRAY(
+       SELECT ctid FROM policy.exposures WHERE NOT announced ORDER BY marked_at DESC LIMIT $1 FOR UPDATE SKIP LOCKED))
+     RETURNING task, digest, exposure`,
+    [BATCH],
+  );
+  tx.emit(...marks.map((mark) => noticeOf(events, mark)));
+  return marks.length === BATCH;
+}
 
 /** The exposure of a batch's tasks. It lives for one transaction, and is never cached beyond it. */
 export class Exposures {
@@ -32,10 +52,12 @@ export class Exposures {
     const combined = combine([this.of(task), exposure]);
     if (isDeepStrictEqual(combined, this.of(task))) return;
     this.#byTask.set(task, combined);
-    this.#marks.push({ task, digest: digestJson(exposure), exposure, markedAt: new Date() });
+    this.#marks.push({ task, digest: digestJson(exposure), exposure, markedAt: new Date(), announced: true });
   }
 
-  async save(): Promise<void> {
+  /** Stores the new marks, and tells the services that show them to people. */
+  async save(events: Events): Promise<void> {
     await this.tx.writeAll(ExposureRow, this.#marks, 'keep');
+    for (const mark of this.#marks) this.tx.emit(noticeOf(events, mark));
   }
 }

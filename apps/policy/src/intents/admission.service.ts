@@ -14,11 +14,12 @@ import { Telemetry } from '../telemetry/telemetry.js';
 import { countEndings, loadTrackRecords, type TrackRecordOf } from '../track-records/track-records.js';
 import { Announcer } from './announcer.js';
 import { answerTo, type Answer } from './answers.js';
-import type { IntentRow } from './intent.entity.js';
+import { changedTaskOf, type IntentRow } from './intent.entity.js';
 import { openDossier } from './open-dossier.js';
 import type { Proposal } from './proposal.js';
 import { RequestIds } from './request-ids.js';
 import { mayRead, resultTermsOf } from './result-terms.js';
+import { loadUnresolved } from './unknowns.js';
 
 const NEXT = {
   allow: { state: 'policy_checked', topic: 'cleared' },
@@ -40,6 +41,7 @@ interface Batch {
   ids: RequestIds;
   exposures: Exposures;
   trackRecordOf: TrackRecordOf;
+  unresolved: Map<Proposal, string[]>;
   previewed: Set<string>;
   salts: Salts;
   isStored: IsStored;
@@ -73,7 +75,7 @@ export class AdmissionService {
       const batch = await this.#load(tx, proposals, door);
       const admitted = new Map(proposals.map((proposal) => [proposal, this.#admitOne(proposal, batch)]));
       await batch.ids.save();
-      await batch.exposures.save();
+      await batch.exposures.save(this.events);
       await countEndings(
         tx,
         batch.decided.filter(({ outcome }) => outcome),
@@ -92,9 +94,16 @@ export class AdmissionService {
     const fingerprints = proposals.flatMap(({ request }) =>
       request instanceof InvalidInput ? [] : (request.data.fingerprint ?? []),
     );
+    const calls = proposals.flatMap((proposal) => {
+      const { grant, request } = proposal;
+      return request instanceof InvalidInput ? [] : [{ grant, data: request.data, proposal }];
+    });
+    const ids = await RequestIds.lock(tx, proposals);
+    const unresolved = await loadUnresolved(tx, calls, this.view);
     return {
       tx,
-      ids: await RequestIds.lock(tx, proposals),
+      ids,
+      unresolved: new Map([...unresolved].map(([{ proposal }, intentIds]) => [proposal, intentIds])),
       exposures: await Exposures.load(
         tx,
         grants.map(({ task }) => task),
@@ -125,6 +134,7 @@ export class AdmissionService {
       authority: this.view.of(grant.tenant),
       exposure: batch.exposures.of(grant.task),
       trackRecord: batch.trackRecordOf(grant),
+      unresolved: batch.unresolved.get(proposal),
       now: Date.now(),
     };
     const first = batch.ids.repeated(proposal);
@@ -171,6 +181,9 @@ export class AdmissionService {
       result: null,
       dossier: dossier.isCleared ? dossier.toJSON() : null,
       overdueAt: dossier.isCleared ? new Date(dossier.deadline) : null,
+      changesTask: changedTaskOf(decision),
+      endedAt: null,
+      delivered: false,
       createdAt: new Date(situation.now),
     };
     ids.remember(row);

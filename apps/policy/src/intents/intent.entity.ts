@@ -1,5 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { Dossier, Exposure, Reason, Result, State } from '#contracts';
+import type { Decision, Dossier, Exposure, Reason, Result, State } from '#contracts';
 
 /** A request id and its answer. */
 @Entity('intents')
@@ -28,5 +28,14 @@ export class IntentRow {
   /** Kept while it is cleared but has not ended, to be handed on again at `overdueAt`. */
   @Column('json', { nullable: true }) dossier!: Dossier | null;
   @Column('timestamptz', { name: 'overdue_at', nullable: true }) overdueAt!: Date | null;
+  /** Its task, unless it is a read or policy denied it. */
+  @Column('uuid', { name: 'changes_task', nullable: true }) changesTask!: string | null;
+  /** When policy heard of its first outcome from another service, by the database's clock. */
+  @Column('timestamptz', { name: 'ended_at', nullable: true }) endedAt!: Date | null;
+  /** Whether the MCP server has been given its outcome. */
+  @Column('boolean') delivered!: boolean;
   @Column('timestamptz', { name: 'created_at' }) createdAt!: Date;
 }
+
+export const changedTaskOf = ({ verdict, effect, task }: Decision): string | null =>
+  verdict === 'deny' || effect?.category === 'read' ? null : task;

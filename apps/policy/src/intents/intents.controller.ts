@@ -23,7 +23,7 @@ export class IntentsController {
     @Headers('prefer') prefer: string | undefined,
     @Res({ passthrough: true }) reply: FastifyReply,
   ) {
-    const answer = await this.intents.submit(intent, patienceOf(prefer));
+    const answer = await this.intents.submit(intent, patienceOf(prefer), () => reply.raw.destroyed);
     void reply.status(isOutcome(answer) ? 200 : 202);
     return answer;
   }

@@ -4,6 +4,7 @@ import { Keyring } from '#crypto';
 import { Database, purge } from '#database';
 import { VerifiedDossier } from '#dossier';
 import { Events, Lifecycle } from '#service';
+import { announceOldMarks } from '../exposure/exposures.js';
 import { foldEndings } from '../track-records/track-records.js';
 
 const BATCH = 100;
@@ -17,6 +18,7 @@ export class IntentsSweeper {
     lifecycle: Lifecycle,
   ) {
     lifecycle.every(10 * SECOND, () => this.#handOnOverdue());
+    lifecycle.every(HOUR, () => database.transaction((tx) => announceOldMarks(tx, events)));
     lifecycle.every(5 * SECOND, () => database.transaction(foldEndings));
     lifecycle.every(HOUR, () =>
       purge(

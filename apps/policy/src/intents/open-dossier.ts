@@ -126,6 +126,7 @@ export function openDossier(
       ...ruling,
       exposure,
       trackRecord,
+      unresolved: circumstances.unresolved,
       unverified: (claimed ?? evidence) === undefined ? undefined : { reason: claimed, evidence },
       hasConsent: consents.length > 0 || undefined,
       bundleVersion: authority.catalog.version,

@@ -12,6 +12,7 @@ import { Announcer } from '../intents/announcer.js';
 import { answerTo } from '../intents/answers.js';
 import { IntentRow } from '../intents/intent.entity.js';
 import { mayRead } from '../intents/result-terms.js';
+import { trackUnknowns } from '../intents/unknowns.js';
 import { Telemetry } from '../telemetry/telemetry.js';
 import { countEndings, loadTrackRecords } from '../track-records/track-records.js';
 import { OutcomeWatcher } from './outcome-watcher.js';
@@ -109,7 +110,14 @@ export class OutcomesConsumer {
         changed.add(row);
         if (parcel.dossier.outcome) ended.push(parcel.dossier);
       }
+      const endedAt = ended.length > 0 ? new Date(await tx.now()) : null;
+      for (const row of changed) if (row.sequence > 0) row.endedAt ??= endedAt;
       await tx.writeAll(IntentRow, [...changed], 'replace');
+      await trackUnknowns(
+        tx,
+        parcels.map(({ dossier }) => dossier),
+        (id) => rows.get(id)?.state,
+      );
       await countEndings(tx, ended);
       return ended;
     });
@@ -155,7 +163,7 @@ export class OutcomesConsumer {
     };
     if (!mayRead(decide(effect, situation), row)) return false;
     exposures.mark(grant.task, row.resultExposure);
-    await exposures.save();
+    await exposures.save(this.events);
     return true;
   }
 }

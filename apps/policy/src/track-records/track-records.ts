@@ -4,7 +4,9 @@ import type { VerifiedDossier } from '#dossier';
 
 // Counted by day. An outcome only adds a row and never updates one, so a busy agent's replicas share no lock.
 
-const keyOf = ({ tenant, actor }: Pick<Grant, 'tenant' | 'actor'>): string => `${tenant} ${actor}`;
+/** An agent has a record for each principal, so that one user cannot spoil it for the others. */
+const keyOf = ({ tenant, actor, principal }: Pick<Grant, 'tenant' | 'actor' | 'principal'>): string =>
+  `${tenant} ${actor}\n${principal}`;
 
 export type TrackRecordOf = (grant: Grant) => TrackRecord;
 

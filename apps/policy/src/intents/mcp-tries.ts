@@ -1,0 +1,37 @@
+import { isMcpTry, type Delivery, type Grant, type IntentData } from '#contracts';
+import { digestJson } from '#crypto';
+import type { Database, Transaction } from '#database';
+
+// The MCP server keeps no state. What it must know of a call's earlier tries, it learns here.
+
+/** The number of the grant's latest try of the call with this name. */
+export async function lastTryOf(
+  tx: Transaction,
+  grant: Grant,
+  { id: name, data }: { id: string; data: IntentData },
+): Promise<number | undefined> {
+  if (!isMcpTry(`${name}-1`)) return undefined;
+  const [row] = await tx.query<{ number: number | null }>(
+    `SELECT max(substring(request_id FROM '-(\\d{1,9})$')::int) AS number FROM policy.intents
+     WHERE grant_id = $1 AND submission = $2 AND request_id LIKE 'mcp-%' AND starts_with(request_id, $3)`,
+    [grant.id, digestJson({ tool: data.tool, arguments: data.arguments }), `${name}-`],
+  );
+  return row?.number ?? undefined;
+}
+
+/** Notes that a try's outcome is being handed over. A call that is cleared and under way may have taken effect. */
+export async function deliver(database: Database, intentId: string, grant: Grant): Promise<Delivery> {
+  const first = await database.query(
+    'UPDATE policy.intents SET delivered = true WHERE id = $1 AND NOT delivered RETURNING id',
+    [intentId],
+  );
+  const others = 'SELECT FROM policy.intents WHERE changes_task = ANY($2) AND submission <> own.submission';
+  const overtaken = await database.query(
+    `SELECT id FROM policy.intents own WHERE id = $1 AND (
+       EXISTS (${others} AND ended_at > own.ended_at AND state IN ('succeeded', 'unknown')) OR
+       EXISTS (${others} AND ended_at IS NULL AND state IN ('policy_checked', 'approved')))`,
+    // Rows from before `changes_task` existed have their grant in it.
+    [intentId, [grant.task, grant.id]],
+  );
+  return { wasDelivered: first.length === 0, isOvertaken: overtaken.length > 0 };
+}

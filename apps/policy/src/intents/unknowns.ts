@@ -1,0 +1,102 @@
+import { groupBy } from '#async';
+import type { AuthorityView } from '#authority-log';
+import type { Grant, JsonObject, State } from '#contracts';
+import { digestJson } from '#crypto';
+import type { Transaction } from '#database';
+import { callDigestOf, deriveEffect } from '#domain';
+import type { VerifiedDossier } from '#dossier';
+
+/** The latest so many are named to the approver. */
+const MOST_NAMED = 5;
+
+export interface AskedCall {
+  grant: Grant;
+  data: { tool: string; arguments: JsonObject };
+}
+
+/** The digests that the same call may be filed under. */
+function digestsOf(
+  { grant, data: { tool: name, arguments: args } }: AskedCall,
+  view: AuthorityView,
+): string[] {
+  const authority = view.of(grant.tenant);
+  const tool = authority.catalog.tool(name);
+  try {
+    return tool
+      ? [
+          callDigestOf(deriveEffect(tool, args, grant, authority).effect),
+          digestJson({ tool: name, arguments: args }),
+        ]
+      : [];
+  } catch {
+    // The decision meets the same fault, and denies the call for it.
+    return [];
+  }
+}
+
+const columnsOf = (calls: AskedCall[]): string[][] => [
+  calls.map(({ grant }) => grant.tenant),
+  calls.map(({ grant }) => grant.principal),
+  calls.map(({ data }) => data.tool),
+];
+
+/** For each call that has any, the earlier intents that made the same call and whose outcome is still unknown. */
+export async function loadUnresolved<Call extends AskedCall>(
+  tx: Transaction,
+  calls: Call[],
+  view: AuthorityView,
+): Promise<Map<Call, string[]>> {
+  // Unknown outcomes are rare, so an effect is derived here only if its principal has one for its tool.
+  const places = await tx.query<{ place: number }>(
+    `SELECT place::int FROM unnest($1::text[], $2::text[], $3::text[]) WITH ORDINALITY AS given (tenant, principal, tool, place)
+     WHERE EXISTS (
+       SELECT FROM policy.unknowns WHERE (tenant, principal, tool) = (given.tenant, given.principal, given.tool))`,
+    columnsOf(calls),
+  );
+  const suspects = places
+    .flatMap(({ place }) => calls[place - 1] ?? [])
+    .flatMap((call) => digestsOf(call, view).map((digest) => ({ call, digest })));
+  if (suspects.length === 0) return new Map();
+
+  const rows = await tx.query<{ place: number; id: string }>(
+    `SELECT place::int, id
+     FROM unnest($1::text[], $2::text[], $3::text[], $4::text[]) WITH ORDINALITY AS given (tenant, principal, tool, call, place),
+     LATERAL (
+       SELECT intent_id AS id FROM policy.unknowns
+       WHERE (tenant, principal, tool, call) = (given.tenant, given.principal, given.tool, given.call)
+       ORDER BY intent_id DESC LIMIT ${MOST_NAMED}) AS latest
+     ORDER BY id`,
+    [...columnsOf(suspects.map(({ call }) => call)), suspects.map(({ digest }) => digest)],
+  );
+  const found = rows.flatMap(({ place, id }) => {
+    const suspect = suspects[place - 1];
+    return suspect ? [{ call: suspect.call, id }] : [];
+  });
+  return new Map(
+    [...groupBy(found, ({ call }) => call)].map(([call, same]) => [call, same.map(({ id }) => id)]),
+  );
+}
+
+/** Files the intents that are unknown, and forgets those that have been resolved. The caller holds their rows' locks. */
+export async function trackUnknowns(
+  tx: Transaction,
+  dossiers: VerifiedDossier[],
+  stateOf: (intentId: string) => State | undefined,
+): Promise<void> {
+  const doubted = dossiers.filter((dossier) =>
+    dossier.all('outcome').some(({ status }) => status === 'unknown'),
+  );
+  if (doubted.length === 0) return;
+  const byIntent = new Map(doubted.map((dossier) => [dossier.intentId, dossier]));
+  await tx.query('DELETE FROM policy.unknowns WHERE intent_id = ANY($1)', [[...byIntent.keys()]]);
+  const rows = [...byIntent.values()]
+    .filter(({ intentId }) => stateOf(intentId) === 'unknown')
+    .map(({ intentId, effect }) => {
+      const { tenant, principal, tool } = effect;
+      return { intent_id: intentId, tenant, principal, tool, call: callDigestOf(effect) };
+    });
+  await tx.query(
+    'INSERT INTO policy.unknowns SELECT * FROM json_populate_recordset(NULL::policy.unknowns, $1)',
+    [JSON.stringify(rows)],
+  );
+}

@@ -1,0 +1,27 @@
+import { LIMITS, type Effect, type Json, type Requirement } from '#contracts';
+import { digestJson } from '#crypto';
+
+/**
+ * Equal for two effects that do the same thing for one principal, whatever the task, the agent or the tool's version.
+ * Arguments can be guessed against it, so it must stay in a service's own database.
+ */
+export function callDigestOf({ tenant, principal, tool, arguments: args, money }: Effect): string {
+  // An amount that was sent as text has its one spelling already, but one that was sent as a number is still a number.
+  const spelled = (value: Json): Json =>
+    typeof money === 'object' && value === Number(money.amount) ? money.amount : value;
+  const values = Object.fromEntries(Object.entries(args).map(([name, value]) => [name, spelled(value)]));
+  return digestJson([tenant, principal, tool, values]);
+}
+
+/**
+ * Asks about a call that may have happened already. It is named like a rule, so that no consent answers it.
+ * @param beside a requirement that the call has anyway, whose approvers answer this one too
+ */
+export const askAboutUnresolved = (intentIds: string[], beside?: Requirement): Requirement => ({
+  count: 1,
+  stepUp: false,
+  wait: LIMITS.defaultApprovalWait,
+  ...beside,
+  rule: 'outcome:unknown',
+  message: `This may have happened already: the same call was made as intent ${intentIds.join(' and ')}, and its outcome is unknown. It could take effect twice.`,
+});

@@ -39,7 +39,7 @@ test("a rule reads the agent's rejections and failures, across tasks, and not an
   expect((await world.send(await world.delegate(task), note())).status).toBe('succeeded');
 
   const unfolded = () =>
-    sql('SELECT FROM policy.endings WHERE agent = $1 AND NOT folded', [`${world.tenant} assistant`]);
+    sql('SELECT FROM policy.endings WHERE agent = $1 AND NOT folded', [`${world.tenant} assistant\nrep`]);
   await eventually(async () => (await unfolded()).length === 0);
   expect((await task.workload.preview(note())).decidedBy).toEqual({ layer: 'rule', name: 'wary' });
 });

@@ -151,7 +151,7 @@ test('a write that cannot connect has failed, and one that times out is unknown'
     reason: { code: 'response_lost' },
   });
   await world.shop.close();
-  expect(await world.send(task, note())).toMatchObject({
+  expect(await world.send(task, note('Another'))).toMatchObject({
     status: 'failed',
     reason: { code: 'downstream_unavailable' },
   });

@@ -32,7 +32,7 @@ describeKafka('a restored backup of PostgreSQL', () => {
     const world = await World.create();
     const { shop, admin, rep } = world;
     const send = (holder, intent, id) => holder.workload.send(holder.workload.sign(intent, { id }));
-    const budgeted = await world.task({ limits: { calls: 2 } });
+    const budgeted = await world.task({ limits: { calls: 2, each: { amount: '5', currency: 'AUD' } } });
     const task = await world.task();
     await world.putAgent('clerk');
     const approvedLater = await world.propose(task, refund('1.00'));

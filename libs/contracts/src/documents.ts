@@ -85,6 +85,8 @@ export const Decision = document('decision', {
   fingerprintSalt: z.string().optional(),
   exposure: Exposure,
   trackRecord: TrackRecord,
+  /** Earlier intents that made the same call, and whose outcome is unknown. */
+  unresolved: z.array(Uuid).optional(),
   unverified: Unverified.optional(),
   /** A consent covers it, so nobody is asked unless that is used up. */
   hasConsent: z.boolean().optional(),

@@ -53,6 +53,7 @@ export const TOPIC_TABLE = {
   },
   asked: { name: 'internal.asked', writers: ['approvals'], readers: ['policy', 'audit'] },
   unspent: { name: 'internal.unspent', writers: ['policy'], readers: ['approvals'] },
+  exposed: { name: 'internal.exposed', writers: ['policy'], readers: ['approvals', 'grants'] },
   noticed: {
     name: 'internal.noticed',
     writers: ['grants', 'policy', 'approvals', 'credentials', 'dispatch'],

@@ -30,6 +30,7 @@ export * from './resources.js';
 export * from './risk.js';
 export * from './rules.js';
 export * from './ruling.js';
+export * from './same-call.js';
 export * from './separations.js';
 export * from './standing.js';
 export * from './states.js';

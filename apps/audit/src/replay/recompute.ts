@@ -52,6 +52,7 @@ function again({ intent, decision, ruling }: Past, authority: Authority, isTrial
     authority,
     exposure: decision.exposure,
     trackRecord: decision.trackRecord,
+    unresolved: decision.unresolved,
     now: Date.parse(ruling.at),
   };
 

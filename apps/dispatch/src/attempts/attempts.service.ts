@@ -14,6 +14,7 @@ import { shareStops } from '../stops/stop-positions.js';
 import { attemptFor, AttemptRow } from './attempt.entity.js';
 import { dependenciesOf } from './dependencies.js';
 import { nextStep, ROUND_DELAYS, type Claimed, type Step } from './next-step.js';
+import { SameCalls } from './same-calls.js';
 
 /** How long past a call's timeout its worker has to report, before it is taken to have vanished. */
 const GRACE = 5 * SECOND;
@@ -61,6 +62,7 @@ export class AttemptsService {
     private readonly signer: Signer,
     private readonly events: Events,
     private readonly ender: Ender,
+    private readonly sameCalls: SameCalls,
     lifecycle: Lifecycle,
   ) {
     const age = LIMITS.grantLifetime + LIMITS.retention;
@@ -108,7 +110,7 @@ export class AttemptsService {
         calls: [],
       };
 
-      for (const plan of own) {
+      for (const plan of await this.sameCalls.screen(tx, own)) {
         const isOvertaken = (stops.get(plan.row.tenant) ?? Infinity) > plan.position;
         if (isOvertaken) plan.row.dueAt = new Date(now);
         else this.#take(plan, batch);

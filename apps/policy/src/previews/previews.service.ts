@@ -5,8 +5,10 @@ import { Database, purge, type Transaction } from '#database';
 import { assess, combine, consentsFor, exposureByDeclaration } from '#domain';
 import { Lifecycle, type SignedBytes } from '#service';
 import { Exposures } from '../exposure/exposures.js';
+import { lastTryOf } from '../intents/mcp-tries.js';
 import { requestKeyOf } from '../intents/proposal.js';
 import { takenKeys } from '../intents/request-ids.js';
+import { loadUnresolved } from '../intents/unknowns.js';
 import { loadTrackRecords } from '../track-records/track-records.js';
 import { keepPreview, Salts } from './salts.js';
 
@@ -48,11 +50,13 @@ export class PreviewsService {
     const leak = await this.screen.report(grant, request);
     return this.database.transaction(async (tx) => {
       const met = (await Exposures.load(tx, [grant.task])).of(grant.task);
+      const call = { grant, data: request.data };
       const situation = {
         grant,
         authority: this.view.of(grant.tenant),
         exposure: combine([met, exposureByDeclaration(request.data.untrustedSources)]),
         trackRecord: (await loadTrackRecords(tx, [grant]))(grant),
+        unresolved: (await loadUnresolved(tx, [call], this.view)).get(call),
         now: await tx.now(),
       };
       const { authority, now } = situation;
@@ -62,9 +66,10 @@ export class PreviewsService {
       const { effect, fingerprint, verdict, reason, decidedBy, risk, requirements, obligations } = assessment;
       const isTaken = (await takenKeys(tx, [requestKeyOf(grant, request.id)])).size > 0;
       if (leak) return { verdict: 'deny', reason: leak.reason, decidedBy: { layer: 'intent' }, isTaken };
+      const lastTry = await lastTryOf(tx, grant, request);
       if (!effect || !fingerprint || HIDDEN.includes(reason.code))
-        return { verdict, reason, decidedBy, isTaken };
-      if (verdict === 'deny') return { effect, fingerprint, verdict, reason, decidedBy, isTaken };
+        return { verdict, reason, decidedBy, isTaken, lastTry };
+      if (verdict === 'deny') return { effect, fingerprint, verdict, reason, decidedBy, isTaken, lastTry };
 
       const expiresAt = now + toMilliseconds(authority.catalog.bundle.previews.validFor);
       await keepPreview(tx, assessment, expiresAt);
@@ -81,6 +86,7 @@ export class PreviewsService {
         hasConsent,
         expiresAt: toTime(expiresAt),
         isTaken,
+        lastTry,
       };
     });
   }

@@ -26,7 +26,7 @@ test('an auditor proves, replays, reads alerts and dead letters, and erases from
     JSON.stringify({ ...world.bundle, rules: [{ id: 'freeze-all', then: 'deny' }] }),
   );
   // Without a network that lists it, the shop's own address is refused.
-  await world.apply(({ connectors: [shop] }) => (shop.networks = []));
+  await world.apply(({ connectors: [shop] }) => (shop.networks = ['10.20.0.0/16']));
   const refused = await world.record(await world.send(task, note()));
   expect(refused.outcome).toMatchObject({ status: 'failed', reason: { code: 'destination_refused' } });
   const bury = await deadLetters(world);

@@ -35,7 +35,9 @@ describe('the credential never arrives', () => {
     ['a name for one', 'localhost', []],
   ])('at %s', async (_, host, networks) => {
     const world = await World.create();
-    const baseUrl = world.shop.url.replace('127.0.0.1', host);
+    // A bundle with plain http and no networks is refused.
+    const scheme = networks.length === 0 ? 'https' : 'http';
+    const baseUrl = world.shop.url.replace('http://127.0.0.1', `${scheme}://${host}`);
     await world.admin.putSecret('shop-key', { value: world.secret, destination: baseUrl });
     await withConnector(world, { baseUrl, networks });
 

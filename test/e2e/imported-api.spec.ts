@@ -40,8 +40,6 @@ test('a draft from OpenAPI is applied, reads at once, and writes after an approv
   });
   expect(drafted).toMatchObject({ code: 0 });
   const { connectors, tools } = JSON.parse(drafted.stdout).bundle;
-  // As the draft's note asks, for plain http.
-  connectors[0].networks = ['127.0.0.0/8'];
   await world.apply((bundle) => Object.assign(bundle, { connectors, tools }));
   await world.admin.putSecret(connectors[0].auth.secret, { value: 'billing-key-0123', destination: baseUrl });
   const permissions = [{ scopes: tools.map(({ scope }) => scope), resources: ['billing:orders/o-1'] }];

@@ -36,7 +36,7 @@ test('a send goes to the members, never to the group, and each must be within au
     'outside_authority',
     1,
   );
-  expect(reason.message).toContain('recipient:elsewhere.example/guest');
+  expect(reason.message).toContain(`every member of the group ${at('team')} (3 recipients)`);
 });
 
 test('a nested group gains a member while the approval waits: recipients_changed', async () => {

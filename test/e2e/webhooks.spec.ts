@@ -9,7 +9,10 @@ test('a signed webhook announces a request with its link until it is taken, and 
   chat.respond = (_, response) => json(response, {}, chat.received.length === 1 ? 503 : 200);
   const world = await World.create(
     (bundle) =>
-      (bundle.webhooks = [{ url: `${chat.url}/hook`, networks: ['127.0.0.0/8'] }, { url: unlisted.url }]),
+      (bundle.webhooks = [
+        { url: `${chat.url}/hook`, networks: ['127.0.0.0/8'] },
+        { url: unlisted.url, networks: ['10.20.0.0/16'] },
+      ]),
   );
   const held = await world.propose(await world.task(), refund('77.77', { text: 'Private' }));
   await eventually(() => chat.received.length >= 2);

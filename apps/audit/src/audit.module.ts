@@ -5,6 +5,7 @@ import { Pulse, Stage } from '#stage';
 import { AlertsConsumer } from './alerts/alerts.consumer.js';
 import { AlertsController } from './alerts/alerts.controller.js';
 import { AlertsService } from './alerts/alerts.service.js';
+import { BundleWatch } from './alerts/bundle-watch.js';
 import { HistoryConsumer } from './history/history.consumer.js';
 import { HistoryService } from './history/history.service.js';
 import { EvidenceService } from './log/evidence.service.js';
@@ -44,6 +45,7 @@ import { TrailService } from './trail/trail.service.js';
     Stage,
     Pulse,
     AlertsService,
+    BundleWatch,
     ReplayService,
     ReportsService,
     HistoryService,

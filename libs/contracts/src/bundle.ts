@@ -46,6 +46,8 @@ export const Tool = z.strictObject({
         .optional(),
       /** The arguments that hold a path. Each fills as many segments as it has. */
       paths: z.array(Id).default([]),
+      /** By argument: `lower` where the downstream ignores letter case, and `keep` where it does not. */
+      case: z.record(Id, keyword(['lower', 'keep'])).optional(),
     })
     .optional(),
   /** The highest level whose condition holds applies, if it is above the category's own. */

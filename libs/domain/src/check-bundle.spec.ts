@@ -101,6 +101,8 @@ describe('a bundle', () => {
 });
 
 describe('a review', () => {
+  const undeclared = (name) =>
+    `no tool that this applies to has the argument "${name}"; correct the name, or declare it in the tool's arguments`;
   const KINDS =
     'tools[0]: a tool of the http connector shop describes its call in request or credential, and in nothing else';
 
@@ -129,10 +131,7 @@ describe('a review', () => {
       'tools[0].resources: must keep arguments apart, and hold at most one path each',
       tool({ resources: ['order:1', 'order:{order}-{note}{order}'] }),
     ],
-    [
-      'tools[0].risk[0].when: no tool that this applies to has the argument "x"',
-      tool({ risk: [{ level: 'high', when: 'args.x' }] }),
-    ],
+    [`tools[0].risk[0].when: ${undeclared('x')}`, tool({ risk: [{ level: 'high', when: 'args.x' }] })],
     [KINDS, tool({ request: undefined })],
     [KINDS, tool({ credential: {} })],
   ])('finds just this: %s (%#)', (finding, fields) => expect(findingsIn(fields)).toEqual([finding]));
@@ -147,7 +146,7 @@ describe('a review', () => {
     const tools = [toolInput(), toolInput({ name: 'refund', ...REFUND })];
     expect(findingsIn({ tools, ...rule({ when: 'args.amount' }) })).toEqual([]);
     expect(findingsIn({ tools, ...rule({ when: 'args.amount', tools: ['orders.call'] }) })).toEqual([
-      'rules[0].when: no tool that this applies to has the argument "amount"',
+      `rules[0].when: ${undeclared('amount')}`,
     ]);
   });
 

@@ -5,13 +5,16 @@ import {
   orInvalid,
   shapeFaults,
   Bundle,
+  BundleLimit,
   Connector,
   Tool,
+  Webhook,
   type Json,
 } from '#contracts';
 import { checkSchema } from './argument-schema.js';
 import { CALL_FIELDS, CALL_KINDS, callFieldsOf } from './calls/calls.js';
 import { conditionFindings, type ConditionFinding, type Setting } from './check-condition.js';
+import { categoryFaults, connectorFaults, limitFaults, webhookFaults } from './check-guards.js';
 import { lookupFaults, outcomeFaults } from './check-outcomes.js';
 import { declaredArguments } from './declared-arguments.js';
 import { isAmbiguous } from './resources.js';
@@ -33,6 +36,10 @@ function* conditionFaults(path: BundleFault['path'], source: string, setting: Se
   for (const finding of conditionFindings(source, setting)) yield { path, ...finding };
 }
 
+function* under(at: BundleFault['path'], faults: Iterable<BundleFault>): Faults {
+  for (const fault of faults) yield { ...fault, path: [...at, ...fault.path] };
+}
+
 function* unknownNames(path: BundleFault['path'], names: string[], known: Set<string>, noun: string): Faults {
   for (const name of names) if (!known.has(name)) yield { path, message: `there is no ${noun} "${name}"` };
 }
@@ -50,6 +57,12 @@ function* argumentFaults(tool: Tool, at: BundleFault['path']): Faults {
   yield* unknownNames([...at, 'recipients'], tool.recipients ?? [], declared, 'argument');
   yield* unknownNames([...at, 'attachments'], tool.attachments ?? [], declared, 'argument');
   yield* unknownNames([...at, 'normalize', 'paths'], tool.normalize?.paths ?? [], declared, 'argument');
+  yield* unknownNames(
+    [...at, 'normalize', 'case'],
+    Object.keys(tool.normalize?.case ?? {}),
+    declared,
+    'argument',
+  );
   yield* unknownNames(
     [...at, 'precondition'],
     tool.precondition ? [tool.precondition.argument] : [],
@@ -71,8 +84,7 @@ function* callFaults(tool: Tool, connector: Connector, at: BundleFault['path']):
   for (const only of field === 'request' ? [] : (['idempotency', 'precondition'] as const)) {
     if (tool[only]) yield { path: [...at, only], message: 'goes only with request' };
   }
-  for (const { path, message } of CALL_KINDS[field].faults(tool, connector))
-    yield { path: [...at, ...path], message };
+  yield* under(at, CALL_KINDS[field].faults(tool, connector));
 }
 
 function* toolFaults(tool: Tool, at: BundleFault['path']): Faults {
@@ -89,9 +101,13 @@ function* toolFaults(tool: Tool, at: BundleFault['path']): Faults {
     };
   }
   for (const [index, { when }] of (tool.risk ?? []).entries()) {
-    yield* conditionFaults([...at, 'risk', index, 'when'], when, { tools: [tool], isRule: false });
+    yield* conditionFaults([...at, 'risk', index, 'when'], when, {
+      tools: [tool],
+      areNamed: true,
+      isRule: false,
+    });
   }
-  yield* attempt([...at, 'arguments'], () => checkSchema(tool.arguments));
+  yield* under(at, categoryFaults(tool));
   yield* argumentFaults(tool, at);
   yield* lookupFaults(tool, at);
 }
@@ -109,17 +125,22 @@ const Draft = z.object({
   limits: entries(z.object({ tools: texts })),
   rules: entries(z.object({ tools: texts, when: text })),
 });
-const DraftTools = z.object({ tools: entries(z.object(Tool.shape)), connectors: entries(Connector) });
+const SoundParts = z.object({
+  tools: entries(z.object(Tool.shape)),
+  connectors: entries(Connector),
+  limits: entries(BundleLimit),
+  webhooks: entries(Webhook),
+});
 
 const named = (names: (string | undefined)[]): Set<string> =>
   new Set(names.filter((name) => name !== undefined));
 
-function* findings(bundle: object): Faults {
+function* findings(bundle: object, { withSchemas } = { withSchemas: true }): Faults {
   const draft = Draft.parse(bundle);
   const integrations = named(draft.integrations.map((each) => each?.id));
   const connectors = named(draft.connectors.map((each) => each?.id));
   const names = named(draft.tools.map((each) => each?.name));
-  const { tools, connectors: whole } = DraftTools.parse(bundle);
+  const { tools, connectors: whole, limits, webhooks } = SoundParts.parse(bundle);
   const connectorsById = new Map(whole.map((connector) => [connector?.id, connector]));
   const byName = new Map(tools.map((tool) => [tool?.name, tool]));
 
@@ -134,19 +155,29 @@ function* findings(bundle: object): Faults {
   for (const [index, tool] of tools.entries()) {
     const connector = draft.tools[index]?.connector;
     yield* unknownNames(['tools', index, 'connector'], connector ? [connector] : [], connectors, 'connector');
+    if (tool && withSchemas) yield* attempt(['tools', index, 'arguments'], () => checkSchema(tool.arguments));
     if (tool) yield* toolFaults(tool, ['tools', index]);
     const reached = connectorsById.get(connector);
     if (tool && reached) yield* callFaults(tool, reached, ['tools', index]);
     yield* outcomeFaults(['tools', index], tool?.outcomes, reached);
   }
-  for (const [index, each] of whole.entries())
+  for (const [index, each] of whole.entries()) {
+    if (each) yield* under(['connectors', index], connectorFaults(each));
     yield* outcomeFaults(['connectors', index], each?.outcomes, each);
+  }
+  for (const [index, each] of webhooks.entries())
+    if (each) yield* under(['webhooks', index], webhookFaults(each));
   for (const [index, limit] of draft.limits.entries()) {
     yield* unknownNames(['limits', index, 'tools'], limit?.tools ?? [], names, 'tool');
+    if (limits[index]) yield* under(['limits', index], limitFaults(limits[index], byName));
   }
   for (const [index, rule] of draft.rules.entries()) {
     yield* unknownNames(['rules', index, 'tools'], rule?.tools ?? [], names, 'tool');
-    const setting = { tools: rule?.tools?.map((name) => byName.get(name)) ?? tools, isRule: true };
+    const setting = {
+      tools: rule?.tools?.map((name) => byName.get(name)) ?? tools,
+      areNamed: rule?.tools !== undefined,
+      isRule: true,
+    };
     if (rule?.when) yield* conditionFaults(['rules', index, 'when'], rule.when, setting);
   }
 }
@@ -155,6 +186,10 @@ function* findings(bundle: object): Faults {
 export function* bundleFaults(bundle: Bundle): Faults {
   for (const finding of findings(bundle)) if (!finding.isWarning) yield finding;
 }
+
+/** What this release would refuse in a bundle that an earlier one accepted. Schemas, which are slow, were checked then. */
+export const storedBundleFaults = (bundle: Bundle): BundleFault[] =>
+  [...findings(bundle, { withSchemas: false })].filter(({ isWarning }) => !isWarning);
 
 /** All that an author should hear about what they wrote: faults of shape, the other faults, and warnings. */
 export const reviewBundle = (written: Json): BundleFault[] => [

@@ -11,7 +11,8 @@ import {
 } from '../../../test/support/fixtures.js';
 import { FACT_SHAPES } from './fact-shapes.js';
 
-const fieldsWith = (when, tool = REFUND) => ({
+const MARKED = { ...REFUND, recipients: ['order'], normalize: { case: { order: 'keep' } } };
+const fieldsWith = (when, tool = MARKED) => ({
   tools: [toolInput(tool)],
   rules: [{ id: 'r', when, then: 'deny' }],
 });
@@ -41,6 +42,8 @@ describe('a condition', () => {
     ['tool.name.length > 1', 'length', 'tool.name has no field'],
     ['tool.name.startWith("a")', 'startWith', 'no function "startWith"'],
     ['startsWith(tool.name, "a")', 'startsWith', 'is called as _.startsWith(_)'],
+    ['args.ordr == 1', 'ordr', 'has the argument "ordr"'],
+    ['has(tool.later)', 'later', 'tool has no field'],
     ['true &&\n  1 = 1', '= 1', 'not CEL'],
   ])('is refused: %s', (when, at, message) => {
     const [fault, ...others] = refusals(when);
@@ -51,13 +54,10 @@ describe('a condition', () => {
     ]);
   });
 
-  it.each(['args.ordr == 1', 'task.attributes.region == "eu"', 'has(tool.later) && tool.later'])(
-    'is applied, with a warning: %s',
-    (when) => {
-      expect(refusals(when)).toEqual([]);
-      expect(review(when)).toMatchObject([{ isWarning: true }]);
-    },
-  );
+  it.each(['task.attributes.region == "eu"'])('is applied, with a warning: %s', (when) => {
+    expect(refusals(when)).toEqual([]);
+    expect(review(when)).toMatchObject([{ isWarning: true }]);
+  });
 
   it('may read any argument of an open schema, and those of its branches', () => {
     expect(review('args.any', { arguments: { additionalProperties: true } })).toEqual([]);
@@ -82,6 +82,7 @@ describe('a finding', () => {
     `a task without the attribute "${name}" gets policy_error; test for it with has()`;
   const NO_VARIABLE =
     'there is no variable "x"; there are args, money, recipients, tool, resources, principal, actor, task, now, risk';
+  const NO_ARGUMENT = expect.stringContaining('no tool that this applies to has the argument "x"');
   const NO_FIELD = 'money has no field "x"; it has amount, currency, minor';
 
   it.each([
@@ -91,8 +92,8 @@ describe('a finding', () => {
     ['{1: x} == {}', fault(4, NO_VARIABLE)],
     ['x.size() > 1', fault(0, NO_VARIABLE)],
     ['money.x', fault(6, NO_FIELD)],
-    ['has(money.x)', warning(10, NO_FIELD)],
-    ['"x" in money && money.x', warning(22, NO_FIELD)],
+    ['has(money.x)', fault(10, NO_FIELD)],
+    ['"x" in money && money.x', fault(22, NO_FIELD)],
     ['"x" == money && money.x', fault(22, NO_FIELD)],
     ['money["minor"].x', fault(15, 'money.minor has no field "x"')],
     ['risk.x', fault(5, 'risk has no field "x"')],
@@ -101,8 +102,8 @@ describe('a finding', () => {
     ['size(1, 2)', fault(0, '"size" is called as size(_) or _.size()')],
     ['"a".contains()', fault(4, '"contains" is called as _.contains(_)')],
     ['"a".replace()', fault(4, '"replace" is called as _.replace(_, _) or _.replace(_, _, _)')],
-    ['args.x', warning(5, 'no tool that this applies to has the argument "x"')],
-    ['has(args.x)', warning(9, 'no tool that this applies to has the argument "x"')],
+    ['args.x', fault(5, NO_ARGUMENT)],
+    ['has(args.x)', fault(9, NO_ARGUMENT)],
     ['has(task.attributes.ab) && task.attributes.a', warning(43, noAttribute('a'))],
   ])('in %s says where and what', (when, finding) => expect(review(when)).toMatchObject([finding]));
 
@@ -112,14 +113,6 @@ describe('a finding', () => {
     'resources.map(r, r).x && [1].all(n, n.x) && tool.all(key, key.x) && type.x',
     '[1].all(task, task.attributes.x)',
   ])('is not made of what is tested for, or cannot be known: %s', (when) => expect(review(when)).toEqual([]));
-
-  it('warns of money that no tool has, unless the condition tests for it', () => {
-    for (const tool of [{}, { money: 'unknown' }])
-      expect(review('money.minor > 1', tool)).toMatchObject([
-        warning(6, 'no tool that this applies to has a known amount of money'),
-      ]);
-    expect(review('has(money.minor) && money.minor > 1', {})).toEqual([]);
-  });
 
   it('is not made of the arguments of a rule for no tool', () => {
     expect(reviewBundle({ rules: [{ id: 'r', when: 'args.x', then: 'deny' }] })).toEqual([]);

@@ -1,11 +1,11 @@
 import { parse } from '@bufbuild/cel';
 import { InvalidInput, orInvalid, type Tool } from '#contracts';
+import { comparisonFaults } from './check-comparison.js';
+import { comparisonsIn, textOf, type Call, type Expression } from './comparisons.js';
 import { celEnvironment, compileCondition } from './conditions.js';
-import { declaredArguments } from './declared-arguments.js';
+import { mayHaveArgument } from './declared-arguments.js';
 import { FACT_SHAPES, type Shape } from './fact-shapes.js';
 
-type Expression = ReturnType<typeof parse>['expr'];
-type Call = Extract<Expression['exprKind'], { case: 'callExpr' }>['value'];
 /** The variables that macros such as `exists` have bound. */
 type Locals = ReadonlyMap<string, Shape>;
 
@@ -20,16 +20,12 @@ export interface ConditionFinding {
 export interface Setting {
   /** The tools that the condition applies to. One that cannot be read is undefined. */
   tools: (Tool | undefined)[];
+  /** It applies to them by name, and not because it applies to every tool. */
+  areNamed?: boolean;
   /** A rule also sees `risk`, which the conditions of a tool's risk levels settle. */
   isRule: boolean;
   /** What the condition can read, if that is not the facts of a call. */
   variables?: ReadonlyMap<string, Shape>;
-}
-
-function textOf(expression: Expression | undefined): string | undefined {
-  const constant =
-    expression?.exprKind.case === 'constExpr' ? expression.exprKind.value.constantKind : undefined;
-  return constant?.case === 'stringValue' ? constant.value : undefined;
 }
 
 /** `a.b.c`, if the expression is no more than that, or than `a["b"].c`. */
@@ -46,14 +42,45 @@ function pathOf(expression: Expression | undefined): string | undefined {
     : undefined;
 }
 
+/** Like `has(money.minor)`, `"minor" in money`, or a conjunction with one of them. */
+function testsMoney(expression: Expression | undefined): boolean {
+  const kind = expression?.exprKind;
+  if (kind?.case === 'selectExpr') return kind.value.testOnly && pathOf(kind.value.operand) === 'money';
+  if (kind?.case !== 'callExpr') return false;
+  const { function: name, args } = kind.value;
+  return name === '@in' ? pathOf(args[1]) === 'money' : name === '_&&_' && args.some(testsMoney);
+}
+
 /** Like `string` or `google.protobuf.Timestamp`. */
 const isType = (path: string): boolean =>
   orInvalid(() => compileCondition(`type(${path}) == type`)({})) === true;
+
+/** The variables that a tool must mark, and the category whose tools are expected to. */
+const MARKS = [
+  {
+    variable: 'recipients',
+    what: 'recipients',
+    fix: 'recipients: [the arguments that hold addresses]',
+    marks: ({ recipients = [] }: Tool) => recipients.length > 0,
+    suggests: 'send',
+  },
+  {
+    variable: 'money',
+    what: 'a known amount of money',
+    fix: 'money: {amount, currency}',
+    marks: ({ money }: Tool) => typeof money === 'object',
+    suggests: 'funds',
+  },
+];
 
 class Inspection {
   readonly #positions: Record<string, number>;
   /** The paths whose presence the condition tests. */
   readonly #tested = new Set<string>();
+  /** The variables that it reads, each with the first place where it does. */
+  readonly #read = new Map<string, Expression>();
+  /** It says what holds for a call with no known amount, as in `!has(money.minor) || …`. */
+  #handlesNoMoney = false;
   readonly #found: (ConditionFinding & { path: string | undefined; unlessTested: boolean })[] = [];
 
   constructor(
@@ -63,13 +90,17 @@ class Inspection {
     const { expr, sourceInfo } = parse(source);
     this.#positions = sourceInfo?.positions ?? {};
     this.#visit(expr, new Map());
+    this.#checkMarks();
+    const tools = setting.tools.filter((tool) => tool !== undefined);
+    for (const comparison of comparisonsIn(expr))
+      for (const message of comparisonFaults(comparison, tools)) this.#note(comparison.at, '', message);
   }
 
   get findings(): ConditionFinding[] {
     const findings = this.#found.flatMap(({ path, unlessTested, message, within, isWarning }) => {
       const isTested =
         path !== undefined && [...this.#tested].some((each) => `${each}.`.startsWith(`${path}.`));
-      return isTested && unlessTested ? [] : [{ message, within, isWarning: isWarning || isTested }];
+      return isTested && unlessTested ? [] : [{ message, within, isWarning }];
     });
     return [...new Map(findings.map((finding) => [finding.message, finding])).values()];
   }
@@ -102,7 +133,7 @@ class Inspection {
         const path = pathOf(at);
         if (path?.startsWith('google.') && isType(path)) return 'any';
         if (kind.value.testOnly && path !== undefined) this.#tested.add(path);
-        return this.#field(at, kind.value.operand, kind.value.field, locals, kind.value.testOnly);
+        return this.#field(at, kind.value.operand, kind.value.field, locals);
       }
       case 'callExpr':
         return this.#call(at, kind.value, locals);
@@ -128,6 +159,7 @@ class Inspection {
   }
 
   #variable(at: Expression, name: string): Shape {
+    if (!this.#read.has(name)) this.#read.set(name, at);
     const known = new Map(this.setting.variables ?? FACT_SHAPES);
     if (this.setting.isRule) known.set('risk', 'value');
     const shape = known.get(name) ?? (isType(name) ? 'any' : undefined);
@@ -137,13 +169,7 @@ class Inspection {
     );
   }
 
-  #field(
-    at: Expression,
-    operand: Expression | undefined,
-    field: string,
-    locals: Locals,
-    isTest = false,
-  ): Shape {
+  #field(at: Expression, operand: Expression | undefined, field: string, locals: Locals): Shape {
     const shape = this.#visit(operand, locals);
     const owner = pathOf(operand);
     if (owner !== undefined && !locals.has(owner.split('.')[0] ?? '')) this.#mayBeMissing(at, owner, field);
@@ -152,20 +178,44 @@ class Inspection {
     const fields = typeof shape === 'object' && 'fields' in shape ? shape.fields : undefined;
     const others = fields ? `; it has ${[...fields.keys()].join(', ')}` : '';
     const message = `${owner ?? 'this value'} has no field "${field}"${others}`;
-    return fields?.get(field) ?? this.#note(at, field, message, isTest ? 'warning' : 'fault');
+    return fields?.get(field) ?? this.#note(at, field, message);
   }
 
   #mayBeMissing(at: Expression, owner: string, field: string): void {
-    const noTool = (has: (tool: Tool) => boolean): boolean =>
-      this.setting.tools.length > 0 && this.setting.tools.every((tool) => tool && !has(tool));
-
-    if (owner === 'args' && noTool((tool) => declaredArguments(tool)?.has(field) ?? true)) {
-      this.#note(at, field, `no tool that this applies to has the argument "${field}"`, 'warning');
-    } else if (owner === 'money' && noTool(({ money }) => typeof money === 'object')) {
-      this.#note(at, field, 'no tool that this applies to has a known amount of money', 'unless tested');
+    const { tools } = this.setting;
+    const [variable, ...path] = [...owner.split('.'), field];
+    if (
+      variable === 'args' &&
+      tools.length > 0 &&
+      tools.every((tool) => tool && !mayHaveArgument(tool, path))
+    ) {
+      const message = `no tool that this applies to has the argument "${path.join('.')}"; correct the name, or declare it in the tool's arguments`;
+      this.#note(at, field, message);
     } else if (owner === 'task.attributes') {
       const message = `a task without the attribute "${field}" gets policy_error; test for it with has()`;
       this.#note(at, field, message, 'unless tested');
+    }
+  }
+
+  /** `recipients` and `money` are empty for a tool that does not mark them, whatever its arguments hold. */
+  #checkMarks(): void {
+    const { tools, areNamed = false } = this.setting;
+    for (const { variable, what, fix, marks, suggests } of MARKS) {
+      const at = this.#read.get(variable);
+      if (!at || (variable === 'money' && this.#handlesNoMoney)) continue;
+      const lacking = tools.filter((tool) => tool !== undefined).filter((tool) => !marks(tool));
+      if (!areNamed && lacking.length > 0 && lacking.length === tools.length) {
+        this.#note(
+          at,
+          variable,
+          `it reads ${variable}, and no tool marks ${what}; give those that it is for ${fix}`,
+        );
+        continue;
+      }
+      for (const { name } of lacking.filter((tool) => areNamed || tool.category === suggests)) {
+        const message = `it reads ${variable}, and the tool ${name} does not mark ${what}; give the tool ${fix}, or do not apply this to it`;
+        this.#note(at, variable, message, areNamed ? 'fault' : 'warning');
+      }
     }
   }
 
@@ -173,7 +223,12 @@ class Inspection {
     const [first, second] = args;
     const [key, member] = [textOf(second), textOf(first)];
     if (name === '_[_]' && key !== undefined) return this.#field(at, first, key, locals);
-    if (name === '@in' && member !== undefined) this.#tested.add(`${pathOf(second) ?? ''}.${member}`);
+    if (name === '@in' && member !== undefined) {
+      const owner = pathOf(second) ?? '';
+      this.#tested.add(`${owner}.${member}`);
+      if (['args', 'money'].includes(owner)) return this.#field(at, second, member, locals);
+    }
+    if ((name === '!_' || name === '_?_:_') && testsMoney(first)) this.#handlesNoMoney = true;
 
     const [shape] = args.map((argument) => this.#visit(argument, locals));
     if (name === '_[_]') return typeof shape === 'object' && 'items' in shape ? shape.items : 'any';
@@ -192,7 +247,7 @@ class Inspection {
   }
 }
 
-/** What is wrong with a CEL condition, or may be. A fault is a part that no call could evaluate. */
+/** What is wrong with a CEL condition, or may be. A fault is a part that no call could evaluate or meet, or that any could slip past. */
 export function conditionFindings(source: string, setting: Setting): ConditionFinding[] {
   const compiled = orInvalid(() => compileCondition(source));
   if (!(compiled instanceof InvalidInput)) return new Inspection(source, setting).findings;

@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, type Tool } from '#contracts';
+import { argumentOf } from './templates.js';
 
 const OPENERS = ['additionalProperties', 'patternProperties', 'unevaluatedProperties'];
 const BRANCHES = ['allOf', 'anyOf', 'oneOf', 'if', 'then', 'else'];
@@ -31,4 +32,17 @@ export function declaredArguments({ arguments: root }: Tool): Set<string> | unde
     schemas.add(target);
   }
   return names;
+}
+
+/** Whether a call could have this argument, and these members inside it. Only a plainly closed object rules one out. */
+export function mayHaveArgument(tool: Tool, path: string[]): boolean {
+  if (declaredArguments(tool)?.has(path[0] ?? '') === false) return false;
+  let schema: Json | undefined = tool.arguments;
+  for (const step of path) {
+    if (!isJsonObject(schema) || !isJsonObject(schema.properties)) return true;
+    const member = argumentOf(schema.properties, step);
+    if (member === undefined) return schema.additionalProperties !== false || 'patternProperties' in schema;
+    schema = member;
+  }
+  return true;
 }

@@ -108,7 +108,7 @@ describe('resources', () => {
   });
 
   it('take any argument as one literal segment', () => {
-    const text = fc.string({ unit: fc.constantFrom(...'a/*%2F:.é'), minLength: 1 });
+    const text = fc.string({ unit: fc.constantFrom(...'a/*%2F:é'), minLength: 1 });
     fc.assert(
       fc.property(text, (order) => {
         const [resource] = resources(order);
@@ -134,9 +134,9 @@ describe('a request', () => {
   const tool = (method: string) => ({ request: { method, path: '/orders/{order}/notes' } });
 
   it.each(['GET', 'DELETE'])('puts other arguments into the query for %s', (method) => {
-    expect(httpRequestOf(aTool(tool(method)), { order: '../a?b#%', note: ['x&y=z', 2] })).toEqual({
+    expect(httpRequestOf(aTool(tool(method)), { order: '..a/?b#%', note: ['x&y=z', 2] })).toEqual({
       method,
-      path: '/orders/..%2Fa%3Fb%23%25/notes?note=x%26y%3Dz&note=2',
+      path: '/orders/..a%2F%3Fb%23%25/notes?note=x%26y%3Dz&note=2',
     });
   });
 
@@ -152,7 +152,7 @@ describe('a request', () => {
     expect(httpRequestOf(aTool(tool('GET')), { order }).path).toBe(`/orders/${order}/notes`);
   });
 
-  it.each([{ order: '' }, { order: '.' }, { order: '..' }, { order: ['1'] }, {}])(
+  it.each([{ order: '' }, { order: '.' }, { order: '..' }, { order: '../a' }, { order: ['1'] }, {}])(
     'is refused with %j in its path, before there is an effect',
     (args) => {
       expect(() => derived(args, { tool: { ...tool('GET'), resources: [] } })).toThrow(

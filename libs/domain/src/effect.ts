@@ -4,13 +4,17 @@ import type { Authority } from './authority.js';
 import type { CatalogTool } from './catalog.js';
 import { CALL_KINDS, callFieldsOf } from './calls/calls.js';
 import { normalizeAttachments, normalizeMoney, normalizeText, resourceVersionOf } from './normalize.js';
-import { resolveRecipients, resourceOfRecipient } from './recipients.js';
+import { namedRecipients, resolveRecipients, resourceOfRecipient } from './recipients.js';
 import { resourcesOf } from './resources.js';
 
 export interface Fingerprinted {
   effect: Effect;
   fingerprint: string;
 }
+
+/** Normalized before the schema, which must judge what is sent, and again after it, for its defaults. */
+const argumentsOf = (tool: CatalogTool, submitted: JsonObject): JsonObject =>
+  normalizeText(tool.definition, tool.checkArguments(normalizeText(tool.definition, submitted)));
 
 /**
  * What a call would do. Identity comes from the grant and risk from the catalog; the agent supplies only arguments.
@@ -23,8 +27,7 @@ export function deriveEffect(
   authority: Authority,
 ): Fingerprinted {
   const { definition, connector } = tool;
-  // Before the schema, which must judge what is sent, and again after it, for its defaults.
-  const args = normalizeText(definition, tool.checkArguments(normalizeText(definition, submitted)));
+  const args = argumentsOf(tool, submitted);
   const money = normalizeMoney(definition, args);
   const { recipients, groups } = resolveRecipients(definition, args, authority);
   const attachments = normalizeAttachments(definition, args);
@@ -60,4 +63,17 @@ export function deriveEffect(
     );
   }
   return { effect, fingerprint: digestBytes(canonical) };
+}
+
+/** The effect as its workload may see it: with each group that it names, and none of their members. */
+export function effectForWorkload(effect: Effect, submitted: JsonObject, authority: Authority): Effect {
+  if (!effect.groups?.length) return effect;
+  const tool = authority.catalog.tool(effect.tool);
+  if (!tool) throw new RangeError('The effect was derived from another bundle.');
+  const named = argumentsOf(tool, submitted);
+  const { recipients, groups } = namedRecipients(tool.definition, named, authority);
+  const addressed = Object.entries(named).filter(([name]) => tool.definition.recipients?.includes(name));
+  const args = { ...effect.arguments, ...Object.fromEntries(addressed) };
+  const resources = [...resourcesOf(tool.definition, args), ...recipients.map(resourceOfRecipient)];
+  return { ...effect, arguments: args, resources, recipients, groups };
 }

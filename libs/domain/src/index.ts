@@ -18,6 +18,7 @@ export * from './exposure.js';
 export * from './facts.js';
 export * from './floor.js';
 export * from './freshness.js';
+export * from './hide-members.js';
 export * from './hours.js';
 export * from './intersection.js';
 export * from './introspection.js';

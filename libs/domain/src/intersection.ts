@@ -9,6 +9,7 @@ import {
   type Reason,
 } from '#contracts';
 import type { CatalogTool } from './catalog.js';
+import { describeResource } from './hide-members.js';
 import { describeHours, isWithinHours } from './hours.js';
 import { firstUncovered } from './permissions.js';
 import { deny, type Ruling } from './ruling.js';
@@ -26,10 +27,14 @@ const outside = (message: string): Reason =>
 export function uncovered(
   holder: string,
   permissions: Permissions,
-  { scope, resources }: Effect,
+  effect: Effect,
+  tool?: CatalogTool,
 ): Reason | undefined {
-  const resource = firstUncovered(permissions, scope, resources);
-  return resource === undefined ? undefined : outside(`${holder} does not hold ${scope} on ${resource}.`);
+  const { scope, resources } = effect;
+  const resource = firstUncovered(permissions, scope, resources, tool?.definition);
+  return resource === undefined
+    ? undefined
+    : outside(`${holder} does not hold ${scope} on ${describeResource(resource, effect)}.`);
 }
 
 function unmetTerm(
@@ -77,20 +82,20 @@ export function outsideAuthority(
   { grant: acting, principal, links }: Standing,
   now: number,
 ): Ruling | undefined {
-  const byUser = uncovered(`The user ${principal.id}`, principal.permissions, effect);
+  const byUser = uncovered(`The user ${principal.id}`, principal.permissions, effect, tool);
   if (byUser) return deny(byUser, 'user', principal.id);
   if (acting.schedule)
     return deny(outside('A schedule calls nothing itself: start a run of it.'), 'task', acting.id);
 
   for (const [index, link] of links.entries()) {
     const { grant, agent, agentPermissions } = link;
-    const byAgent = uncovered(`The agent ${agent.id}`, agentPermissions, effect);
+    const byAgent = uncovered(`The agent ${agent.id}`, agentPermissions, effect, tool);
     if (byAgent) return deny(byAgent, 'agent', agent.id);
 
     const layer = isTask(link, links[index - 1]) ? 'task' : 'delegation';
     const holder = layer === 'task' ? 'The task' : `The delegation to ${agent.id}`;
     const byGrant =
-      uncovered(holder, grant.permissions, effect) ?? unmetTerm(holder, grant, effect, tool, now);
+      uncovered(holder, grant.permissions, effect, tool) ?? unmetTerm(holder, grant, effect, tool, now);
     if (byGrant) return deny(byGrant, layer, grant.id);
   }
   return undefined;

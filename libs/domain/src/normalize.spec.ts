@@ -51,9 +51,10 @@ describe('a path argument', () => {
 
   it('cannot climb by look-alikes, escapes or backslashes, nor hold a wildcard', () => {
     expect(effectOf('docs/\uFF0E\uFF0E\uFF0Fsecret').effect.resources).toEqual(['file:secret']);
-    const { effect } = effectOf('docs/%2e%2e/**');
-    expect(effect.resources).toEqual(['file:docs/%252e%252e/%2A%2A']);
-    expect(httpRequestOf(aTool(tool), effect.arguments).path).toBe('/files/docs/%252e%252e/**');
+    expect(() => effectOf('docs/%2e%2e/secret')).toThrow('only plainly');
+    const { effect } = effectOf('docs/%2f/**');
+    expect(effect.resources).toEqual(['file:docs/%252f/%2A%2A']);
+    expect(httpRequestOf(aTool(tool), effect.arguments).path).toBe('/files/docs/%252f/**');
     expect(() => effectOf('docs\\..\\secret')).toThrow('backslash');
   });
 });

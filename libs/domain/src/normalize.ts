@@ -10,18 +10,25 @@ import {
   type JsonObject,
   type Tool,
 } from '#contracts';
+import { hasDotSegment } from './dot-segments.js';
+import { caseOf } from './letter-case.js';
 import { argumentOf, asText } from './templates.js';
 
 // Each of these gives an argument its one spelling, so that what is checked and shown is what is sent.
 
-function inForm(value: Json, form: string): Json {
-  if (typeof value === 'string') return value.normalize(form);
-  if (Array.isArray(value)) return value.map((each) => inForm(each, form));
-  return isJsonObject(value) ? membersInForm(value, form) : value;
+/** The value with each of its texts changed, at any depth. */
+export function mapTexts(
+  value: Json,
+  change: (text: string) => string,
+  changeKey = (key: string) => key,
+): Json {
+  if (typeof value === 'string') return change(value);
+  if (Array.isArray(value)) return value.map((each) => mapTexts(each, change, changeKey));
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, member]) => [changeKey(key), mapTexts(member, change, changeKey)]),
+  );
 }
-
-const membersInForm = (members: JsonObject, form: string): JsonObject =>
-  Object.fromEntries(Object.entries(members).map(([key, member]) => [key, inForm(member, form)]));
 
 /** Relative, with no empty, `.` or `..` segment. */
 function plainPath(name: string, value: Json): string {
@@ -40,13 +47,24 @@ function plainPath(name: string, value: Json): string {
       `arguments.${name}: is a path, so it must have 1 to ${LIMITS.resourceSegments} segments`,
     );
   }
+  // Writ cannot know how often the downstream decodes, so it cannot resolve these as that would.
+  if (segments.some(hasDotSegment))
+    throw new InvalidInput(`arguments.${name}: is a path, so it can spell . and .. only plainly`);
   return segments.join('/');
 }
 
-/** Unicode comes first, because NFKC can make a slash or a dot. */
-export function normalizeText({ normalize }: Tool, submitted: JsonObject): JsonObject {
+/** Unicode comes first, because NFKC can make a slash, a dot or a capital. */
+export function normalizeText(tool: Tool, submitted: JsonObject): JsonObject {
+  const { normalize } = tool;
   if (!normalize) return submitted;
-  const args = normalize.unicode ? membersInForm(submitted, normalize.unicode) : { ...submitted };
+  const inForm = (text: string): string => (normalize.unicode ? text.normalize(normalize.unicode) : text);
+  const inLowerCase = (text: string): string => inForm(inForm(text).toLowerCase());
+  const args = Object.fromEntries(
+    Object.entries(submitted).map(([name, value]) => [
+      name,
+      mapTexts(value, caseOf(tool, name) === 'lower' ? inLowerCase : inForm),
+    ]),
+  );
   for (const name of normalize.paths) {
     const value = argumentOf(args, name);
     if (value !== undefined)

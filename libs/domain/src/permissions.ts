@@ -1,4 +1,5 @@
-import type { Permissions } from '#contracts';
+import type { Permissions, Tool } from '#contracts';
+import { isLowered, partsFor } from './letter-case.js';
 
 /** The type, then each segment. */
 export function segmentsOf(resource: string): string[] {
@@ -15,16 +16,43 @@ function fits(pattern: string[], segments: string[]): boolean {
 export const matches = (pattern: string, resource: string): boolean =>
   pattern === resource || (pattern.includes('*') && fits(segmentsOf(pattern), segmentsOf(resource)));
 
+/** For each segment of a tool's resource, whether only lowered arguments can have filled it. */
+function loweredSegments(tool: Tool, segments: string[]): boolean[] {
+  const shapes = tool.resources
+    .map(segmentsOf)
+    .filter(([type]) => type === segments[0])
+    .map((template) => partsFor(tool, template, segments.length))
+    .filter((parts) => parts !== undefined);
+  return segments.map(
+    (_, index) => shapes.length > 0 && shapes.every((parts) => isLowered(tool, parts[index] ?? '')),
+  );
+}
+
+/**
+ * Tests patterns against a resource of the tool. Where the downstream ignores letter case, `repo:Acme` and
+ * `repo:acme` are one thing, so a pattern may spell it either way.
+ */
+export function coverageOf(resource: string, tool?: Tool): (pattern: string) => boolean {
+  if (!tool?.normalize?.case) return (pattern) => matches(pattern, resource);
+  const lowered = loweredSegments(tool, segmentsOf(resource));
+  const spelled = (text: string): string[] =>
+    segmentsOf(text).map((segment, index) => (lowered[index] ? segment.toLowerCase() : segment));
+  const segments = spelled(resource);
+  return (pattern) => fits(spelled(pattern), segments);
+}
+
 /** The first resource for which no one entry holds both the scope and the resource. */
 export function firstUncovered(
   permissions: Permissions,
   scope: string,
   resources: string[],
+  tool?: Tool,
 ): string | undefined {
   const entries = permissions.filter(({ scopes }) => scopes.includes(scope));
-  return resources.find(
-    (resource) => !entries.some((entry) => entry.resources.some((pattern) => matches(pattern, resource))),
-  );
+  return resources.find((resource) => {
+    const covers = coverageOf(resource, tool);
+    return !entries.some((entry) => entry.resources.some(covers));
+  });
 }
 
 /**

@@ -16,7 +16,8 @@ export function qualifies(
 ): boolean {
   const user = authority.user(userId);
   if (!user?.active || user.kind !== 'human' || user.risk === 'high') return false;
-  if (firstUncovered(user.permissions, effect.scope, effect.resources) !== undefined) return false;
+  const tool = authority.catalog.tool(effect.tool)?.definition;
+  if (firstUncovered(user.permissions, effect.scope, effect.resources, tool) !== undefined) return false;
   const isInitiator = userId === defaultApprover(effect, authority);
   return role === undefined ? isInitiator : !isInitiator && user.roles.includes(role);
 }

@@ -5,6 +5,7 @@ import {
   reason,
   type Effect,
   type Exposure,
+  type Json,
   type JsonObject,
   type Reason,
   type Recipient,
@@ -35,6 +36,18 @@ function membersOf(address: string, authority: Authority, groups: Map<string, Gr
   return people;
 }
 
+/** @throws InvalidInput */
+function addressesIn(name: string, value: Json): string[] {
+  const addresses = [...new Set(Array.isArray(value) ? value : [value])].map((given) => {
+    const address = Address.safeParse(given).data;
+    if (address !== undefined) return address;
+    throw new InvalidInput(
+      `arguments.${name}: must hold plain addresses like name@example.com, one in each text`,
+    );
+  });
+  return [...new Set(addresses)];
+}
+
 /**
  * Replaces each group in `args` by its members, so that the call goes to them and never to the group.
  * @throws InvalidInput
@@ -52,11 +65,11 @@ export function resolveRecipients(
     const value = argumentOf(args, name);
     if (value === undefined) continue;
     const people = new Set<string>();
-    for (const given of new Set(Array.isArray(value) ? value : [value])) {
-      const named = Address.safeParse(given).data;
-      if (named === undefined)
+    for (const named of addressesIn(name, value)) {
+      // Its token would list the members, and the workload gets that token.
+      if (tool.credential && authority.group(named))
         throw new InvalidInput(
-          `arguments.${name}: must hold plain addresses like name@example.com, one in each text`,
+          `arguments.${name}: cannot name a group in a credential tool; name the people`,
         );
       const members = membersOf(named, authority, groups);
       if (members.length === 0)
@@ -73,6 +86,32 @@ export function resolveRecipients(
     args[name] = Array.isArray(value) ? [...people] : [...people].join(', ');
   }
   return { recipients: [...recipients.values()], groups: [...groups.values()] };
+}
+
+/** The recipients as the call names them. A group stays one, with the count of its members, in `args` too. */
+export function namedRecipients(
+  tool: Tool,
+  args: JsonObject,
+  authority: Authority,
+): Required<Pick<Effect, 'recipients' | 'groups'>> {
+  const named = new Set<string>();
+  for (const name of new Set(tool.recipients)) {
+    const value = argumentOf(args, name);
+    if (value === undefined) continue;
+    const addresses = addressesIn(name, value);
+    for (const address of addresses) named.add(address);
+    args[name] = Array.isArray(value) ? addresses : addresses.join(', ');
+  }
+  const groups: Groups = [];
+  const recipients = [...named].map((address): Recipient => {
+    const nested = new Map<string, Groups[number]>();
+    const people = membersOf(address, authority, nested);
+    const external = people.some((person) => isExternal(domainOf(person), authority));
+    const group = nested.get(address);
+    if (group) groups.push({ ...group, freezable: [...nested.values()].every((each) => each.freezable) });
+    return { address, domain: domainOf(address), external, via: '', ...(group && { count: people.length }) };
+  });
+  return { recipients, groups };
 }
 
 export const resourceOfRecipient = ({ address, domain }: Recipient): string =>

@@ -1,4 +1,5 @@
 import { InvalidInput, LIMITS, type JsonObject, type Tool } from '#contracts';
+import { hasDotSegment } from './dot-segments.js';
 import { argumentOf, asText, piecesOf, PLACEHOLDER, placeholdersIn } from './templates.js';
 
 const ESCAPES: Record<string, string> = { '%': '%25', '/': '%2F', '*': '%2A' };
@@ -14,6 +15,11 @@ function segmentsFor(name: string, args: JsonObject, tool: Tool): string[] {
     if (!/^\P{Cc}+$/u.test(text)) {
       throw new InvalidInput(
         `arguments.${name}: names a resource, so it cannot be empty or hold a control character`,
+      );
+    }
+    if (hasDotSegment(text)) {
+      throw new InvalidInput(
+        `arguments.${name}: names a resource, so it cannot hold the segment . or .. in any spelling, unless its tool lists it in normalize.paths`,
       );
     }
     return piecesOf(tool, name, text).map(toSegment).join('/');

@@ -6,6 +6,7 @@ import { Keyring } from '#crypto';
 import { Database, type Transaction } from '#database';
 import { Consumes } from '#service';
 import { Stage } from '#stage';
+import { BundleWatch } from '../alerts/bundle-watch.js';
 import { ChangeRow } from './change.entity.js';
 
 /** Lets markers gather, which would otherwise cost a fetch and a write each. */
@@ -34,6 +35,7 @@ export class HistoryConsumer {
     private readonly stage: Stage,
     private readonly database: Database,
     private readonly keyring: Keyring,
+    private readonly bundles: BundleWatch,
   ) {}
 
   @Consumes('authority')
@@ -46,9 +48,10 @@ export class HistoryConsumer {
         partition: record.partition,
       };
     };
-    await this.stage.run(records.filter(holdsChange), open, (arrivals) =>
-      this.database.transaction((tx) => file(tx, arrivals)),
-    );
+    await this.stage.run(records.filter(holdsChange), open, async (arrivals) => {
+      await this.database.transaction((tx) => file(tx, arrivals));
+      if (arrivals.some(({ row }) => row.kind === 'bundle')) this.bundles.wake();
+    });
 
     // Markers count too: a decision's position is usually one's.
     const reached = new Map(records.map(({ partition, offset }) => [partition, offset]));

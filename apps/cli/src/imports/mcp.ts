@@ -3,8 +3,8 @@ import { BaseUrl, clip, messageOf, OfferedPage, SECOND, Slug, type OfferedTool }
 import { allOffered } from '#domain';
 import type { Output } from '../remote/command.js';
 import { printDraft, type ConnectorDraft, type Noted } from './draft.js';
-import { loopbackNetworksOf } from './loopback.js';
 import { draftMcp } from './mcp-tools.js';
+import { neededNetworks } from './networks.js';
 
 interface Options extends Output {
   connector?: string;
@@ -35,13 +35,13 @@ async function remote(id: string, baseUrl: string, { tokenEnv, env, network }: O
   if (env) throw new Error('--env goes only with a command.');
   const { StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client');
   const url = new URL(baseUrl);
-  const networks = network ?? loopbackNetworksOf(url.href);
+  const networks = neededNetworks(url.href, network);
   const token = tokenEnv && variable(tokenEnv);
   if (token && !/^[!-~]+$/.test(token)) throw new Error(`${tokenEnv} does not hold a token.`);
   const auth = token ? ({ kind: 'bearer', secret: `${id}-token` } as const) : undefined;
   const notes = [
     ...(auth ? [`Store its token as the secret ${auth.secret}.`] : []),
-    ...(networks ? [] : ['List its networks if it has a non-public address, or uses plain http.']),
+    ...(networks ? [] : ['List its networks if it has a non-public address.']),
   ];
   const headers: Record<string, string> = token ? { authorization: `Bearer ${token}` } : {};
   return {

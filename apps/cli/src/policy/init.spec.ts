@@ -26,8 +26,9 @@ test('the schema takes real bundles, and refuses a misspelt field or category', 
 
 test.each([
   ['http://localhost:8080/a$&b', ['127.0.0.1/32', '::1/128']],
+  ['http://10.1.2.3/a', ['10.1.2.3/32']],
   ['https://shop.example/v2', []],
-])('the connector for %s lists loopback only if it is there', async (api, networks) => {
+])('the connector for %s lists the networks that its address tells', async (api, networks) => {
   const folder = newFolder();
   await init(folder, { api });
   expect(read(folder, 'bundle.yaml').connectors).toMatchObject([{ baseUrl: api, networks }]);
@@ -38,6 +39,7 @@ test('nothing is written over a file, or for an address that is no URL', () => {
   writeFileSync(join(folder, 'scenarios.yaml'), 'mine');
   expect(() => init(folder, { api: 'https://api.example' })).toThrow('scenarios.yaml exists already');
   expect(() => init(folder, { api: 'localhost:8080' })).toThrow('--api');
+  expect(() => init(folder, { api: 'http://shop.example' })).toThrow('--network');
   expect(readdirSync(folder)).toEqual(['scenarios.yaml']);
   expect(read(folder, 'scenarios.yaml')).toBe('mine');
 });

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { BaseUrl, Bundle, validate } from '#contracts';
-import { loopbackNetworksOf } from '../imports/loopback.js';
+import { BaseUrl, Bundle, Networks, validate } from '#contracts';
+import { neededNetworks } from '../imports/networks.js';
 import { report, type Output } from '../remote/command.js';
 
 const starter = (name: string): string => readFileSync(new URL(`starter/${name}`, import.meta.url), 'utf8');
@@ -16,20 +16,28 @@ export function printSchema(): Promise<void> {
   return Promise.resolve();
 }
 
-function bundleFor(api: string): string {
+interface Options extends Output {
+  api: string;
+  network?: string[];
+}
+
+function bundleFor({ api, network }: Options): string {
   validate(
-    z.object({ '--api': BaseUrl.refine((url) => /^https?:/i.test(url), 'must be an http or https URL') }),
-    { '--api': api },
+    z.object({
+      '--api': BaseUrl.refine((url) => /^https?:/i.test(url), 'must be an http or https URL'),
+      '--network': Networks.optional(),
+    }),
+    { '--api': api, '--network': network },
   );
   return starter('bundle.yaml')
-    .replace('networks: []', () => `networks: ${JSON.stringify(loopbackNetworksOf(api) ?? [])}`)
+    .replace('networks: []', () => `networks: ${JSON.stringify(neededNetworks(api, network) ?? [])}`)
     .replace('https://api.example', () => JSON.stringify(api));
 }
 
 /** Writes all of the files, or none if one of them exists. */
-export function init(directory: string, options: Output & { api: string }): Promise<void> {
+export function init(directory: string, options: Options): Promise<void> {
   const files = Object.entries({
-    'bundle.yaml': bundleFor(options.api),
+    'bundle.yaml': bundleFor(options),
     'scenarios.yaml': starter('scenarios.yaml'),
     'bundle.schema.json': `${JSON.stringify(bundleSchema(), null, 2)}\n`,
   }).map(([name, content]) => ({ path: join(directory, name), content }));

@@ -81,7 +81,7 @@ describe('writ check', () => {
   });
 
   it('fails on a warning only when strict, and goes on past a missing file', async () => {
-    const warned = file('warned.yaml', bundle.replace('money.minor', 'args.minor'));
+    const warned = file('warned.yaml', bundle.replace('money.minor', 'task.attributes.minor'));
     expect(await writ('check', warned)).toMatchObject({ code: 0 });
     expect(await writ('check', '--strict', warned)).toMatchObject({ code: 1 });
     expect(await writ('check', '--json', join(folder, 'absent'), warned)).toMatchObject({

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { dataCommand, lazyAction } from '../remote/command.js';
+import { dataCommand, lazyAction, repeated } from '../remote/command.js';
 
 const BUNDLE_OPTION = [
   '--bundle <file>',
@@ -11,6 +11,7 @@ export function addPolicyCommands(program: Command): void {
   dataCommand(program, 'init', 'write a small bundle, its scenarios, and a JSON Schema for editors')
     .argument('[directory]', 'where to write them', '.')
     .option('--api <url>', 'the base URL of your API', 'https://api.example')
+    .option('--network <range>', 'an address range that the connector may reach; repeatable', repeated)
     .action(lazyAction(async () => (await import('./init.js')).init));
 
   program

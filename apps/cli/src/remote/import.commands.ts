@@ -13,6 +13,7 @@ export function addImportCommands(program: Command): void {
       "the connector's id, which also begins each tool's name (default: from the title)",
     )
     .option('--base-url <url>', "use this in place of the description's servers")
+    .option('--network <range>', 'an address range that the connectors may reach; repeatable', repeated)
     .option('--tag <tag>', 'draft only the operations with this tag; may be repeated', repeated)
     .addHelpText(
       'after',

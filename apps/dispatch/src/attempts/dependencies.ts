@@ -1,23 +1,26 @@
-import type { Effect, Grant, RevocationKind } from '#contracts';
+import type { Effect, Grant, Permissions, RevocationKind } from '#contracts';
 import { chainOf, firstUncovered, type Authority } from '#domain';
 import type { VerifiedDossier } from '#dossier';
 
 /** The live elevations that give this grant's agent some right which the effect needs, and which it lacks itself. */
 function elevationsBehind(
   { actor, task }: Grant,
-  { scope, resources }: Effect,
+  { scope, resources, tool }: Effect,
   authority: Authority,
   now: number,
 ): string[] {
   const agent = authority.agent(actor);
-  const lacking = resources.filter((resource) => firstUncovered(agent?.permissions ?? [], scope, [resource]));
+  const definition = authority.catalog.tool(tool)?.definition;
+  const holds = (permissions: Permissions, resource: string): boolean =>
+    firstUncovered(permissions, scope, [resource], definition) === undefined;
+  const lacking = resources.filter((resource) => !holds(agent?.permissions ?? [], resource));
   return authority
     .elevationsOf(actor)
     .filter(
       (each) =>
         each.epoch === agent?.epoch && (each.task ?? task) === task && now < Date.parse(each.expiresAt),
     )
-    .filter(({ permissions }) => lacking.some((resource) => !firstUncovered(permissions, scope, [resource])))
+    .filter(({ permissions }) => lacking.some((resource) => holds(permissions, resource)))
     .map(({ id }) => id);
 }
 

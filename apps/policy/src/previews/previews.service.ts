@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { AuthorityView, LeakScreen, receiveUnscreened } from '#authority-log';
 import { HOUR, PreviewRequest, toMilliseconds, toTime, type Preview, type ReasonCode } from '#contracts';
 import { Database, purge, type Transaction } from '#database';
-import { assess, combine, consentsFor, exposureByDeclaration } from '#domain';
+import { assess, combine, consentsFor, effectForWorkload, exposureByDeclaration } from '#domain';
 import { Lifecycle, type SignedBytes } from '#service';
 import { Exposures } from '../exposure/exposures.js';
 import { lastTryOf } from '../intents/mcp-tries.js';
@@ -49,6 +49,7 @@ export class PreviewsService {
     const { grant, request } = await receiveUnscreened(bytes, PreviewRequest, this.view);
     const leak = await this.screen.report(grant, request);
     return this.database.transaction(async (tx) => {
+      const isTaken = (await takenKeys(tx, [requestKeyOf(grant, request.id)])).size > 0;
       const met = (await Exposures.load(tx, [grant.task])).of(grant.task);
       const call = { grant, data: request.data };
       const situation = {
@@ -64,19 +65,20 @@ export class PreviewsService {
       const salts = await Salts.load(tx, [grant.task], named === undefined ? [] : [named]);
       const assessment = assess(request.data, situation, salts.of(grant.task, named));
       const { effect, fingerprint, verdict, reason, decidedBy, risk, requirements, obligations } = assessment;
-      const isTaken = (await takenKeys(tx, [requestKeyOf(grant, request.id)])).size > 0;
       if (leak) return { verdict: 'deny', reason: leak.reason, decidedBy: { layer: 'intent' }, isTaken };
       const lastTry = await lastTryOf(tx, grant, request);
       if (!effect || !fingerprint || HIDDEN.includes(reason.code))
         return { verdict, reason, decidedBy, isTaken, lastTry };
-      if (verdict === 'deny') return { effect, fingerprint, verdict, reason, decidedBy, isTaken, lastTry };
+      const shown = effectForWorkload(effect, request.data.arguments, authority);
+      if (verdict === 'deny')
+        return { effect: shown, fingerprint, verdict, reason, decidedBy, isTaken, lastTry };
 
       const expiresAt = now + toMilliseconds(authority.catalog.bundle.previews.validFor);
       await keepPreview(tx, assessment, expiresAt);
       const hasConsent =
         verdict === 'require_approval' && consentsFor(requirements, effect, authority, now).length > 0;
       return {
-        effect,
+        effect: shown,
         fingerprint,
         verdict,
         reason,

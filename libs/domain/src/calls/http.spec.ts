@@ -112,7 +112,11 @@ it.each([
   [{ attachments: ['note'] }, {}, []],
   [{ attachments: ['note'] }, { method: 'GET' }, ['attachments: need a request with a body']],
   [{ attachments: ['note'] }, { contentType: FORM }, ['attachments: need a JSON body']],
-  [{}, { method: 'DELETE', body: 'note' }, ['request.body: goes only with POST, PUT or PATCH']],
+  [
+    { category: 'delete' },
+    { method: 'DELETE', body: 'note' },
+    ['request.body: goes only with POST, PUT or PATCH'],
+  ],
   [
     { precondition: { argument: 'note' } },
     { headers: { 'If-Match': 'order' } },

@@ -10,6 +10,7 @@ import {
   type JsonObject,
   type Tool,
 } from '#contracts';
+import { hasDotSegment } from '../dot-segments.js';
 import { argumentOf, asText, piecesOf, PLACEHOLDER, placeholdersIn } from '../templates.js';
 import type { CallFault, CallKind } from './call-kind.js';
 
@@ -44,8 +45,11 @@ const placedArguments = ({ path, query = {}, headers = {}, body }: HttpCall): st
 function fillPath(tool: Tool, template: string, args: JsonObject): string {
   return template.replace(PLACEHOLDER, (_, name: string) => {
     const text = asText(name, argumentOf(args, name), 'goes into the path');
-    if (/^\.{0,2}$/.test(text))
-      throw new InvalidInput(`arguments.${name}: goes into the path, so it cannot be empty, . or ..`);
+    // Some servers decode %2F before they resolve a path.
+    if (text === '' || hasDotSegment(text))
+      throw new InvalidInput(
+        `arguments.${name}: goes into the path, so it cannot be empty, . or .., or hold such a segment in any spelling`,
+      );
     return piecesOf(tool, name, text).map(encodeURIComponent).join('/');
   });
 }

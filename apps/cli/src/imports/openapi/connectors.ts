@@ -8,6 +8,7 @@ import {
   type JsonObject,
 } from '#contracts';
 import { distinct, nameFrom, type ConnectorDraft, type Noted } from '../draft.js';
+import { isPlain, networksOf } from '../networks.js';
 import { listIn, objectIn, textIn, type Description } from './description.js';
 
 type Access = Noted<Pick<ConnectorDraft, 'auth' | 'tls'>>;
@@ -64,6 +65,27 @@ function accessOf(scheme: JsonObject, secret: string): Access {
   throw new InvalidInput(`it needs ${`${type} ${kind}`.trim() || 'an undefined kind of'} authentication`);
 }
 
+/** Plain http reaches only listed networks, so where none are known the draft has https. */
+function reachOf(
+  baseUrl: string,
+  access: Access['value'],
+  given: string[] | undefined,
+): Noted<Pick<ConnectorDraft, 'baseUrl' | 'networks' | 'auth' | 'tls'>> {
+  const networks = given ?? networksOf(baseUrl);
+  const notes: string[] = [];
+  const reachable = (url: string): string => {
+    if (networks || !isPlain(url)) return url;
+    notes.push(
+      `${url} is drafted as https. To keep plain http, import with --network and the server's range.`,
+    );
+    return url.replace(/^http/i, 'https');
+  };
+  const { auth } = access;
+  const value = { baseUrl: reachable(baseUrl), ...(networks && { networks }), ...access };
+  if (auth && 'issuer' in auth) value.auth = { ...auth, issuer: reachable(auth.issuer) };
+  return { value, notes };
+}
+
 /** One connector for each server and way to authenticate that the operations need. */
 export class Connectors {
   readonly #drafts = new Map<string, Noted<ConnectorDraft>>();
@@ -73,6 +95,7 @@ export class Connectors {
     private readonly description: Description,
     private readonly name: string,
     private readonly baseUrl: string | undefined,
+    private readonly networks: string[] | undefined,
   ) {}
 
   /** Those that the tools use, each asking for the OAuth scopes of its own tools. */
@@ -104,13 +127,14 @@ export class Connectors {
     const key = JSON.stringify([baseUrl, access.value]);
     let draft = this.#drafts.get(key);
     if (!draft) {
-      const value = { id: this.name, kind: 'http', baseUrl, ...access.value };
+      const reach = reachOf(baseUrl, access.value, this.networks);
+      const value = { id: this.name, kind: 'http', ...reach.value };
       const { error } = Connector.safeParse(value);
       if (error) throw new InvalidInput(`its connector would be refused: ${describeIssues(error)}`);
-      const notes = /^http:/i.test(baseUrl)
-        ? ['Plain http reaches only the address ranges that you list in networks.']
-        : [];
-      draft = { value: { ...value, id: distinct(this.name, this.#ids) }, notes: [...notes, ...access.notes] };
+      draft = {
+        value: { ...value, id: distinct(this.name, this.#ids) },
+        notes: [...reach.notes, ...access.notes],
+      };
       this.#drafts.set(key, draft);
     }
     return { connector: draft.value, scopes };

@@ -160,3 +160,13 @@ it.each([
   ['', '3.0 or 3.1'],
   ['{"openapi": ', 'neither JSON nor YAML'],
 ])('refuses the file %j', (text, words) => expect(() => new Description(text)).toThrow(words));
+
+it.each([
+  ['http://shop.example', undefined, { baseUrl: 'https://shop.example', networks: [] }],
+  ['http://shop.example', ['10.0.0.0/8'], { baseUrl: 'http://shop.example', networks: ['10.0.0.0/8'] }],
+  ['http://[fd00::1]:81', undefined, { baseUrl: 'http://[fd00::1]:81', networks: ['fd00::1/128'] }],
+])('the server %s, with the networks %j, is drafted so that it can be reached', (url, network, connector) =>
+  expect(drafted({ '/a': { get: {} } }, { servers: [{ url }] }, { network }).connectors).toMatchObject([
+    connector,
+  ]),
+);

@@ -7,6 +7,7 @@ import { toolOf, type Operation } from './operation.js';
 export interface Choices {
   connector?: string | undefined;
   baseUrl?: string | undefined;
+  network?: string[] | undefined;
   tag?: string[] | undefined;
 }
 
@@ -32,10 +33,13 @@ function* operationsOf(description: Description): Generator<Operation | Skipped>
 }
 
 /** @throws InvalidInput */
-export function draftOpenApi(description: Description, { connector, baseUrl, tag: tags }: Choices): Draft {
+export function draftOpenApi(
+  description: Description,
+  { connector, baseUrl, network, tag: tags }: Choices,
+): Draft {
   const title = textIn(objectIn(description.root.info).title).toLowerCase();
   const prefix = connector ?? (nameFrom(title.replaceAll('.', ' ').slice(0, 30)) || 'api');
-  const connectors = new Connectors(description, prefix, baseUrl);
+  const connectors = new Connectors(description, prefix, baseUrl, network);
   const candidates: (Candidate & { scopes: string[] })[] = [];
   const skipped: Skipped[] = [];
 

@@ -1,0 +1,73 @@
+import type { BundleLimit, Connector, Tool, Webhook } from '#contracts';
+
+interface Fault {
+  /** From the part that was checked. */
+  path: (string | number)[];
+  message: string;
+  isWarning?: boolean;
+}
+
+/** A read runs unasked, is allowed to the weakest grant, and is sent again when its answer is lost. */
+export function* categoryFaults({ category, request }: Tool): Generator<Fault> {
+  if (category !== 'read' || !request || !['PUT', 'PATCH', 'DELETE'].includes(request.method)) return;
+  const fitting = request.method === 'DELETE' ? 'delete' : 'write';
+  yield {
+    path: ['category'],
+    message: `cannot be read, because ${request.method} changes data; make it ${fitting}, or a stricter category`,
+  };
+}
+
+function* plainFaults(path: Fault['path'], url: string, networks: string[]): Generator<Fault> {
+  if (networks.length > 0 || !/^http:/i.test(url)) return;
+  yield {
+    path,
+    message:
+      'is plain http, which reaches only listed networks, so no call would work; use https, or list ' +
+      "the server's range in networks, like networks: [10.20.0.0/16]",
+  };
+}
+
+export function* connectorFaults({ baseUrl, networks, auth }: Connector): Generator<Fault> {
+  yield* plainFaults(['baseUrl'], baseUrl, networks);
+  if ('issuer' in auth) yield* plainFaults(['auth', 'issuer'], auth.issuer, auth.networks ?? networks);
+}
+
+export const webhookFaults = ({ url, networks }: Webhook): Generator<Fault> =>
+  plainFaults(['url'], url, networks);
+
+/** Only a tool that marks money is charged to `spend`. A tool that cannot be read is undefined. */
+export function* limitFaults(
+  { spend, categories, tools: names }: BundleLimit,
+  all: ReadonlyMap<string | undefined, Tool | undefined>,
+): Generator<Fault> {
+  const isCounted = ({ category }: Tool): boolean => categories?.includes(category) ?? true;
+  for (const tool of (names ?? []).flatMap((name) => all.get(name) ?? [])) {
+    const path = ['tools'];
+    if (!isCounted(tool)) {
+      yield {
+        path,
+        message: `never counts ${tool.name}, whose category is not in categories; add ${tool.category} there, or take the tool out`,
+      };
+    } else if (spend && !tool.money) {
+      yield {
+        path,
+        message: `the tool ${tool.name} marks no money, so spend never limits it; give it money: {amount, currency}, or take it out of this limit`,
+      };
+    } else if (spend && tool.money === 'unknown') {
+      yield {
+        path,
+        message: `the amount of ${tool.name} is unknown, so spend denies every call of it`,
+        isWarning: true,
+      };
+    }
+  }
+  if (!spend || names) return;
+  const counted = [...all.values()].filter((tool) => !tool || isCounted(tool));
+  if (counted.length > 0 && counted.every((tool) => tool && !tool.money)) {
+    yield {
+      path: ['spend'],
+      message:
+        'no tool that this limit counts marks money, so it never limits anything; give those that move money the field money: {amount, currency}',
+    };
+  }
+}

@@ -10,7 +10,7 @@ import {
 } from '#contracts';
 import type { Authority } from './authority.js';
 import { isWithinHours } from './hours.js';
-import { matches } from './permissions.js';
+import { coverageOf } from './permissions.js';
 import { qualifies } from './quorum.js';
 import { isReason, standingOf } from './standing.js';
 
@@ -80,7 +80,9 @@ export function answers(
     principal === effect.principal &&
     holder === (kind === 'plan' ? effect.task : effect.actor) &&
     tools.some(({ name, version }) => name === effect.tool && version === effect.toolVersion) &&
-    effect.resources.every((resource) => resources.some((pattern) => matches(pattern, resource))) &&
+    effect.resources.every((resource) =>
+      resources.some(coverageOf(resource, authority.catalog.tool(effect.tool)?.definition)),
+    ) &&
     isWithinLimits(effect, limits) &&
     !lacksLimit(effect.tool, limits, authority) &&
     (!hours || isWithinHours(hours, now))

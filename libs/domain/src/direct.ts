@@ -71,7 +71,7 @@ function decideDirect(effect: Effect, user: User, { authority, now }: DirectSitu
   const tool = currentTool(effect, authority);
   if (isReason(tool)) return deny(tool, 'tool', effect.tool);
 
-  const outside = uncovered(`The user ${user.id}`, user.permissions, effect);
+  const outside = uncovered(`The user ${user.id}`, user.permissions, effect, tool);
   if (outside) return deny(outside, 'user', user.id);
 
   // Empty, so that a rule can ask `has(actor.id)`.

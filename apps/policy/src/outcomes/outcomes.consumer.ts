@@ -3,7 +3,7 @@ import { AuthorityView } from '#authority-log';
 import type { BusRecord } from '#bus';
 import { InvalidInput, type Unspent } from '#contracts';
 import { Database, type Transaction } from '#database';
-import { canReach, decide } from '#domain';
+import { canReach, decide, hideMembers } from '#domain';
 import type { VerifiedDossier, VerifiedParcel } from '#dossier';
 import { Consumes, Events } from '#service';
 import { Stage } from '#stage';
@@ -124,10 +124,11 @@ export class OutcomesConsumer {
     for (const dossier of committed) this.telemetry.ended(dossier);
   }
 
-  async #end(row: IntentRow, { dossier, result }: VerifiedParcel, tx: Transaction): Promise<boolean> {
+  async #end(row: IntentRow, { dossier, result: whole }: VerifiedParcel, tx: Transaction): Promise<boolean> {
     const { outcome } = dossier;
     if (!outcome || outcome.sequence <= row.sequence || !canReach(row.state, outcome.status)) return false;
-    const { status: state, sequence, reason } = outcome;
+    const { status: state, sequence } = outcome;
+    const { reason, result } = hideMembers(dossier.decision.effect, outcome.reason, whole);
     Object.assign(row, { state, sequence, reason, result: result ?? null, dossier: null, overdueAt: null });
 
     tx.emit(

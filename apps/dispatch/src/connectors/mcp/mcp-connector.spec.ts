@@ -189,7 +189,7 @@ describe.each(['2026-07-28', '2025-11-25'])('a remote server of %s', (protocol) 
   it.each(['127.0.0.1', 'localhost'])('is not reached at %s outside its networks', async (host) => {
     const { server } = await remote();
     const { send } = setUp(
-      server.connector('crm', { networks: [], baseUrl: server.url.replace('127.0.0.1', host) }),
+      server.connector('crm', { networks: ['10.20.0.0/16'], baseUrl: server.url.replace('127.0.0.1', host) }),
     );
     expect((await send()).reason.code).toBe('destination_refused');
     expect(server.received).toEqual([]);

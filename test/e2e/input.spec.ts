@@ -70,7 +70,7 @@ test('valid, malformed, null-valued, valid: two dead letters and two outcomes', 
 });
 
 test.each([
-  ['a number that would be rounded', '"items":9007199254740993', 'cannot be kept exactly'],
+  ['a number that would be rounded', '"items":0.10000000000000000001', 'cannot be kept exactly'],
   ['half an emoji', '"text":"\\ud83d"', 'half a character'],
   ['a key twice', '"amount":"1.00"', 'duplicate key'],
 ])('an intent with %s is denied by name, and audited', async (_, member, cause) => {

@@ -32,7 +32,7 @@ describeKafka('a restored backup of PostgreSQL', () => {
     const world = await World.create();
     const { shop, admin, rep } = world;
     const send = (holder, intent, id) => holder.workload.send(holder.workload.sign(intent, { id }));
-    const budgeted = await world.task({ limits: { calls: 2, each: { amount: '5', currency: 'AUD' } } });
+    const budgeted = await world.task({ limits: { calls: 2 } });
     const task = await world.task();
     await world.putAgent('clerk');
     const approvedLater = await world.propose(task, refund('1.00'));
@@ -54,7 +54,10 @@ describeKafka('a restored backup of PostgreSQL', () => {
       resources: ['order:o-2'],
       expiresIn: '1h',
     };
-    const consent = await rep.consents.give({ ...terms, limits: { calls: 2 } });
+    const consent = await rep.consents.give({
+      ...terms,
+      limits: { calls: 2, each: { amount: '5', currency: 'AUD' } },
+    });
     await send(consenting, refund('2.00', { order: 'o-2' }), 'consented');
     await world.putAgent('clerk', { delegatesTo: ['specialist'] });
     const { version } = await world.apply((bundle) => bundle.internalDomains.push('other.example'));

@@ -6,7 +6,7 @@ import {
   InvalidInput,
   LIMITS,
   orInvalid,
-  parseJson,
+  parseCall,
   Problem,
   validate,
   type Grant,
@@ -109,7 +109,7 @@ async function read<Request extends WorkloadRequest>(
 ): Promise<{ grant: Grant; request: Request; meter: () => void }> {
   await view.catchUp();
   const { grant, signed } = await authenticate(bytes, view);
-  const request = validate(schema, parseJson(signed.payload));
+  const request = validate(schema, parseCall(signed.payload));
   const stale = staleness(request.time, Date.now());
   if (stale) throw new InvalidInput(`time: ${stale.message}`);
   return { grant, request, meter: () => bytes.meter?.(allowanceOf(grant, view)) };

@@ -4,7 +4,7 @@ import {
   EVENT_TYPES,
   InvalidInput,
   LIMITS,
-  parseJson,
+  parseCall,
   TOPIC_TABLE,
   type PendingReply,
   type Reply,
@@ -30,7 +30,7 @@ function assertReadable({ payload }: Signed): void {
   if (Buffer.byteLength(payload) > LIMITS.requestBytes) {
     throw new InvalidInput(`the intent is larger than ${LIMITS.requestBytes} bytes`);
   }
-  parseJson(payload);
+  parseCall(payload);
 }
 
 /** One integration's intents over the bus. All of its workloads share one subscription to the replies. */

@@ -6,6 +6,7 @@ import {
   InvalidInput,
   Preview,
   PublicJwk,
+  stringifyExactly,
   toTime,
   type DelegationRequest,
   type IntentData,
@@ -108,7 +109,8 @@ export class Workload {
   /** Any request of a workload, as a signed CloudEvent. */
   signRequest(type: string, data: object, attributes: Attributes = {}): Signed {
     const { id = randomUUID(), time = toTime(Date.now()), source = '/writ-client', traceparent } = attributes;
-    return this.#signer.sign({ specversion: '1.0', type, id, source, time, traceparent, data });
+    const payload = stringifyExactly({ specversion: '1.0', type, id, source, time, traceparent, data });
+    return { payload, signature: this.#signer.signBytes(payload) };
   }
 
   sign(intent: Intent, { id = randomUUID(), ...attributes }: Attributes = {}): SignedIntent {

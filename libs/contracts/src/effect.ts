@@ -23,6 +23,8 @@ export const Effect = z.object({
   scope: z.string(),
   resources: z.array(z.string()),
   arguments: JsonObject,
+  /** JSON Pointers to the large integers among the arguments, which are held as text and sent as numbers. */
+  integers: z.array(z.string()).optional(),
   money: z.union([Money, z.literal('unknown')]).optional(),
   /** Present if the tool marks them. Groups are expanded, here and in the arguments. */
   recipients: z.array(Recipient).optional(),

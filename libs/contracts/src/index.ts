@@ -31,6 +31,7 @@ export * from './identities.js';
 export * from './intents.js';
 export * from './introspections.js';
 export * from './invalid-input.js';
+export * from './large-integers.js';
 export * from './ledger.js';
 export * from './limits.js';
 export * from './mcp-server.js';

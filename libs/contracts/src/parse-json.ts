@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { printParseErrorCode, visit, type JSONPath } from 'jsonc-parser';
 import { describePath, InvalidInput, Unreadable } from './invalid-input.js';
+import { isLargeInteger, LargeInteger } from './large-integers.js';
 import { LIMITS } from './limits.js';
-import type { Json } from './primitives.js';
+import type { Json, JsonObject } from './primitives.js';
 
 /** Keeps a byte order mark, so that the text encodes back to the very bytes that were signed. */
 export function decodeText(bytes: Buffer): string {
@@ -25,13 +26,31 @@ function refuse(path: JSONPath, message: string, offset: number): never {
   ]);
 }
 
+/** A string, even one that is cut short, or else a number. */
+const LITERAL = /"[^"\\]*(?:\\.[^"\\]*)*"?|(-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?)/g;
+
+/** The same JSON, with each number that a double would round as a string of its digits. */
+export const quoteInexactNumbers = (text: string): string =>
+  text.replace(LITERAL, (literal, number?: string) =>
+    number === undefined || isExactNumber(number, Number(number)) ? literal : `"${number}"`,
+  );
+
 /**
  * Parses JSON that every reader would understand alike: no duplicate key, no number that a double
  * would round, no half character and no deep nesting.
  * @throws InvalidInput
  */
-export function parseJson(source: string, mostValues = Infinity): Json {
+export const parseJson = (text: string, mostValues = Infinity): Json => parse(text, mostValues, false);
+
+/** Like `parseJson`, for what holds a call's arguments: an integer of up to 40 digits is kept exactly. */
+export const parseCall = (text: string): Json => parse(text, Infinity, true);
+
+/** Like `parseJson`, for a downstream's answer: a number that would be rounded becomes a string. */
+export const parseResult = (text: string): Json => parseJson(quoteInexactNumbers(text));
+
+function parse(source: string, mostValues: number, keepsIntegers: boolean): Json {
   const text = withoutBom(source);
+  const integers: [JSONPath, LargeInteger][] = [];
   const open: Set<string>[] = [];
   let values = 0;
   const count = (offset: number): void => {
@@ -62,9 +81,11 @@ export function parseJson(source: string, mostValues = Infinity): Json {
         if (typeof value === 'string' && !value.isWellFormed()) {
           refuse(path(), 'holds half a character (a lone surrogate)', offset);
         }
-        if (typeof value === 'number' && !isExactNumber(text.slice(offset, offset + length), value)) {
+        if (typeof value !== 'number') return;
+        const literal = text.slice(offset, offset + length);
+        if (keepsIntegers && isLargeInteger(literal)) integers.push([path(), new LargeInteger(literal)]);
+        else if (!isExactNumber(literal, value))
           refuse(path(), 'this number cannot be kept exactly; send it as a string', offset);
-        }
       },
       onError(code, offset, _length, line, column) {
         const message = `not JSON: ${printParseErrorCode(code)}`;
@@ -75,7 +96,15 @@ export function parseJson(source: string, mostValues = Infinity): Json {
     },
     { disallowComments: true },
   );
-  return parseOwnJson(text);
+  return integers.reduce((root, [path, integer]) => put(root, path, integer), parseOwnJson(text));
+}
+
+/** Changes the parent in place, and returns it. */
+function put(parent: Json | undefined, [step, ...below]: JSONPath, value: Json): Json {
+  if (step === undefined) return value;
+  const members = parent as JsonObject;
+  members[step] = put(members[step], below, value);
+  return members;
 }
 
 /** For JSON that Writ wrote itself. The parser's message is dropped because it quotes the input. */

@@ -1,13 +1,14 @@
 import { z } from 'zod';
+import { LargeInteger } from './large-integers.js';
 import { DAY, HOUR, MINUTE, SECOND } from './limits.js';
 
-export type Json = string | number | boolean | null | Json[] | JsonObject;
+export type Json = string | number | boolean | null | LargeInteger | Json[] | JsonObject;
 export interface JsonObject {
   [key: string]: Json;
 }
 
 export const isJsonObject = (value: unknown): value is JsonObject =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
+  typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof LargeInteger);
 
 // Values reach these two from a JSON or YAML parser, so walking them again would prove nothing.
 export const Json = z.custom<Json>((value) => value !== undefined);

@@ -3,7 +3,8 @@ import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
 import { RE2JS } from 're2js';
-import { clip, InvalidInput, messageOf, type JsonObject } from '#contracts';
+import { clip, InvalidInput, isLargeInteger, messageOf, type JsonObject } from '#contracts';
+import { hasLongDigits, withIntegersAt, withStandIns } from './large-integers.js';
 
 /** Linear in time, so that no argument can stall a service on a careless `pattern`. */
 const linearRegExp = Object.assign(
@@ -56,6 +57,12 @@ function describe({ instancePath, message = 'is invalid', params }: ErrorObject,
   return `${path}: ${message}${allowedValues ? ` ${clip(JSON.stringify(allowedValues), 500)}` : ''}`;
 }
 
+const wantsNumber = ({ keyword, schema, data }: ErrorObject): boolean =>
+  keyword === 'type' &&
+  /integer|number/.test(String(schema)) &&
+  typeof data === 'string' &&
+  isLargeInteger(data);
+
 /** Returns the arguments with their defaults filled in. @throws InvalidInput */
 export type ArgumentCheck = (submitted: JsonObject) => JsonObject;
 
@@ -65,16 +72,34 @@ export function compileArguments(schema: JsonObject): ArgumentCheck {
   const { $schema, ...body } = schema;
   if ('$async' in body) throw new InvalidInput('$async is not supported');
 
-  let isValid: ValidateFunction;
-  try {
-    // An engine of its own, so that no `$id` leaks from one tool or tenant to another.
-    isValid = formats.default(new Engine(OPTIONS)).compile({ unevaluatedProperties: false, ...body });
-  } catch (error) {
-    throw new InvalidInput(messageOf(error));
-  }
+  const compile = (options: Options): ValidateFunction => {
+    try {
+      // An engine of its own, so that no `$id` leaks from one tool or tenant to another.
+      return formats.default(new Engine(options)).compile({ unevaluatedProperties: false, ...body });
+    } catch (error) {
+      throw new InvalidInput(messageOf(error));
+    }
+  };
+  const isValid = compile(OPTIONS);
+  const fill = (args: JsonObject): JsonObject | undefined => {
+    const { copy, restore } = withStandIns(args);
+    return isValid(copy) ? restore() : undefined;
+  };
+
+  // Many agents cannot write a large integer but as text, so its digits count as one where the schema wants one.
+  let findAll: ValidateFunction | undefined;
+  const fillWithDigits = (args: JsonObject): JsonObject | undefined => {
+    if (!hasLongDigits(args)) return undefined;
+    findAll ??= compile({ ...OPTIONS, allErrors: true, verbose: true });
+    findAll(withStandIns(args).copy);
+    const pointers = (findAll.errors ?? []).filter(wantsNumber).map(({ instancePath }) => instancePath);
+    findAll.errors = null;
+    return fill(withIntegersAt(args, pointers));
+  };
+
   return (submitted) => {
-    const filled = structuredClone(submitted);
-    if (isValid(filled)) return filled;
+    const filled = fill(submitted) ?? fillWithDigits(submitted);
+    if (filled) return filled;
     const faults = (isValid.errors ?? []).slice(-3).map((error) => describe(error, JSON.stringify(body)));
     throw new InvalidInput(faults.join('; '));
   };

@@ -3,6 +3,7 @@ import { canonicalJson, digestBytes } from '#crypto';
 import type { Authority } from './authority.js';
 import type { CatalogTool } from './catalog.js';
 import { CALL_KINDS, callFieldsOf } from './calls/calls.js';
+import { storedArguments } from './large-integers.js';
 import { normalizeAttachments, normalizeMoney, normalizeText, resourceVersionOf } from './normalize.js';
 import { namedRecipients, resolveRecipients, resourceOfRecipient } from './recipients.js';
 import { resourcesOf } from './resources.js';
@@ -49,7 +50,7 @@ export function deriveEffect(
     category: definition.category,
     scope: definition.scope,
     resources: [...resourcesOf(definition, args), ...(recipients ?? []).map(resourceOfRecipient)],
-    arguments: args,
+    ...storedArguments(args),
     money,
     recipients,
     groups,

@@ -1,12 +1,14 @@
 import type { CelInput } from '@bufbuild/cel';
 import { timestampFromMs } from '@bufbuild/protobuf/wkt';
-import { isJsonObject, minorUnits, type Effect, type Json, type User } from '#contracts';
+import { isJsonObject, LargeInteger, minorUnits, type Effect, type Json, type User } from '#contracts';
 import type { Facts } from './conditions.js';
 import type { Situation } from './decide.js';
+import { exactArguments } from './large-integers.js';
 import type { Standing } from './standing.js';
 
 /** Objects become maps: the evaluator would take one with a `$typeName` key for a protobuf message. */
 export function toCel(value: Json): CelInput {
+  if (value instanceof LargeInteger) return BigInt(value.digits);
   if (Array.isArray(value)) return value.map(toCel);
   return isJsonObject(value)
     ? new Map(Object.entries(value).map(([key, member]) => [key, toCel(member)]))
@@ -17,7 +19,7 @@ export function toCel(value: Json): CelInput {
 export function callFacts(effect: Effect, principal: User, now: number): Facts {
   const { money } = effect;
   return {
-    args: toCel(effect.arguments),
+    args: toCel(exactArguments(effect)),
     money: typeof money === 'object' ? { ...money, minor: minorUnits(money) } : new Map(),
     recipients: toCel(effect.recipients ?? []),
     tool: { name: effect.tool, category: effect.category, scope: effect.scope, connector: effect.connector },

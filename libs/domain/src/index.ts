@@ -22,6 +22,7 @@ export * from './hide-members.js';
 export * from './hours.js';
 export * from './intersection.js';
 export * from './introspection.js';
+export { exactArguments } from './large-integers.js';
 export * from './matchable.js';
 export * from './obligations.js';
 export * from './permissions.js';

@@ -1,4 +1,4 @@
-import { InvalidInput, type Json, type JsonObject, type Tool } from '#contracts';
+import { InvalidInput, isJsonObject, type Json, type JsonObject, type Tool } from '#contracts';
 
 export const PLACEHOLDER = /\{([^{}]+)\}/g;
 
@@ -13,7 +13,7 @@ export const argumentOf = (args: JsonObject, name: string): Json | undefined =>
 /** @throws InvalidInput */
 export function asText(name: string, value: Json | undefined, use: string): string {
   if (value === undefined) throw new InvalidInput(`arguments.${name}: is required, because it ${use}`);
-  if (typeof value === 'object')
+  if (value === null || Array.isArray(value) || isJsonObject(value))
     throw new InvalidInput(`arguments.${name}: must be text, a number or a boolean, because it ${use}`);
   return String(value);
 }

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { json } from 'node:stream/consumers';
+import { text as read } from 'node:stream/consumers';
 import { NodeStreamableHTTPServerTransport, toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, Server } from '@modelcontextprotocol/server';
 import { pinOf } from '#domain';
@@ -51,9 +51,10 @@ export class McpDownstream {
   readonly #modern = toNodeHandler(createMcpHandler(() => this.#newServer()));
   readonly #http = createServer(async (incoming, response) => {
     const { method, headers } = incoming;
-    const body = method === 'POST' ? await json(incoming) : undefined;
+    const text = await read(incoming);
+    const body = method === 'POST' ? JSON.parse(text) : undefined;
     this.received.push({ method, headers, body });
-    if ((await this.intercept({ method, headers, body }, response)) === true) return;
+    if ((await this.intercept({ method, headers, body, text }, response)) === true) return;
     if (this.protocol === '2026-07-28') return this.#modern(incoming, response, body);
 
     const id = headers['mcp-session-id'];

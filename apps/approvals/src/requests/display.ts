@@ -1,4 +1,5 @@
 import {
+  stringifyExactly,
   visible,
   type Category,
   type Decision,
@@ -7,7 +8,7 @@ import {
   type Recipient,
   type Unverified,
 } from '#contracts';
-import { riskOfCategory, shownExposure } from '#domain';
+import { exactArguments, riskOfCategory, shownExposure } from '#domain';
 
 const CONSEQUENCES: Record<Category, string> = {
   read: 'The agent reads this data.',
@@ -63,9 +64,9 @@ export function displayOf(
     destination: visible(effect.destination),
     resources: effect.resources.map(visible),
     amount: money,
-    arguments: Object.entries(effect.arguments).map(([name, value]) => ({
+    arguments: Object.entries(exactArguments(effect)).map(([name, value]) => ({
       name: visible(name),
-      value: visible(JSON.stringify(value)),
+      value: visible(stringifyExactly(value)),
     })),
     risk: risk ?? riskOfCategory(effect.category),
     recipients: recipients?.toSorted((a, b) => Number(b.external) - Number(a.external)),

@@ -3,7 +3,7 @@ import {
   AUDIT_SCHEMA,
   JsonObject,
   orInvalid,
-  parseJson,
+  parseCall,
   wellFormed,
   type AuditRecord,
   type Decision,
@@ -100,7 +100,7 @@ export function correlate(intent: string, decision: Decision, known: Map<string,
         : { fingerprint: decision.fingerprintSalt, result: decision.salt },
     arguments:
       effect?.arguments ??
-      Submitted.safeParse(orInvalid(() => parseJson(intent))).data?.data.arguments ??
+      Submitted.safeParse(orInvalid(() => parseCall(intent))).data?.data.arguments ??
       null,
     unverified: decision.unverified ?? null,
     redacted: false,

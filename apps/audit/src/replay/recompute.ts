@@ -1,7 +1,7 @@
 import {
   IntentRequest,
   Obligations,
-  parseJson,
+  parseCall,
   reason,
   validate,
   type Decision,
@@ -63,7 +63,7 @@ function again({ intent, decision, ruling }: Past, authority: Authority, isTrial
     const obligations = strictest([Obligations.parse(decision.obligations), today.obligations]);
     return { ...today, verdict: 'allow', reason: reason('allowed', ''), obligations };
   }
-  const { data } = validate(IntentRequest, parseJson(intent));
+  const { data } = validate(IntentRequest, parseCall(intent));
   // Under another bundle, the agent would have previewed that bundle's tool.
   return assess(
     isTrial ? { ...data, fingerprint: undefined, toolVersion: undefined } : data,

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
 import type { z } from 'zod';
-import { decodeText, messageOf, parseJson, parseYaml, validate } from '#contracts';
+import { decodeText, messageOf, parseJson, parseYaml, validate, type Json } from '#contracts';
 
 export const STDIN = '-';
 
@@ -22,9 +22,10 @@ export async function withFile<Value>(file: string, use: (bytes: Buffer) => Valu
 export const readInput = <Schema extends z.ZodType>(
   file: string,
   schema: Schema,
+  readJson: (text: string) => Json = parseJson,
 ): Promise<z.output<Schema>> =>
   withFile(file, (bytes) => {
-    const parse = formatOf(file) === 'json' ? parseJson : parseYaml;
+    const parse = formatOf(file) === 'json' ? readJson : parseYaml;
     return validate(schema, parse(decodeText(bytes)));
   });
 

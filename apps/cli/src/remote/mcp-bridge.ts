@@ -11,7 +11,7 @@ import {
   type RequestId,
 } from '@modelcontextprotocol/client';
 import { requestMcpToken, type GrantProof } from '#client';
-import { MCP_PATH, messageOf, MINUTE, readMcpMessage, type McpToken } from '#contracts';
+import { MCP_PATH, messageOf, MINUTE, readMcpMessage, stringifyExactly, type McpToken } from '#contracts';
 import { remark } from './terminal.js';
 
 /** Renews ahead of the expiry, and when a token is refused all the same. */
@@ -29,8 +29,11 @@ const write = (message: object): void => void process.stdout.write(`${JSON.strin
 
 /** Relays MCP between standard input and output and the gateway, until the input ends. It speaks no protocol itself. */
 export async function bridge(url: string, proof: GrantProof): Promise<void> {
+  // The SDK would write a large integer as text, so its body is swapped for one that keeps the number.
+  const exact = new Map<unknown, string>();
   const gateway = new StreamableHTTPClientTransport(new URL(url.replace(/\/+$/, '') + MCP_PATH), {
     authProvider: tokensFor(url, proof),
+    fetch: (target, init) => fetch(target, { ...init, body: exact.get(init?.body) ?? init?.body }),
   });
   let greeting: RequestId | undefined;
   gateway.onmessage = (message) => {
@@ -47,6 +50,8 @@ export async function bridge(url: string, proof: GrantProof): Promise<void> {
     if (!isJSONRPCRequest(message)) return gateway.send(message).catch(() => undefined);
     const { id } = message;
     if (isInitializeRequest(message)) greeting = id;
+    const body = JSON.stringify(message);
+    exact.set(body, stringifyExactly(message));
     await gateway.send(message).catch((error: unknown) => {
       write({
         jsonrpc: '2.0',
@@ -54,6 +59,7 @@ export async function bridge(url: string, proof: GrantProof): Promise<void> {
         error: { code: ProtocolErrorCode.InternalError, message: messageOf(error) },
       });
     });
+    exact.delete(body);
   }
 
   // Latin-1 keeps each byte, so that what is not UTF-8 is refused and not mended.

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Workload } from '#client';
-import { InvalidInput, JsonObject, orInvalid, parseJson, type Json } from '#contracts';
+import { InvalidInput, JsonObject, orInvalid, parseCall, type Json } from '#contracts';
 import { readInput, withFile } from './input.js';
 
 function readPair(pair: string): [string, Json] {
@@ -8,7 +8,7 @@ function readPair(pair: string): [string, Json] {
   if (name === undefined || text === undefined) {
     throw new InvalidInput(`"${pair}" must be name=text, or name:=JSON`);
   }
-  const value = isJson ? orInvalid(() => parseJson(text)) : text;
+  const value = isJson ? orInvalid(() => parseCall(text)) : text;
   if (value instanceof InvalidInput) throw new InvalidInput(`${name}: ${value.message}`);
   return [name, value];
 }
@@ -51,7 +51,9 @@ export async function attachFiles(
 
 /** A tool's arguments, from a file and from the command line. No type is guessed: `zip=02134` stays text. */
 export async function readToolArguments(pairs: string[], file: string | undefined): Promise<JsonObject> {
-  const values = new Map(Object.entries(file === undefined ? {} : await readInput(file, JsonObject)));
+  const values = new Map(
+    Object.entries(file === undefined ? {} : await readInput(file, JsonObject, parseCall)),
+  );
   for (const [name, value] of pairs.map(readPair)) {
     if (values.has(name)) throw new InvalidInput(`the argument ${name} is given twice`);
     values.set(name, value);

@@ -1,6 +1,6 @@
 import { EFFECT_DETAILS, SECOND, type Act, type EffectDetails, type WritClaims } from '#contracts';
 import { canonicalJson, digestBytes, digestJson } from '#crypto';
-import { httpRequestOf, requestUrlOf, type CatalogTool } from '#domain';
+import { exactArguments, httpRequestOf, requestUrlOf, type CatalogTool } from '#domain';
 import type { VerifiedDossier } from '#dossier';
 
 /** Keeps a token under the 8 KiB that many servers allow a header. */
@@ -22,7 +22,7 @@ function requestOf({
   tool: { definition, connector },
 }: Order): EffectDetails['request'] {
   if (!definition.request || effect.attachments?.length) return undefined;
-  const { method, path, body = '' } = httpRequestOf(definition, effect.arguments);
+  const { method, path, body = '' } = httpRequestOf(definition, exactArguments(effect));
   const { pathname, search } = requestUrlOf(connector.baseUrl, path);
   return { method, targetDigest: digestBytes(pathname + search), bodyDigest: digestBytes(body) };
 }

@@ -1,4 +1,11 @@
-import { InvalidInput, orInvalid, parseOwnJson, type Json, type Result } from '#contracts';
+import {
+  InvalidInput,
+  orInvalid,
+  parseOwnJson,
+  quoteInexactNumbers,
+  type Json,
+  type Result,
+} from '#contracts';
 
 /** What a downstream said, as it is judged. Only `result` is scrubbed, so nothing else of it may be passed on. */
 export interface Answer {
@@ -14,9 +21,9 @@ export interface Answer {
   result: Result;
 }
 
-/** Laxer than a result's parsing, which must keep the JSON exactly: a long decimal is no reason to doubt a call. */
+/** Laxer than a result's parsing, which must keep the JSON exactly: a key given twice is no reason to doubt a call. */
 export function valueOfText(text: string): Json {
   if (text.trim() === '') return null;
-  const value = orInvalid(() => parseOwnJson(text));
+  const value = orInvalid(() => parseOwnJson(quoteInexactNumbers(text)));
   return value instanceof InvalidInput ? text : value;
 }

@@ -1,5 +1,5 @@
 import { isSignedBy } from '#authority-log';
-import { IntentRequest, orInvalid, parseJson, reason, validate, type Grant, type Reason } from '#contracts';
+import { IntentRequest, orInvalid, parseCall, reason, validate, type Grant, type Reason } from '#contracts';
 import { digestJson, salted } from '#crypto';
 import { answers, decide, deny, deriveEffect, isReason, unmet, type Authority, type Ruling } from '#domain';
 import { situationOf, type VerifiedDossier } from '#dossier';
@@ -13,7 +13,7 @@ function isAsProposed(
   authority: Authority,
 ): boolean {
   const again = orInvalid(() => {
-    const { data } = validate(IntentRequest, parseJson(intent.payload));
+    const { data } = validate(IntentRequest, parseCall(intent.payload));
     const tool = authority.catalog.tool(data.tool);
     return (
       tool && isSignedBy(grant, intent) && deriveEffect(tool, data.arguments, grant, authority).fingerprint

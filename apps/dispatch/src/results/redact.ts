@@ -1,4 +1,4 @@
-import { InvalidInput, isJsonObject, orInvalid, parseJson, type Json } from '#contracts';
+import { InvalidInput, isJsonObject, orInvalid, parseResult, type Json } from '#contracts';
 import { SCRUBBED } from '#egress';
 import { mapChildren, stepsOf } from './pointer.js';
 
@@ -19,7 +19,7 @@ export function redact(body: Json, fields: string[]): Json {
   };
 
   function walkText(text: string, pointers: string[][]): string {
-    const inner = orInvalid(() => parseJson(text));
+    const inner = orInvalid(() => parseResult(text));
     if (inner instanceof InvalidInput) return quoted.some((name) => text.includes(name)) ? blank() : text;
     const before = blanks;
     const visible = walk(inner, [...pointers, ...fromRoot]);

@@ -1,4 +1,4 @@
-import { clip, InvalidInput, LIMITS, orInvalid, parseJson, type Result, type Tool } from '#contracts';
+import { clip, InvalidInput, LIMITS, orInvalid, parseResult, type Result, type Tool } from '#contracts';
 import { UNSAFE_TAIL } from '#egress';
 
 /** More than a result holds, so that a secret which straddles the cap is still whole when it is scrubbed. */
@@ -20,6 +20,6 @@ export function resultOfText(
     return { body, ...about, truncated: true };
   }
   if (clean === '') return { body: null, ...about, truncated: false };
-  const json = mayBeJson ? orInvalid(() => parseJson(clean)) : clean;
+  const json = mayBeJson ? orInvalid(() => parseResult(clean)) : clean;
   return { body: json instanceof InvalidInput ? clean : json, ...about, truncated: false };
 }

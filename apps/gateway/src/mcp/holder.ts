@@ -11,6 +11,7 @@ import {
   Reply,
   SECOND,
   SIGNATURE_HEADER,
+  stringifyExactly,
   toTime,
   type JsonObject,
 } from '#contracts';
@@ -78,7 +79,8 @@ export class Holder {
     prefer?: string,
   ): Promise<Shape> {
     const event = { specversion: '1.0', type, id, source: '/writ/mcp', time: toTime(Date.now()), data };
-    const { payload, signature } = this.#signer.sign(event);
+    const payload = stringifyExactly(event);
+    const signature = this.#signer.signBytes(payload);
     return this.services.post(collection, answer, {
       headers: { 'content-type': CLOUD_EVENT_TYPE, [SIGNATURE_HEADER]: signature, prefer },
       body: payload,

@@ -76,7 +76,11 @@ const calling = (values) =>
   `{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"a","arguments":${values}}}`;
 
 test.each([
-  [calling('{"items":9007199254740993}'), 7, 'params.arguments.items: this number cannot be kept exactly'],
+  [
+    calling('{"items":0.10000000000000000001}'),
+    7,
+    'params.arguments.items: this number cannot be kept exactly',
+  ],
   [calling('{"to":"a","to":"b"}'), 7, 'params.arguments.to: duplicate key'],
   [`[${PING}]`, undefined, 'no batch'],
   ['', undefined, 'not JSON'],

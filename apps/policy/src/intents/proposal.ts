@@ -6,7 +6,7 @@ import {
   InvalidInput,
   JsonObject,
   orInvalid,
-  parseJson,
+  parseCall,
   parseOwnJson,
   validate,
   withoutBom,
@@ -49,7 +49,7 @@ function requestIdOf(payload: string, content: unknown): string {
 /** What tells a repeat from another call under the same request id. */
 export function submittedIn(
   { payload }: Signed,
-  content: unknown = orInvalid(() => parseJson(payload)),
+  content: unknown = orInvalid(() => parseCall(payload)),
 ): Pick<Proposal, 'submission' | 'tool'> {
   const submitted = Submitted.safeParse(content).data?.data;
   return { submission: submitted ? digestJson(submitted) : digestBytes(payload), tool: submitted?.tool };
@@ -57,7 +57,7 @@ export function submittedIn(
 
 /** @throws InvalidInput when there is no request id to answer under */
 export function readProposal({ grant, signed }: Authenticated): Proposal {
-  const content = orInvalid(() => parseJson(signed.payload));
+  const content = orInvalid(() => parseCall(signed.payload));
   const requestId = requestIdOf(signed.payload, content);
   return {
     grant,

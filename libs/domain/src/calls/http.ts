@@ -4,6 +4,7 @@ import {
   headerKey,
   InvalidInput,
   isJsonObject,
+  stringifyExactly,
   type Connector,
   type HttpCall,
   type Json,
@@ -90,12 +91,12 @@ function bodyOf({ body: whole, contentType }: HttpCall, args: JsonObject, rest: 
   if (whole === undefined) {
     return contentType === FORM
       ? urlEncoded(rest, 'goes into a form')
-      : JSON.stringify(Object.fromEntries(rest.map(({ name, value }) => [name, value])));
+      : stringifyExactly(Object.fromEntries(rest.map(({ name, value }) => [name, value])));
   }
   if (rest[0]) throw new InvalidInput(`arguments.${clip(rest[0].name, 100)}: has no place in the request`);
   const body = argumentOf(args, whole);
   if (body === undefined) return undefined;
-  if (contentType !== FORM) return JSON.stringify(body);
+  if (contentType !== FORM) return stringifyExactly(body);
   if (!isJsonObject(body))
     throw new InvalidInput(`arguments.${whole}: must be an object, because it is a form`);
   const fields = Object.entries(body).map(([name, value]) => ({ name, argument: `${whole}.*`, value }));

@@ -1,5 +1,6 @@
 import {
   InvalidInput,
+  stringifyExactly,
   type BoundValue,
   type Connector,
   type Effect,
@@ -9,6 +10,7 @@ import {
   type QueryParameter,
   type Tool,
 } from '#contracts';
+import { exactArguments } from '../large-integers.js';
 import { argumentOf } from '../templates.js';
 import type { CallFault, CallKind } from './call-kind.js';
 import { sqlWords, verbsIn } from './sql-words.js';
@@ -28,7 +30,7 @@ const ACTING_FUNCTION = new RegExp(
   ].join('|')}))$`,
 );
 
-const plainText = (value: Json): string => (typeof value === 'string' ? value : JSON.stringify(value));
+const plainText = (value: Json): string => (typeof value === 'string' ? value : stringifyExactly(value));
 
 function arrayLiteral(value: Json): string {
   if (Array.isArray(value)) return `{${value.map(arrayLiteral).join(',')}}`;
@@ -39,7 +41,7 @@ function argumentText(parameter: string | { json: string }, args: JsonObject): s
   const name = typeof parameter === 'string' ? parameter : parameter.json;
   const value = argumentOf(args, name);
   if (value === undefined) return null;
-  if (typeof parameter !== 'string') return JSON.stringify(value);
+  if (typeof parameter !== 'string') return stringifyExactly(value);
   if (value === null) return null;
   const text = Array.isArray(value) ? arrayLiteral(value) : plainText(value);
   if (text.includes('\0')) throw new InvalidInput(`arguments.${name}: holds a NUL, which PostgreSQL refuses`);
@@ -60,10 +62,12 @@ export const boundValuesOf = ({ tenant, principal, actor, task }: Effect): Recor
 });
 
 /** $1, $2 and so on, in PostgreSQL's text format. */
-export const parametersOf = ({ parameters }: QueryCall, effect: Effect): (string | null)[] =>
-  parameters.map((each) =>
-    isBound(each) ? boundValuesOf(effect)[each.writ] : argumentText(each, effect.arguments),
+export const parametersOf = ({ parameters }: QueryCall, effect: Effect): (string | null)[] => {
+  const args = exactArguments(effect);
+  return parameters.map((each) =>
+    isBound(each) ? boundValuesOf(effect)[each.writ] : argumentText(each, args),
   );
+};
 
 export const databaseOf = ({ baseUrl }: Connector): string | undefined =>
   /^\/([\w$.-]{1,63})\/?$/.exec(new URL(baseUrl).pathname)?.[1];

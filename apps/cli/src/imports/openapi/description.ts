@@ -47,7 +47,7 @@ export class Description {
     let value: Json | undefined = this.root;
     for (const token of reference.split('/').slice(1)) {
       const step = unescape(token).replaceAll('~1', '/').replaceAll('~0', '~');
-      if (typeof value !== 'object' || value === null || !Object.hasOwn(value, step))
+      if (!(Array.isArray(value) || isJsonObject(value)) || !Object.hasOwn(value, step))
         throw new InvalidInput(`the reference ${reference} leads nowhere`);
       value = Array.isArray(value) ? value[Number(step)] : value[step];
     }

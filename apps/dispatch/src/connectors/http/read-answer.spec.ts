@@ -34,7 +34,7 @@ describe('a result', () => {
     expect(await read(ECHO, { 'content-encoding': encoding })).toMatchObject({ body: '', truncated: true });
   });
 
-  it.each(['{"id": 9007199254740993}', '{"a": 1, "a": 2}', '"\\ud83d"', '<html>'])(
+  it.each(['{"a": 1, "a": 2}', '"\\ud83d"', '<html>'])(
     'stays text where JSON would not keep %s',
     async (text) => expect((await read(text, { 'content-type': 'application/json' })).body).toBe(text),
   );

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { Attachment, type Json } from '#contracts';
-import { httpRequestOf, type HttpRequest } from '#domain';
+import { exactArguments, httpRequestOf, type HttpRequest } from '#domain';
 import type { Errand } from '../connector.js';
 
 export interface Request extends Omit<HttpRequest, 'headers' | 'body'> {
@@ -32,7 +32,7 @@ function withContents({ effect, tool: { definition }, contents }: Errand): Reque
     const { name, mediaType, digest } = Attachment.parse(reference);
     return { name, mediaType, content: mark + digest + mark };
   };
-  const args = Object.entries(effect.arguments).map(([name, value]): [string, Json] => [
+  const args = Object.entries(exactArguments(effect)).map(([name, value]): [string, Json] => [
     name,
     definition.attachments?.includes(name) ? inline(value) : value,
   ]);
@@ -59,7 +59,7 @@ export function requestOf(errand: Errand): Request {
   const { idempotency, precondition } = definition;
   const request: Request = effect.attachments?.length
     ? withContents(errand)
-    : { headers: {}, ...httpRequestOf(definition, effect.arguments) };
+    : { headers: {}, ...httpRequestOf(definition, exactArguments(effect)) };
 
   if (request.body !== undefined)
     request.headers['content-type'] = definition.request?.contentType ?? 'application/json';

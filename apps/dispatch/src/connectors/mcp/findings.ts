@@ -5,7 +5,7 @@ import {
   SdkHttpError,
   type CallToolResult,
 } from '@modelcontextprotocol/client';
-import { InvalidInput, orInvalid, parseJson, reason, type Json } from '#contracts';
+import { InvalidInput, orInvalid, parseResult, reason, type Json } from '#contracts';
 import { DestinationRefused } from '#egress';
 import { valueOfText, type Answer } from '../../answers/answer.js';
 import { judge } from '../../answers/judge.js';
@@ -110,7 +110,7 @@ function bodyOf(called: CallToolResult): Json {
   if (texts.length < content.length) return { content: content as Json };
   if (texts.length === 0) return null;
   const text = texts.join('\n');
-  const json = /^\s*[[{]/.test(text) ? orInvalid(() => parseJson(text)) : text;
+  const json = /^\s*[[{]/.test(text) ? orInvalid(() => parseResult(text)) : text;
   return json instanceof InvalidInput ? text : json;
 }
 

@@ -1,17 +1,18 @@
 import { spawn, type ChildProcessByStdio } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
-import {
-  ReadBuffer,
-  serializeMessage,
-  type JSONRPCMessage,
-  type Transport,
-} from '@modelcontextprotocol/client';
+import { ReadBuffer, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client';
+import { z } from 'zod';
 import { within } from '#async';
-import { MCP_LIMITS } from '#contracts';
+import { MCP_LIMITS, OfferedPage, orInvalid, parseOwnJson, stringifyExactly } from '#contracts';
 import { timedOut } from '../causes.js';
+import { ExactLines } from './exact-lines.js';
 import type { LocalServer } from './server-list.js';
 import { CLOSING_TIME, type Sending } from './session.js';
+
+/** A tool's pin is the digest of its listing as the SDK reads it. */
+const isListing = (line: string): boolean =>
+  z.object({ result: OfferedPage }).safeParse(orInvalid(() => parseOwnJson(line))).success;
 
 /** MCP over a child's standard streams. The SDK's own cannot change the user, nor ask before it writes. */
 export class ProcessTransport implements Transport {
@@ -57,9 +58,10 @@ export class ProcessTransport implements Transport {
     child.stdin.on('error', () => void this.close());
 
     const buffer = new ReadBuffer({ maxBufferSize: MCP_LIMITS.messageBytes });
+    const lines = new ExactLines(isListing);
     child.stdout.on('data', (chunk: Buffer) => {
       try {
-        buffer.append(chunk);
+        buffer.append(lines.push(chunk));
         for (let message; (message = buffer.readMessage());) this.onmessage?.(message);
       } catch {
         child.stdout.destroy();
@@ -89,7 +91,7 @@ export class ProcessTransport implements Transport {
   #write(message: JSONRPCMessage): Promise<void> {
     const stdin = this.#child?.stdin;
     if (!this.#isRunning || !stdin?.writable) throw new Error('The server has stopped.');
-    const line = serializeMessage(message);
+    const line = `${stringifyExactly(message)}\n`;
     const isCall = 'method' in message && message.method === 'tools/call';
     if (isCall && !this.#sendings.get(message.params?.arguments as object)?.pass())
       throw new Error('The call may not leave.');

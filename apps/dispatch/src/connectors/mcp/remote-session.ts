@@ -1,12 +1,13 @@
 import { StreamableHTTPClientTransport, type Client } from '@modelcontextprotocol/client';
 import { fetch, type Agent, type Dispatcher } from 'undici';
 import { within } from '#async';
-import { MCP_LIMITS } from '#contracts';
+import { MCP_LIMITS, stringifyExactly } from '#contracts';
 import { newAgent } from '#egress';
 import { timedOut } from '../causes.js';
 import type { Errand } from '../connector.js';
 import { credentialHeaders, takeNonce } from '../dpop.js';
 import { egressOf, traceHeaders } from '../errands.js';
+import { ExactLines } from './exact-lines.js';
 import { CLOSING_TIME, connect, Rejected, type Sending, type Session } from './session.js';
 
 /** Asks the gate on a connected socket, just before the first byte is written. */
@@ -36,6 +37,14 @@ function bounded(): TransformStream<Uint8Array, Uint8Array> {
   });
 }
 
+function exact(): TransformStream<Uint8Array, Uint8Array> {
+  const lines = new ExactLines();
+  return new TransformStream({
+    transform: (chunk, controller) => controller.enqueue(lines.push(chunk)),
+    flush: (controller) => controller.enqueue(lines.end()),
+  });
+}
+
 const isCall = (message: unknown): boolean => (message as { method?: unknown }).method === 'tools/call';
 
 /**
@@ -49,6 +58,8 @@ export class RemoteSession implements Session {
   readonly #agent: Agent;
   #errand: Errand;
   #sending: Sending | undefined;
+  /** The call's body. The SDK's own would have a large integer as text. */
+  #call: string | undefined;
 
   private constructor(errand: Errand) {
     this.#errand = errand;
@@ -60,8 +71,11 @@ export class RemoteSession implements Session {
     const send = transport.send.bind(transport);
     // Later, so that an answer which the stream did hold is read first.
     const onRequestStreamEnd = (): void => void setImmediate(() => this.#sending?.answerable.abort());
-    transport.send = (message, options) =>
-      send(message, isCall(message) ? { ...options, onRequestStreamEnd } : options);
+    transport.send = (message, options) => {
+      if (!isCall(message)) return send(message, options);
+      this.#call = stringifyExactly(message);
+      return send(message, { ...options, onRequestStreamEnd });
+    };
     this.#transport = transport;
   }
 
@@ -98,7 +112,7 @@ export class RemoteSession implements Session {
     const [url, agent] = [this.#url, this.#agent];
     const response = await fetch(url, {
       method,
-      body: text,
+      body: isGated ? this.#call : text,
       headers: {
         'user-agent': 'writ',
         ...traceHeaders(this.#errand),
@@ -121,6 +135,11 @@ export class RemoteSession implements Session {
       await response.body?.cancel();
       throw new Rejected(status, lackedNonce || (status === 404 && 'mcp-session-id' in headers));
     }
-    return new Response(response.body?.pipeThrough(bounded()), { status, headers: [...response.headers] });
+    const answer = response.body?.pipeThrough(bounded());
+    // Not the listing, since a tool's pin is its digest as the SDK reads it.
+    return new Response(this.#call === undefined ? answer : answer?.pipeThrough(exact()), {
+      status,
+      headers: [...response.headers],
+    });
   }
 }

@@ -1,5 +1,6 @@
 import { Client, type Transport } from '@modelcontextprotocol/client';
 import { SECOND, type JsonObject } from '#contracts';
+import { exactArguments } from '#domain';
 import type { Errand } from '../connector.js';
 
 /** A client that has agreed on a protocol with a server. */
@@ -21,7 +22,7 @@ export class Sending {
   #state: 'ready' | 'left' | 'late' | 'closed' = 'ready';
 
   constructor({ effect, sendBy }: Errand) {
-    this.arguments = { ...effect.arguments };
+    this.arguments = { ...exactArguments(effect) };
     this.#sendBy = sendBy;
   }
 

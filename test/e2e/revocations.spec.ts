@@ -63,13 +63,13 @@ test('revoking a branch leaves its parent and its sibling alive', async () => {
 });
 
 test.each([
-  ['user', (world, active) => world.putUser('rep', { active })],
-  ['agent', (world, active) => world.putAgent('assistant', { active })],
-])('enabling the %s again revives no grant', async (_, put) => {
+  ['user', 'forbidden', (world, active) => world.putUser('rep', { active })],
+  ['agent', 'task_refused', (world, active) => world.putAgent('assistant', { active })],
+])('enabling the %s again revives no grant', async (_, code, put) => {
   const world = await World.create();
   const task = await world.task();
   await put(world, false);
-  await expect(world.task()).rejects.toMatchObject(problem(403, 'task_refused'));
+  await expect(world.task()).rejects.toMatchObject(problem(403, code));
   await put(world, true);
   await world.expectDenied(world.send(task, read()), 'revoked');
   expect((await world.send(await world.task(), read())).status).toBe('succeeded');

@@ -16,6 +16,7 @@ class Session {
   me: Me | undefined;
   #manager: UserManager | undefined;
   #config: ConsoleConfig | undefined;
+  #wasRefused = false;
 
   /** Finishes a sign-in that is under way, and goes back to where it began. */
   async open(): Promise<void> {
@@ -36,7 +37,12 @@ class Session {
       if (typeof state === 'string' && state.startsWith(HOME)) history.replaceState(null, '', state);
     }
     const token = await this.token();
-    this.me = token === undefined ? undefined : await meOf(token);
+    try {
+      this.me = token === undefined ? undefined : await meOf(token);
+    } catch (error) {
+      this.#wasRefused = true;
+      throw error;
+    }
   }
 
   async token(): Promise<string | undefined> {
@@ -56,7 +62,9 @@ class Session {
   }
 
   async signIn(account?: Pick<DemoAccount, 'tenant' | 'user'>): Promise<void> {
-    await this.#manager?.signinRedirect(this.#request(account));
+    // Left to itself, the issuer would renew the very login session that Writ has turned away.
+    const prompt = this.#wasRefused ? 'login' : undefined;
+    await this.#manager?.signinRedirect({ ...this.#request(account), prompt });
   }
 
   async stepUp(): Promise<void> {

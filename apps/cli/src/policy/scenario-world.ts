@@ -1,13 +1,24 @@
 import {
+  InvalidInput,
   NO_RECORD,
+  orInvalid,
   toMilliseconds,
   toTime,
   type AuthorityChange,
   type Bundle,
   type Fault,
   type Grant,
+  type Permissions,
 } from '#contracts';
-import { Authority, isReason, standingOf, UNEXPOSED, widening, type Situation } from '#domain';
+import {
+  assertMatchable,
+  Authority,
+  isReason,
+  standingOf,
+  UNEXPOSED,
+  widening,
+  type Situation,
+} from '#domain';
 import type { Given } from './scenario-file.js';
 
 /** What is given could not exist on a server. The path leads to it from `given`. */
@@ -49,6 +60,12 @@ class Builder {
 
   add(fact: Fact): void {
     this.authority.apply({ ...fact, tenant: TENANT, version: 1, by: TENANT, at: toTime(this.now) });
+  }
+
+  /** A scenario that expects a denial would pass for the wrong reason on permissions that can never match. */
+  check(path: Fault['path'], { permissions }: { permissions?: Permissions | undefined }): void {
+    const fault = orInvalid(() => assertMatchable({ permissions }, this.authority.catalog));
+    if (fault instanceof InvalidInput) throw new Impossible(path, fault.message);
   }
 
   task(): Grant {
@@ -159,6 +176,10 @@ export function situationOf(bundle: Bundle, given: Given): Situation {
   const world = new Builder(given, now);
 
   world.add({ kind: 'bundle', id: TENANT, body: bundle });
+  for (const [kind, holders] of Object.entries({ users, agents }))
+    for (const [id, holder] of Object.entries(holders)) world.check([kind, id], holder);
+  world.check(['task'], given.task ?? {});
+  for (const [index, each] of delegations.entries()) world.check(['delegations', index], each);
   for (const [id, user] of Object.entries(users)) {
     if ((user.kind === 'service') !== (user.owner !== undefined))
       throw new Impossible(['users', id, 'owner'], 'a service must have one, and a human cannot');

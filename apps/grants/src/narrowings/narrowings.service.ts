@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { AuthorityView, receiveRepeatable } from '#authority-log';
 import { HOUR, LIMITS, NarrowingRequest, Problem, workloadRequest, type Grant } from '#contracts';
 import { Database, purge } from '#database';
-import { firstExcess } from '#domain';
+import { assertMatchable, firstExcess } from '#domain';
 import { Lifecycle, type SignedBytes } from '#service';
 import { alive } from '../tasks/alive.js';
 import { GrantStore } from '../tasks/grant.store.js';
@@ -46,6 +46,7 @@ export class NarrowingsService {
           `It would widen permissions: the grant does not hold the scope ${excess.scope} on the resource ${excess.pattern}.`,
         );
       }
+      assertMatchable(request.data, this.view.of(grant.tenant).catalog);
       await tx.writeAll(NarrowingRow, [{ grant: grant.id, ...mark, createdAt: new Date() }]);
       const { ceiling } = row.body;
       return ceiling && !firstExcess(permissions, ceiling)

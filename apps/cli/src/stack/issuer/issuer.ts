@@ -90,9 +90,18 @@ export async function startIssuer(
       ),
     );
   });
-  app.post('/authorize', ({ query, body }, reply) => {
-    const { token } = validate(z.object({ token: z.string().trim().pipe(z.jwt()) }), body);
-    return reply.redirect(backWith(token, validate(Authorization, query)), 303);
+  // The pasted token is passed on as it is, so one that cannot approve does not become one that can.
+  app.post('/authorize', async ({ query, body }, reply) => {
+    const request = validate(Authorization, query);
+    // A terminal that wraps the token may put spaces inside it too.
+    const token = validate(z.object({ token: z.string() }), body).token.replace(/\s/g, '');
+    try {
+      await verifier.verify(token);
+    } catch (error) {
+      if (!(error instanceof InvalidInput)) throw error;
+      return reply.code(400).type('text/html').send(askForToken(NOT_A_TOKEN));
+    }
+    return reply.redirect(backWith(token, request), 303);
   });
   app.post('/token', ({ body }) => {
     const { code, code_verifier } = validate(z.object({ code: z.string(), code_verifier: z.string() }), body);

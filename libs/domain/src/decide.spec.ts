@@ -271,9 +271,10 @@ describe('rules', () => {
 describe('limits', () => {
   it('charges the whole chain, root first, in exact minor units', () => {
     const limits = { spend: [{ amount: '0.30', currency: 'AUD' }] };
-    const grants = [aGrant({ limits }), aGrant({ id: uuid(2), parent: uuid(1), limits })];
+    const grants = [aGrant({ limits }), aGrant({ id: uuid(2), parent: uuid(1), actor: 'helper', limits })];
+    const agents = [anAgent({ delegatesTo: ['helper'] }), anAgent({ id: 'helper' })];
     const intent = anIntent({ arguments: { order: '1', amount: '0.2' } });
-    const { charges } = assess(intent, aSituation({ tool: REFUND, grants }));
+    const { charges } = assess(intent, aSituation({ tool: REFUND, agents, grants }));
     expect(charges.map(({ budget }) => budget)).toEqual(grants.map(({ id }) => expect.stringContaining(id)));
     expect(overLimit(charges, () => 10n)).toBeUndefined();
     expect(overLimit(charges, () => 11n)?.reason.code).toBe('limit_exceeded');

@@ -57,7 +57,7 @@ test('the permissions cover an action exactly when the user, each agent and each
     const [user, bot, task, helper, child] = layers.map((permissions) => ({ permissions }));
     const { permissions } = introspected({
       users: [aUser(user)],
-      agents: [anAgent(bot), anAgent({ id: 'helper', ...helper })],
+      agents: [anAgent({ ...bot, delegatesTo: ['helper'] }), anAgent({ id: 'helper', ...helper })],
       grants: [aGrant(task), aGrant({ id: uuid(2), parent: uuid(1), actor: 'helper', ...child })],
     });
     for (const scope of ['orders', 'other']) {
@@ -163,18 +163,21 @@ test.each([
   });
 });
 
+const DELEGATING = [anAgent({ delegatesTo: ['helper'] }), anAgent({ id: 'helper' })];
+
 test('an active grant is described with its chain, its permissions and its tools', () => {
   const { grant, authority } = aSituation({
     tool: { description: 'Reads an order.' },
+    agents: DELEGATING,
     grants: [
       aGrant({ startsAt: toTime(NOW), audiences: ['shop'] }),
-      aGrant({ id: uuid(2), parent: uuid(1), permissions: may('order:1') }),
+      aGrant({ id: uuid(2), parent: uuid(1), actor: 'helper', permissions: may('order:1') }),
     ],
   });
   const { definition, version } = authority.catalog.tool('orders.call');
   expect(introspect(grant, authority, NOW)).toEqual({
     ...{ active: true, maxEffect: 'high_impact', expiresAt: grant.expiresAt, bundleVersion: 1 },
-    chain: [1, 2].map((n) => ({ id: uuid(n), actor: 'bot' })),
+    chain: ['bot', 'helper'].map((actor, index) => ({ id: uuid(index + 1), actor })),
     permissions: may('order:1'),
     tools: [
       {
@@ -190,8 +193,10 @@ test('an active grant is described with its chain, its permissions and its tools
 
 test('a grant starts when the one above it does', () => {
   const startsAt = toTime(NOW + 1);
-  const grants = [aGrant({ startsAt }), aGrant({ id: uuid(2), parent: uuid(1) })];
-  expect(introspected({ grants }).reason.message).toBe(`The grant starts at ${startsAt}.`);
+  const grants = [aGrant({ startsAt }), aGrant({ id: uuid(2), parent: uuid(1), actor: 'helper' })];
+  expect(introspected({ agents: DELEGATING, grants }).reason.message).toBe(
+    `The grant starts at ${startsAt}.`,
+  );
 });
 
 test('a limit on spending leaves out only a tool whose amount is never known', () => {

@@ -93,7 +93,7 @@ describe('a condition reads', () => {
       users: [aUser({ risk: 'medium' })],
       agents: [anAgent({ delegatesTo: ['helper'] }), anAgent({ id: 'helper', owner: 'bob', risk: 'medium' })],
       grants: [
-        aGrant(),
+        aGrant({ schedule: { every: '1h', runFor: '1h' } }),
         aGrant({ id: uuid(2), parent: uuid(1), task: uuid(2) }),
         aGrant({ id: uuid(3), parent: uuid(2), task: uuid(2), actor: 'helper' }),
       ],

@@ -74,9 +74,12 @@ export function translate(error: unknown, topics: string[] = []): unknown {
   const named = topics.join(' or ');
   const refusal = errorTypes(error).find((type) => type.endsWith('_AUTHORIZATION_FAILED'));
   if (refusal)
-    return new NotPermitted(`Kafka refused this account${named && ` on ${named}`}: ${refusal}`, {
-      cause: error,
-    });
+    return new NotPermitted(
+      `Kafka refused this account${named && ` on ${named}`}: ${refusal}. If it is one of Writ's services, add its ACLs with: writ provision --apply`,
+      {
+        cause: error,
+      },
+    );
   if (named && isMissingTopic(error))
     return new Error(`The topic ${named} does not exist.`, { cause: error });
   return error;

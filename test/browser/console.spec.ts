@@ -1,12 +1,12 @@
 import { text } from 'node:stream/consumers';
 import { message, note, on, read, refund, reviews } from '../e2e/support/bundle.js';
+import { json } from '../e2e/support/downstream.js';
 import { deadLetters } from '../e2e/support/inside.js';
 import { World } from '../e2e/support/world.js';
 import { eventually } from '../support/stack.js';
-import { confirm, describeBrowser, expectUsable, signedIn } from './page.js';
+import { button, confirm, describeBrowser, expectUsable, settled, signedIn } from './page.js';
 
 const MARKUP = '<img src=x onerror=alert(1)><b>bold</b>';
-const button = (within, name) => within.getByRole('button', { name, exact: true });
 
 test('the console comes with a strict content security policy', async () => {
   const world = await World.create();
@@ -50,6 +50,7 @@ describeBrowser('the console', () => {
     await expectUsable(page, 'approval-phone');
 
     await card.getByLabel('Comment').fill('Not to outsiders');
+    await settled(page);
     for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
     const { record } = await world.expectDenied(held.outcome, 'approval_rejected', 1);
     expect(record.approval.rejectedBy.comment).toBe('Not to outsiders');
@@ -116,6 +117,41 @@ describeBrowser('the console', () => {
     await button(dialog, 'Cancel').click();
     await page.getByRole('link', { name: 'Audit' }).click();
     await page.getByText('incomplete').first().waitFor();
+  });
+
+  test("a principal is warned of a repeat and of a plan's exposure, and can only reject a role's request", async () => {
+    const rule = {
+      id: 'finance',
+      tools: ['refunds.create'],
+      then: 'require_approval',
+      approval: { role: 'finance' },
+    };
+    const world = await World.create(({ rules }) => rules.push(rule));
+    const task = await world.task();
+    await world.person('kim', { roles: ['finance'] });
+    world.shop.respond = (_, response) => response.destroy();
+    await world.send(task, note());
+    world.shop.respond = (_, response) => json(response, {});
+    await world.propose(task, note());
+    const forRole = await world.propose(task, refund('900'));
+    await world.send(task, reviews());
+    await task.workload.plans.propose({
+      tools: ['labels.print'],
+      resources: ['order:*'],
+      limits: { calls: 2 },
+    });
+
+    const page = await signedIn(world, 'rep');
+    const [repeat, roles, plan] = ['notes.add', 'AUD 900.00', 'labels.print'].map((hasText) =>
+      page.getByRole('article').filter({ hasText }),
+    );
+    await repeat.getByText('This may have happened already.', { exact: true }).waitFor();
+    await plan.getByText('This task has read untrusted content').waitFor();
+    expect(await repeat.getByRole('button').allInnerTexts()).toEqual(['Approve', 'Reject']);
+    expect(await roles.getByRole('button').allInnerTexts()).toEqual(['Reject']);
+    await expectUsable(page, 'warnings');
+    await button(roles, 'Reject').click();
+    await world.expectDenied(forRole.outcome, 'approval_rejected', 2);
   });
 
   test('a user sees what narrowed at each edge, revokes a branch, and sees what was in flight', async () => {

@@ -6,7 +6,7 @@ import { afterAll, describe, expect, test } from '@jest/globals';
 import { chromium } from 'playwright-core';
 import which from 'which';
 import { afterTest } from '../e2e/support/world.js';
-import { stackDirectory } from '../support/stack.js';
+import { eventually, stackDirectory } from '../support/stack.js';
 
 const executablePath = which.sync('chromium', { nothrow: true });
 const QUIET = [
@@ -29,7 +29,7 @@ export function describeBrowser(name, tests) {
 }
 
 /** Opens the console, and signs in with one click. The test fails if the page throws or breaks its security policy. */
-export async function signedIn(world, user, { roles = [], at = '', phone = false } = {}) {
+export async function signedIn(world, user, { roles = [], at = '', phone = false, clock = false } = {}) {
   const file = join(stackDirectory(), 'demo-accounts', `${world.tenant}-${user}.json`);
   mkdirSync(join(file, '..'), { recursive: true });
   writeFileSync(`${file}.new`, JSON.stringify([{ tenant: world.tenant, user, roles, label: 'Tester' }]));
@@ -52,15 +52,23 @@ export async function signedIn(world, user, { roles = [], at = '', phone = false
     expect(faults).toEqual([]);
   });
 
+  if (clock) await page.clock.install();
   await page.goto(`${world.url}/console/${at}`);
   await page.getByRole('button', { name: `${user} of ${world.tenant}` }).click();
   await page.getByRole('navigation').waitFor();
   return page;
 }
 
+export const button = (within, name) => within.getByRole('button', { name, exact: true });
+
+/** Waits until every control has stood still long enough to take a tap. */
+export const settled = (page) =>
+  eventually(async () => (await page.locator('[aria-disabled]').count()) === 0);
+
 /** No serious accessibility finding, and nothing that reaches beyond the window's width. */
 export async function expectUsable(page, name) {
   await page.getByText('Loading…').first().waitFor({ state: 'hidden' });
+  await settled(page);
   if (process.env.WRIT_SCREENSHOTS)
     await page.screenshot({ path: join(process.env.WRIT_SCREENSHOTS, `${name}.png`), fullPage: true });
   const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();

@@ -6,6 +6,8 @@ import { Search } from './audit/search.js';
 import { Authority } from './authority/authority.js';
 import { Task } from './authority/task.js';
 import { Operations } from './operations/operations.js';
+import { WithDialogs } from './parts/dialog.js';
+import { Notices } from './parts/notices.js';
 import { Title } from './parts/states.js';
 import { Text } from './parts/text.js';
 import { session } from './session.js';
@@ -40,20 +42,23 @@ export function App({ me }: { me: Me }) {
         <button onClick={() => void session.signOut()}>Sign out</button>
       </header>
       <main id="main">
-        <Switch>
-          <Route path="/approvals" component={Inbox} />
-          <Route path="/authority" component={Authority} />
-          <Route path="/tasks/:id">{({ id }) => <Task id={id} />}</Route>
-          <Route path="/audit" component={Search} />
-          <Route path="/audit/:id">{({ id }) => <RecordPage id={id} />}</Route>
-          {isOperator && <Route path="/operations" component={Operations} />}
-          <Route path="/">
-            <Redirect replace to={isOperator ? '/operations' : isAuditor ? '/audit' : '/approvals'} />
-          </Route>
-          <Route>
-            <Title>There is no such page for you</Title>
-          </Route>
-        </Switch>
+        <Notices />
+        <WithDialogs key={location}>
+          <Switch>
+            <Route path="/approvals" component={Inbox} />
+            <Route path="/authority" component={Authority} />
+            <Route path="/tasks/:id">{({ id }) => <Task id={id} />}</Route>
+            <Route path="/audit" component={Search} />
+            <Route path="/audit/:id">{({ id }) => <RecordPage id={id} />}</Route>
+            {isOperator && <Route path="/operations" component={Operations} />}
+            <Route path="/">
+              <Redirect replace to={isOperator ? '/operations' : isAuditor ? '/audit' : '/approvals'} />
+            </Route>
+            <Route>
+              <Title>There is no such page for you</Title>
+            </Route>
+          </Switch>
+        </WithDialogs>
       </main>
     </>
   );

@@ -3,16 +3,24 @@ import { createRoot } from 'react-dom/client';
 import { Router } from 'wouter';
 import { ApiError } from './api.js';
 import { App } from './app.js';
+import { watchPage } from './parts/steadiness.js';
 import { session } from './session.js';
 import { SignIn } from './sign-in.js';
 
 const isPassing = (error: Error): boolean =>
-  error instanceof ApiError && (error.status === 0 || error.status === 503);
+  error instanceof ApiError && error.code !== 'offline' && (error.status === 0 || error.status === 503);
 
 // Each read of the audit is recorded, so nothing is read again merely because the window is in front.
 const cache = new QueryClient({
   defaultOptions: {
-    queries: { refetchOnWindowFocus: false, retry: (failures, error) => failures < 2 && isPassing(error) },
+    queries: {
+      networkMode: 'always',
+      refetchOnReconnect: true,
+      refetchOnWindowFocus: false,
+      retry: (failures, error) => failures < 2 && isPassing(error),
+    },
+    // By default a change made offline is kept, and sent on reconnecting, when the person may no longer mean it.
+    mutations: { networkMode: 'always' },
   },
 });
 
@@ -23,6 +31,7 @@ const error = await session.open().then(
 );
 const root = document.getElementById('root');
 if (root) {
+  watchPage();
   createRoot(root).render(
     <QueryClientProvider client={cache}>
       <Router base="/console">{session.me ? <App me={session.me} /> : <SignIn error={error} />}</Router>

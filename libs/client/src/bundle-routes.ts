@@ -5,6 +5,7 @@ import {
   Comparison,
   ProposalDetail,
   StoredBundle,
+  type BaseQuery,
   type PageQuery,
   type ProposalConfirmation,
   type ProposalQuery,
@@ -31,9 +32,13 @@ export class BundleRoutes {
     return this.http.get(Comparison, route`/v1/bundles/${String(to)}/differences`, { from });
   }
 
-  /** Applies an earlier bundle again, as a new version. */
-  rollback(version: number): Promise<Applied> {
-    return this.http.call(Applied, { method: 'POST', path: route`/v1/bundles/${String(version)}/rollback` });
+  /** Applies an earlier bundle again, as a new version. With `base`, only while that version is active. */
+  rollback(version: number, { base }: BaseQuery = {}): Promise<Applied> {
+    return this.http.call(Applied, {
+      method: 'POST',
+      path: route`/v1/bundles/${String(version)}/rollback`,
+      query: { base },
+    });
   }
 
   /** Newest first. */

@@ -18,6 +18,7 @@ import {
   type AgentRequest,
   type ApprovalStatus,
   type AuditQuery,
+  type BaseQuery,
   type BundleInput,
   type ChangeQuery,
   type PageQuery,
@@ -94,14 +95,19 @@ export class WritClient {
   }
 
   /** Gives the version that is now active, or the proposal that a second person must confirm. */
-  applyBundle(bundle: BundleInput): Promise<Applied> {
-    return this.#http.call(Applied, withJson('PUT', '/v1/bundle', bundle));
+  /** With `base`, only while that version is active. */
+  applyBundle(bundle: BundleInput, { base }: BaseQuery = {}): Promise<Applied> {
+    return this.#http.call(Applied, { ...withJson('PUT', '/v1/bundle', bundle), query: { base } });
   }
 
   /** Sends the source untouched, so that an error names its own lines. */
-  applyBundleSource(body: string | Buffer, format: 'yaml' | 'json'): Promise<Applied> {
+  applyBundleSource(
+    body: string | Buffer,
+    format: 'yaml' | 'json',
+    { base }: BaseQuery = {},
+  ): Promise<Applied> {
     const headers = { 'content-type': `application/${format}` };
-    return this.#http.call(Applied, { method: 'PUT', path: '/v1/bundle', headers, body });
+    return this.#http.call(Applied, { method: 'PUT', path: '/v1/bundle', query: { base }, headers, body });
   }
 
   bundle(): Promise<{ version: number; bundle: JsonObject }> {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Requirement } from './approvals.js';
 import { DecidedBy, Verdict } from './documents.js';
-import { JsonObject } from './primitives.js';
+import { JsonObject, Uuid } from './primitives.js';
 import { OpenReason } from './reasons.js';
 import { Risk } from './risk.js';
 
@@ -51,6 +51,18 @@ export type Evaluation = z.infer<typeof Evaluation>;
 
 export const Evaluations = z.object({ evaluations: z.array(Evaluation) });
 export type Evaluations = z.infer<typeof Evaluations>;
+
+/** Policy's question to dispatch: what these budgets have used, each within its window of milliseconds. */
+export const Inquiry = z.object({
+  inquiry: Uuid,
+  at: z.string(),
+  meters: z.array(z.object({ budget: z.string(), window: z.number().optional() })),
+});
+export type Inquiry = z.infer<typeof Inquiry>;
+
+/** Dispatch's answer, in the order of the inquiry's meters. */
+export const Balances = z.object({ inquiry: Uuid, used: z.array(z.string().regex(/^\d+$/)) });
+export type Balances = z.infer<typeof Balances>;
 
 export const AuthzenConfiguration = z.object({
   policy_decision_point: z.string(),

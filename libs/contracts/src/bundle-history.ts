@@ -35,6 +35,10 @@ export const Difference = z.object({
 });
 export type Difference = z.infer<typeof Difference>;
 
+/** The version that a change was made against. The change is refused unless that one is still active. */
+export const BaseQuery = z.strictObject({ base: VersionNumber.optional() });
+export type BaseQuery = z.infer<typeof BaseQuery>;
+
 export const ComparisonQuery = z.strictObject({ from: VersionNumber.optional() });
 export type ComparisonQuery = z.infer<typeof ComparisonQuery>;
 
@@ -69,10 +73,14 @@ export type ProposalDetail = z.infer<typeof ProposalDetail>;
 export const ProposalQuery = PageQuery.extend({ status: ProposalStatus.optional() });
 export type ProposalQuery = z.infer<typeof ProposalQuery>;
 
-export const ProposalConfirmation = z.strictObject({ digest: Digest, comment: Text.optional() });
+export const ProposalConfirmation = z.strictObject({
+  digest: Digest,
+  base: z.int().min(0).optional(),
+  comment: Text.optional(),
+});
 export type ProposalConfirmation = z.infer<typeof ProposalConfirmation>;
 
-export const ProposalRejection = ProposalConfirmation.partial();
+export const ProposalRejection = ProposalConfirmation.omit({ base: true }).partial();
 export type ProposalRejection = z.infer<typeof ProposalRejection>;
 
 /** The answer to applying or rolling back: 200 and the active version, or 202 and a proposal. */

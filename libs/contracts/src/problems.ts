@@ -22,6 +22,7 @@ const STATUSES = {
   already_approved: 409,
   not_unknown: 409,
   irrevocable: 409,
+  stale_base: 409,
   topics_missing: 409,
   too_large: 413,
   limit_exceeded: 429,

@@ -19,6 +19,18 @@ export interface Charge {
   description: string;
 }
 
+/** A budget, and the window over which it is read. */
+export type Meter = Pick<Charge, 'budget' | 'window'>;
+
+/** While a bundle changes, one batch can hold one budget under two windows. */
+export const meterKey = ({ budget, window }: Meter): string => `${budget} ${window ?? ''}`;
+
+export const distinctMeters = (meters: Meter[]): Meter[] => [
+  ...new Map(
+    meters.map((meter) => [meterKey(meter), { budget: meter.budget, window: meter.window }]),
+  ).values(),
+];
+
 interface Budget {
   key: string;
   source: string;
@@ -76,33 +88,39 @@ function chargesUnder(
 function payersOf(
   { each, users, agents, categories, tools }: BundleLimit,
   effect: Effect,
-  { links }: Standing,
+  acting: string[],
 ): string[] {
-  const actors = [...new Set(links.map(({ agent }) => agent.id))].filter(
-    (id) => agents?.includes(id) ?? true,
-  );
+  const actors = [...new Set(acting)].filter((id) => agents?.includes(id) ?? true);
   const counts = [
     users?.includes(effect.principal),
     categories?.includes(effect.category),
     tools?.includes(effect.tool),
   ];
-  if (actors.length === 0 || counts.includes(false)) return [];
+  if ((agents && actors.length === 0) || counts.includes(false)) return [];
   return { agent: actors, user: [effect.principal], tenant: [effect.tenant] }[each];
 }
 
+/** What an effect takes from the bundle's limits. `agents` is empty for a person who acts directly. */
+export const bundleChargesFor = (effect: Effect, agents: string[], { bundle }: Catalog): Charge[] =>
+  bundle.limits.flatMap((limit) =>
+    payersOf(limit, effect, agents).flatMap((payer) => {
+      const { id, each, per } = limit;
+      const key = `limit/${effect.tenant}/${id}/${each}/${encodeURIComponent(payer)}`;
+      return chargesUnder(limit, { key, source: id, name: `the limit ${id} for ${payer}`, per }, effect);
+    }),
+  );
+
 /** An effect is charged to every grant of its chain, so delegates share their ancestors' budgets, and to the bundle's limits. */
-export const chargesFor = (effect: Effect, standing: Standing, { bundle }: Catalog): Charge[] => [
+export const chargesFor = (effect: Effect, standing: Standing, catalog: Catalog): Charge[] => [
   ...standing.links.flatMap((link, index) => {
     const { id, actor, limits = {} } = link.grant;
     const name = `${isTask(link, standing.links[index - 1]) ? 'the task' : actor}'s limit`;
     return chargesUnder(limits, { key: `grant/${id}`, source: id, name }, effect);
   }),
-  ...bundle.limits.flatMap((limit) =>
-    payersOf(limit, effect, standing).flatMap((payer) => {
-      const { id, each, per } = limit;
-      const key = `limit/${effect.tenant}/${id}/${each}/${encodeURIComponent(payer)}`;
-      return chargesUnder(limit, { key, source: id, name: `the limit ${id} for ${payer}`, per }, effect);
-    }),
+  ...bundleChargesFor(
+    effect,
+    standing.links.map(({ agent }) => agent.id),
+    catalog,
   ),
 ];
 

@@ -9,7 +9,9 @@ import {
   type Requirement,
   type User,
 } from '#contracts';
+import type { Assessment } from './assess.js';
 import type { Authority } from './authority.js';
+import { bundleChargesFor, overLimit } from './charges.js';
 import type { Facts } from './conditions.js';
 import { deriveEffect } from './effect.js';
 import { callFacts } from './facts.js';
@@ -82,8 +84,12 @@ function decideDirect(effect: Effect, user: User, { authority, now }: DirectSitu
   const rules = applyRules(authority.catalog.rulesFor(effect.tool), () => ({ ...facts(), risk: risk.level }));
   if (rules.denial) return rules.denial;
 
+  const charges = bundleChargesFor(effect, [], authority.catalog);
+  const excess = overLimit(charges, () => 0n);
+  if (excess) return excess;
+
   const requirements = [...rules.requirements, ...requirementsByRisk(effect, risk, user)];
-  const terms = { risk: risk.level, requirements, obligations: rules.obligations, charges: [] };
+  const terms = { risk: risk.level, requirements, obligations: rules.obligations, charges };
   const [first] = requirements;
   if (!first) {
     return {
@@ -101,7 +107,7 @@ function decideDirect(effect: Effect, user: User, { authority, now }: DirectSitu
   };
 }
 
-function judge(name: string, args: JsonObject, situation: DirectSituation): Ruling {
+function judge(name: string, args: JsonObject, situation: DirectSituation): Assessment {
   const { tenant, authority } = situation;
   const user = standingOfUser(situation);
   if (isReason(user)) return deny(user, 'standing');
@@ -118,11 +124,11 @@ function judge(name: string, args: JsonObject, situation: DirectSituation): Ruli
   const derived = orInvalid(() => deriveEffect(tool, args, identity, authority));
   return derived instanceof InvalidInput
     ? deny(reason('invalid_arguments', `${derived.message}. Correct the call.`), 'tool', name)
-    : decideDirect(derived.effect, user, situation);
+    : { ...derived, ...decideDirect(derived.effect, user, situation) };
 }
 
 /** Whether a person may make a call themselves. The floor is for agents, so it does not apply. */
-export function assessDirect(tool: string, args: JsonObject, situation: DirectSituation): Ruling {
+export function assessDirect(tool: string, args: JsonObject, situation: DirectSituation): Assessment {
   try {
     return judge(tool, args, situation);
   } catch {

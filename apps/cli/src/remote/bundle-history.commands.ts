@@ -1,9 +1,12 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { WritError } from '#client';
 import {
   ProposalStatus,
   VersionNumber,
   type Applied,
+  type BaseQuery,
   type BundleProposal,
+  type Comparison,
   type Difference,
   type Json,
   type ProposalConfirmation,
@@ -13,7 +16,7 @@ import {
 import { action, dataCommand, report, type Output } from './command.js';
 import { listCommand, reportList, type ListOptions } from './list-command.js';
 import { server } from './server.js';
-import { fields, yamlLines } from './terminal.js';
+import { fields, remark, yamlLines } from './terminal.js';
 
 const PROPOSED = 3;
 export const PROPOSED_HELP = `\nExits with ${PROPOSED} if the change awaits a second person.`;
@@ -23,6 +26,11 @@ export function versionNumber(text: string): number {
   if (version === undefined) throw new InvalidArgumentError('It must be the number of a version.');
   return version;
 }
+
+export const baseOption = (): Option =>
+  new Option('--base <version>', 'change nothing unless this version is still active').argParser(
+    versionNumber,
+  );
 
 export function reportApplied(options: Output, applied: Applied): void {
   report(options, applied, ({ version, proposal }) =>
@@ -47,6 +55,11 @@ const describeDifferences = (differences: Difference[]): string[] =>
         ...marked('-', before),
         ...marked('+', after),
       ]);
+
+const describeComparison = ({ from, to, differences }: Comparison): string[] => [
+  `From version ${from} to ${to}:`,
+  ...describeDifferences(differences),
+];
 
 const describeProposal = (proposal: BundleProposal): string[] =>
   fields({
@@ -78,17 +91,33 @@ const history = (options: ListOptions): Promise<void> =>
     DIGEST: ({ digest }) => digest,
   });
 
+const activeVersion = async (): Promise<number | undefined> =>
+  (await server().bundles.history({ limit: 1 }).page()).items[0]?.version;
+
 async function diff(from: number | undefined, to: number | undefined, options: Output): Promise<void> {
-  const { bundles } = server();
-  const last = to ?? (await bundles.history({ limit: 1 }).page()).items[0]?.version ?? 1;
-  report(options, await bundles.differences(last, from), (comparison) => [
-    `From version ${comparison.from} to ${comparison.to}:`,
-    ...describeDifferences(comparison.differences),
-  ]);
+  const last = to ?? (await activeVersion()) ?? 1;
+  report(options, await server().bundles.differences(last, from), describeComparison);
 }
 
-async function rollback(version: number, options: Output): Promise<void> {
-  reportApplied(options, await server().bundles.rollback(version));
+/** It names the version whose difference it printed, so it undoes nothing that it did not show. */
+async function rollback(version: number, options: Output & BaseQuery): Promise<void> {
+  const { bundles } = server();
+  const base = options.base ?? (await activeVersion()) ?? 0;
+  remark(...describeComparison(await bundles.differences(version, base)));
+  try {
+    reportApplied(options, await bundles.rollback(version, { base }));
+  } catch (error) {
+    if (error instanceof WritError && error.code === 'stale_base') {
+      const fresh = await bundles.differences(version, await activeVersion());
+      remark(
+        '',
+        'The bundle has changed since.',
+        ...describeComparison(fresh),
+        `To roll back all the same: writ bundle rollback ${version} --base ${fresh.from}`,
+      );
+    }
+    throw error;
+  }
 }
 
 const proposals = (options: ListOptions & { status?: ProposalStatus }): Promise<void> =>
@@ -120,6 +149,7 @@ export function addHistoryCommands(bundle: Command): void {
     .action(action(diff));
   dataCommand(bundle, 'rollback', 'apply an earlier bundle again, as a new version')
     .argument('<version>', 'the version to bring back', versionNumber)
+    .addOption(baseOption())
     .addHelpText('after', PROPOSED_HELP)
     .action(action(rollback));
   listCommand(bundle, 'proposals', 'list the changes that need, or needed, a second person')
@@ -130,6 +160,7 @@ export function addHistoryCommands(bundle: Command): void {
   );
   dataCommand(bundle, 'confirm <id>', "make someone else's proposal the active bundle")
     .requiredOption('--digest <digest>', 'the digest of the proposal that you read')
+    .addOption(baseOption())
     .option('--comment <text>', 'for the audit trail')
     .action(action(confirm));
   dataCommand(bundle, 'reject <id>', 'turn a proposal down, or withdraw your own')

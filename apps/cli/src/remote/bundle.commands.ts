@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
-import { decodeText, isTooLongForYaml, parseYaml } from '#contracts';
+import { decodeText, isTooLongForYaml, parseYaml, type BaseQuery } from '#contracts';
 import {
   addHistoryCommands,
+  baseOption,
   PROPOSED_HELP,
   reportApplied,
   versionNumber,
@@ -21,10 +22,10 @@ function sourceOf(
     : { body: bytes, format };
 }
 
-async function apply(file: string, options: Output): Promise<void> {
+async function apply(file: string, options: Output & BaseQuery): Promise<void> {
   const writ = server();
   const { body, format } = await withFile(file, (bytes) => sourceOf(bytes, formatOf(file)));
-  reportApplied(options, await writ.applyBundleSource(body, format));
+  reportApplied(options, await writ.applyBundleSource(body, format, options));
 }
 
 async function showBundle(wanted: number | undefined, options: Output): Promise<void> {
@@ -35,6 +36,7 @@ async function showBundle(wanted: number | undefined, options: Output): Promise<
 export function addBundleCommands(program: Command): void {
   dataCommand(program, 'apply', "make a bundle the tenant's configuration")
     .argument('<file>', 'YAML or JSON; - reads standard input')
+    .addOption(baseOption())
     .addHelpText('after', PROPOSED_HELP)
     .action(action(apply));
 

@@ -1,16 +1,17 @@
 import type { ApprovalItem } from '#contracts';
-import { call, path, withQuery } from '../api.js';
-import { Ask, Choice, Field, type Answers } from '../parts/ask.js';
+import { call, isInDoubt, path, withQuery } from '../api.js';
+import { Ask } from '../parts/dialog.js';
+import { Choice, Field, type Answers } from '../parts/fields.js';
 import { session } from '../session.js';
 
 const DURATIONS = { '1h': 'An hour', '1d': 'A day', '7d': 'A week', '30d': '30 days' };
 
 /** Someone who is told that it failed must not be left with a consent in force. */
-async function takeBack(id: string): Promise<void> {
+async function takeBack(id: string, failure: unknown): Promise<void> {
   const reason = 'The approval that it was given with failed.';
   await call('DELETE', withQuery(path`/v1/consents/${id}`, { reason })).catch((cause: unknown) => {
     throw new Error(
-      'The approval failed, and the consent may still be in force. Withdraw it under My authority.',
+      `${failure instanceof Error ? failure.message : ''} But the consent was given first, and may still be in force. Withdraw it under My authority.`,
       { cause },
     );
   });
@@ -18,7 +19,7 @@ async function takeBack(id: string): Promise<void> {
 
 /** Approves the request, and turns it into a standing consent that always has a limit on calls, money and time. */
 export function AlwaysAllow({
-  item: { effect },
+  item: { id: request, effect },
   approve,
 }: {
   item: ApprovalItem;
@@ -49,17 +50,28 @@ export function AlwaysAllow({
       'POST',
       '/v1/consents',
       principal === session.me?.user ? consent : { ...consent, principal },
-    );
+    ).catch((cause: unknown) => {
+      if (!isInDoubt(cause)) throw cause;
+      throw new Error(
+        'Writ cannot be reached. The request is not approved, but the consent may have arrived. Look under My authority before you repeat this.',
+        { cause },
+      );
+    });
     try {
       await approve();
     } catch (error) {
-      await takeBack(id);
+      await takeBack(id, error);
       throw error;
     }
   }
 
   return (
-    <Ask action="Approve and allow more" title={`Let ${agent} use ${tool} without asking`} run={give}>
+    <Ask
+      id={request}
+      action="Approve and allow more"
+      title={`Let ${agent} use ${tool} without asking`}
+      run={give}
+    >
       <p>
         This approves the request, and later ones within these limits. You can withdraw it under My authority.
       </p>

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Attachment, Display, Exposure, Unverified } from '#contracts';
 import { Badge, Code, Facts, Lines, moneyOf, Text } from '../parts/text.js';
 
-function ExposureNote({ exposure: { untrusted, nonpublic, sources } }: { exposure: Exposure }) {
+export function ExposureNote({ exposure: { untrusted, nonpublic, sources } }: { exposure: Exposure }) {
   if (!untrusted && !nonpublic) return null;
   const met = [
     untrusted && 'untrusted content, which may be steering the agent',
@@ -37,6 +37,12 @@ export function EffectView({
   const external = recipients.filter((recipient) => recipient.external);
   return (
     <>
+      {display.unresolved && (
+        <p className="note bad">
+          <strong>This may have happened already.</strong> The same call was sent before, and its outcome is
+          unknown. Look in the downstream system before you approve it.
+        </p>
+      )}
       {amount && <p className="amount">{amount === 'unknown' ? 'An unknown amount' : moneyOf(amount)}</p>}
       <p>
         <Badge of={display.risk} suffix=" risk" />{' '}

@@ -2,59 +2,85 @@ import { useState } from 'react';
 import { Link, useSearchParams } from 'wouter';
 import type { ApprovalItem, PlanItem } from '#contracts';
 import { useList } from '../api.js';
-import { Listed, Title } from '../parts/states.js';
-import { Text } from '../parts/text.js';
-import { PlanCard, RequestCard, type OnAnswer } from './cards.js';
+import { Failure, Title } from '../parts/states.js';
+import { steady } from '../parts/steadiness.js';
+import { PlanCard, RequestCard } from './cards.js';
+import type { Asked } from './vote-card.js';
 
-const SAID: Partial<Record<string, string>> = {
-  approved: 'Approved',
-  rejected: 'Rejected',
-  pending: 'Your approval is recorded, and it needs more',
-};
+/** Every card keeps the place that it first had, after it has ended too. New ones come last. */
+function useCards(waiting: Asked[]) {
+  const [cards, setCards] = useState<Asked[]>([]);
+  const known = new Set(cards.map(({ id }) => id));
+  const listed = new Map(waiting.map((item) => [item.id, item]));
+  const fresh = [...listed.values()].filter(({ id }) => !known.has(id));
+  if (fresh.length > 0) setCards([...cards, ...fresh]);
+  return {
+    cards: cards.map((card) => ({ item: listed.get(card.id) ?? card, isListed: listed.has(card.id) })),
+    clear: () => setCards(cards.filter(({ id }) => listed.has(id))),
+  };
+}
 
-export function Inbox() {
-  const linked = useSearchParams()[0].get('intent');
+function Cards({ linked }: { linked: string | null }) {
   const requests = useList<ApprovalItem>('/v1/approvals', { limit: linked ? 500 : 25 }, { live: true });
   const plans = useList<PlanItem>('/v1/plans', {}, { live: true });
-  const [answered, setAnswered] = useState<{ title: string; status: string }>();
-  const onAnswer: OnAnswer = (title, status) => setAnswered({ title, status });
-  const isShown = ({ intentId }: ApprovalItem): boolean => !linked || intentId === linked;
+  const lists = linked ? [requests] : [requests, plans];
+  const isLoading = lists.some(({ isPending }) => isPending);
+  const waiting: Asked[] = linked
+    ? (requests.data ?? []).filter(({ intentId }) => intentId === linked)
+    : [...(requests.data ?? []), ...(plans.data ?? [])];
+  const { cards, clear } = useCards(waiting);
+  const failed = lists.find(({ error }) => error);
+  const unfinished = lists.find(({ hasNextPage }) => hasNextPage);
+  const isWhole = !isLoading && !failed && !unfinished;
 
   return (
     <>
-      <Title>Approvals</Title>
-      <div role="status">
-        {answered && (
-          <p className="note neutral">
-            <strong>{SAID[answered.status] ?? answered.status}:</strong> <Text>{answered.title}</Text>
-          </p>
-        )}
-      </div>
+      <Failure error={failed?.error ?? null} retry={() => Promise.all(lists.map((list) => list.refetch()))} />
       {linked && (
         <p>
-          {!answered &&
-            requests.data?.some(isShown) === false &&
+          {isWhole &&
+            cards.length === 0 &&
             'The request in your link is not waiting for you. It may have been answered, or have expired. '}
           <Link href="/approvals">Show all requests</Link>
         </p>
       )}
-      <Listed
-        list={requests}
-        empty={
-          linked || plans.data?.length
-            ? ''
-            : 'Nothing is waiting for you. New requests appear here by themselves.'
-        }
-      >
-        {(items) =>
-          items.filter(isShown).map((item) => <RequestCard key={item.id} {...{ item, onAnswer }} />)
-        }
-      </Listed>
-      {!linked && requests.data && (
-        <Listed list={plans} empty="">
-          {(items) => items.map((item) => <PlanCard key={item.id} {...{ item, onAnswer }} />)}
-        </Listed>
+      {cards.map(({ item, isListed }) =>
+        'effect' in item ? (
+          <RequestCard key={item.id} {...{ item, isListed }} />
+        ) : (
+          <PlanCard key={item.id} {...{ item, isListed }} />
+        ),
       )}
+      {isLoading && (
+        <p role="status" className="soft">
+          Loading…
+        </p>
+      )}
+      {!linked && isWhole && waiting.length === 0 && (
+        <p className="soft">Nothing is waiting for you. New requests appear here by themselves.</p>
+      )}
+      <div className="row">
+        {unfinished && (
+          <button disabled={unfinished.isFetchingNextPage} onClick={() => void unfinished.fetchNextPage()}>
+            Show more
+          </button>
+        )}
+        {!linked && cards.some(({ isListed }) => !isListed) && (
+          <button ref={steady} onClick={clear}>
+            Clear the finished ones
+          </button>
+        )}
+      </div>
+    </>
+  );
+}
+
+export function Inbox() {
+  const linked = useSearchParams()[0].get('intent');
+  return (
+    <>
+      <Title>Approvals</Title>
+      <Cards key={linked} linked={linked} />
     </>
   );
 }

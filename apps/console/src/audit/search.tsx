@@ -2,8 +2,8 @@ import { useMemo } from 'react';
 import { Link, useSearchParams } from 'wouter';
 import type { AuditRecord, Tally } from '#contracts';
 import { path, save, useChange, useList, useResource, withQuery } from '../api.js';
-import { answersOf, Choice, Field, type Answers } from '../parts/ask.js';
-import { Card, Failure, Loaded, Title } from '../parts/states.js';
+import { answersOf, Choice, Field, type Answers } from '../parts/fields.js';
+import { Card, Loaded, Setback, Title } from '../parts/states.js';
 import { ListTable, type Columns } from '../parts/table.js';
 import { Badge, Text, When, words } from '../parts/text.js';
 import { Chart } from './chart.js';
@@ -121,7 +121,7 @@ function Results({ range, filters }: { range: Range; filters: Answers }) {
             Export as CSV
           </button>
         </p>
-        <Failure error={exporting.error} />
+        <Setback error={exporting.error} />
       </Card>
     </>
   );

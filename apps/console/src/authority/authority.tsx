@@ -1,7 +1,7 @@
 import { Link } from 'wouter';
 import type { ConnectionItem, ConsentItem, Grant } from '#contracts';
 import { path, useList } from '../api.js';
-import { Revoke, WithRevocations } from '../parts/revoke.js';
+import { Revoke } from '../parts/revoke.js';
 import { Card, Title } from '../parts/states.js';
 import { ListTable, type Columns } from '../parts/table.js';
 import { Badge, describePermissions, Lines, moneyOf, Text, When } from '../parts/text.js';
@@ -49,16 +49,25 @@ const spentOf = ({ spent, limits: { calls, each, spend = [] } }: ConsentItem): s
 
 const CONSENTS: Columns<ConsentItem> = {
   For: ({ agent, task = '' }) => agent ?? <Link href={path`/tasks/${task}`}>A task's plan</Link>,
-  Allows: ({ tools, resources }) => `${tools.map(({ name }) => name).join(', ')} on ${resources.join(', ')}`,
+  Allows: ({ tools, resources, unlimitedTools }) => (
+    <Lines>
+      {[
+        `${tools.map(({ name }) => name).join(', ')} on ${resources.join(', ')}`,
+        ...unlimitedTools.map(
+          (name) => `You are still asked about ${name}, since this sets no limit on its money.`,
+        ),
+      ]}
+    </Lines>
+  ),
   Spent: (consent) => <Lines>{spentOf(consent)}</Lines>,
   Until: ({ expiresAt }) => <When at={expiresAt} />,
-  Status: ({ id, kind, status }) =>
+  Status: ({ id, kind, status, agent, tools }) =>
     status !== 'active' && status !== 'used_up' ? (
       <Badge of={status} />
     ) : (
       <Revoke
         action="Withdraw"
-        title="Withdraw this consent"
+        title={`Withdraw ${agent === undefined ? 'the plan' : `the consent to ${agent}`} for ${tools.map(({ name }) => name).join(', ')}`}
         target={kind === 'plan' ? path`/v1/plans/${id}` : path`/v1/consents/${id}`}
       >
         Calls that it has answered and that were not yet sent stop. From now on you are asked again.
@@ -87,27 +96,25 @@ export function Authority() {
   return (
     <>
       <Title>My authority</Title>
-      <WithRevocations>
-        <Card title="Tasks">
-          <Tasks />
-        </Card>
-        <Card title="Consents and plans">
-          <ListTable
-            list={consents}
-            columns={CONSENTS}
-            keyOf={({ id }) => id}
-            empty="You have allowed nothing in advance."
-          />
-        </Card>
-        <Card title="Connected accounts">
-          <ListTable
-            list={connections}
-            columns={CONNECTIONS}
-            keyOf={({ id }) => id}
-            empty="You have connected no account."
-          />
-        </Card>
-      </WithRevocations>
+      <Card title="Tasks">
+        <Tasks />
+      </Card>
+      <Card title="Consents and plans">
+        <ListTable
+          list={consents}
+          columns={CONSENTS}
+          keyOf={({ id }) => id}
+          empty="You have allowed nothing in advance."
+        />
+      </Card>
+      <Card title="Connected accounts">
+        <ListTable
+          list={connections}
+          columns={CONNECTIONS}
+          keyOf={({ id }) => id}
+          empty="You have connected no account."
+        />
+      </Card>
     </>
   );
 }

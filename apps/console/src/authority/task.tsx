@@ -1,6 +1,6 @@
 import type { Grant } from '#contracts';
 import { path, useResource } from '../api.js';
-import { Revoke, WithRevocations } from '../parts/revoke.js';
+import { Revoke } from '../parts/revoke.js';
 import { Loaded, Title } from '../parts/states.js';
 import { Badge, describePermissions, Lines, Text, When, words } from '../parts/text.js';
 import { useLife, type Life } from './life.js';
@@ -64,14 +64,14 @@ export function Task({ id }: { id: string }) {
       <Loaded query={tree}>
         {({ grants, grants: [root] }) =>
           root && (
-            <WithRevocations>
+            <>
               <p>
                 <Text>{`${root.principal} gave this task: ${root.purpose}`}</Text>
               </p>
               <ul className="tree">
                 <Node grant={root} above="active" {...{ grants, lifeOf }} />
               </ul>
-            </WithRevocations>
+            </>
           )
         }
       </Loaded>

@@ -1,13 +1,13 @@
 import { Link } from 'wouter';
 import type { Agent, Alert, DeadLetter, IntentItem } from '#contracts';
-import { call, path, useList } from '../api.js';
-import { Ask, Choice, Field } from '../parts/ask.js';
-import { Revoke, WithRevocations } from '../parts/revoke.js';
+import { path, useList } from '../api.js';
+import { Revoke } from '../parts/revoke.js';
 import { Card, Title } from '../parts/states.js';
 import { ListTable, type Columns } from '../parts/table.js';
 import { Badge, Code, Text, When, words } from '../parts/text.js';
 import { session } from '../session.js';
 import { Bundles } from './bundles.js';
+import { Reconcile } from './reconcile.js';
 
 const Call = ({ intentId, tool = 'a call' }: { intentId: string; tool?: string | undefined }) =>
   session.has('auditor', 'auditor-sensitive') ? (
@@ -23,23 +23,7 @@ const UNKNOWN: Columns<IntentItem> = {
   Call: (item) => <Call {...item} />,
   For: ({ principal }) => principal,
   Request: ({ requestId }) => <Code>{requestId}</Code>,
-  Action: ({ intentId, tool = 'the call' }) => (
-    <Ask
-      action="Reconcile"
-      title={`What became of ${tool}?`}
-      run={(answers) => call('POST', '/v1/reconciliations', { intentId, ...answers })}
-    >
-      <p>Look in the downstream system first. Your word is final.</p>
-      <div className="row">
-        <Choice
-          label="The call"
-          name="status"
-          options={{ succeeded: 'Took effect', failed: 'Did not take effect' }}
-        />
-      </div>
-      <Field label="How you know" name="evidence" required />
-    </Ask>
-  ),
+  Action: (item) => <Reconcile {...item} />,
 };
 
 const ALERTS: Columns<Alert> = {
@@ -113,9 +97,7 @@ export const Operations = () => (
     {session.has('operator') && <ForOperators />}
     {session.has('admin') && (
       <Card title="Agents">
-        <WithRevocations>
-          <Agents />
-        </WithRevocations>
+        <Agents />
       </Card>
     )}
     {session.has('policy-admin') && (

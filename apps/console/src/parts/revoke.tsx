@@ -1,43 +1,37 @@
-import { createContext, useContext, useState, type ReactNode } from 'react';
+import { useEffect } from 'react';
 import type { RevocationRequest, RevocationStatus } from '#contracts';
 import { call, path, useResource, withQuery } from '../api.js';
-import { Ask, Field } from './ask.js';
-import { Loaded } from './states.js';
+import { Ask } from './dialog.js';
+import { Field } from './fields.js';
+import { markGood, tell } from './notices.js';
+import { Failure } from './states.js';
 import { Lines } from './text.js';
 
-const Revoked = createContext<(id: string) => void>(() => undefined);
-
-function Aftermath({ id }: { id: string }) {
+/** What a revocation came too late for. */
+function Aftermath({ id, subject }: { id: string; subject: string }) {
   const status = useResource<RevocationStatus>(path`/v1/revocations/${id}`, ({ settled }) => !settled);
+  const { settled = false, inFlight = [] } = status.data ?? {};
+  const isClear = settled && inFlight.length === 0;
+  useEffect(() => {
+    if (isClear) markGood(subject);
+  }, [isClear, subject]);
   return (
-    <Loaded query={status}>
-      {({ settled, inFlight }) => (
-        <div role="status" className={`note ${inFlight.length > 0 ? 'warn' : 'good'}`}>
-          <p>
-            <strong>Stopped.</strong>{' '}
-            {!settled
-              ? 'Finding out what was in flight…'
-              : inFlight.length === 0
-                ? 'Nothing was in flight.'
-                : 'These calls were in flight, and may still take effect:'}
-          </p>
-          {inFlight.length > 0 && (
-            <Lines>{inFlight.map(({ tool, requestId }) => `${tool}, request ${requestId}`)}</Lines>
-          )}
-        </div>
-      )}
-    </Loaded>
-  );
-}
-
-/** Shows what the latest revocation inside it came too late for. */
-export function WithRevocations({ children }: { children: ReactNode }) {
-  const [id, setId] = useState<string>();
-  return (
-    <Revoked value={setId}>
-      {id !== undefined && <Aftermath id={id} />}
-      {children}
-    </Revoked>
+    <>
+      <div role="status" className={`note ${inFlight.length > 0 ? 'warn' : 'good'}`}>
+        <p>
+          <strong>Stopped.</strong>{' '}
+          {!settled
+            ? 'Finding out what was in flight…'
+            : isClear
+              ? 'Nothing was in flight.'
+              : 'These calls were in flight, and may still take effect:'}
+        </p>
+        {inFlight.length > 0 && (
+          <Lines>{inFlight.map(({ tool, requestId }) => `${tool}, request ${requestId}`)}</Lines>
+        )}
+      </div>
+      {!settled && <Failure error={status.error} retry={status.refetch} />}
+    </>
   );
 }
 
@@ -49,14 +43,16 @@ interface Props {
   children: string;
 }
 
-export function Revoke({ target, children, ...question }: Props) {
-  const tell = useContext(Revoked);
-  const run = ({ reason = 'Stopped from the console.' }): Promise<{ id: string }> =>
-    typeof target === 'string'
-      ? call('DELETE', withQuery(target, { reason }))
-      : call('POST', '/v1/revocations', { ...target, reason });
+export function Revoke({ action, title, target, children }: Props) {
+  const subject = { id: JSON.stringify(target), title };
+  async function run({ reason = 'Stopped from the console.' }): Promise<void> {
+    const { id } = await (typeof target === 'string'
+      ? call<{ id: string }>('DELETE', withQuery(target, { reason }))
+      : call<{ id: string }>('POST', '/v1/revocations', { ...target, reason }));
+    tell(subject, <Aftermath id={id} subject={subject.id} />);
+  }
   return (
-    <Ask {...question} danger run={run} onDone={({ id }) => tell(id)}>
+    <Ask {...subject} action={action} danger run={run}>
       <p>{children}</p>
       <Field label="Reason, for the audit" name="reason" />
     </Ask>

@@ -1,7 +1,8 @@
 import type { UseQueryResult } from '@tanstack/react-query';
-import { useEffect, useId, useRef, type ReactNode } from 'react';
+import { useEffect, useId, useLayoutEffect, useRef, type ReactNode } from 'react';
 import { ApiError, type List } from '../api.js';
 import { session } from '../session.js';
+import { unsettleAll } from './steadiness.js';
 import { Text } from './text.js';
 
 /** Takes the focus when it appears, so that a keyboard or a screen reader begins at the new page. */
@@ -35,7 +36,9 @@ export function Failure({ error, retry }: { error: Error | null; retry?: () => u
   return (
     <div role="alert" className={`note ${code === 'step_up_required' ? 'warn' : 'bad'}`}>
       <p>
-        <Text>{code === 'unauthenticated' ? 'Your sign-in has ended.' : error.message}</Text>
+        <Text>
+          {code === 'unauthenticated' ? 'Your sign-in has ended, so Writ refused this.' : error.message}
+        </Text>
       </p>
       {code === 'step_up_required' && (
         <button type="button" onClick={() => void session.stepUp()}>
@@ -52,6 +55,21 @@ export function Failure({ error, retry }: { error: Error | null; retry?: () => u
           Try again
         </button>
       )}
+    </div>
+  );
+}
+
+/** The failure of something that the person did, brought into view. */
+export function Setback({ error }: { error: Error | null }) {
+  const box = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (!error) return;
+    box.current?.scrollIntoView({ block: 'nearest' });
+    unsettleAll();
+  }, [error]);
+  return (
+    <div ref={box} className="setback">
+      <Failure error={error} />
     </div>
   );
 }

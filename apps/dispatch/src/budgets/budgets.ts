@@ -1,8 +1,6 @@
 import type { Transaction } from '#database';
-import { overLimit, type Charge, type Ruling } from '#domain';
+import { distinctMeters, meterKey, overLimit, type Charge, type Meter, type Ruling } from '#domain';
 import { ReservationRow } from './reservation.entity.js';
-
-type Meter = Pick<Charge, 'budget' | 'window'>;
 
 /** A budget of rows, in a form that can be stored until the result is there to count. */
 export interface RowBudget extends Meter {
@@ -13,9 +11,6 @@ export const rowBudgetsOf = (charges: Charge[]): RowBudget[] =>
   charges.flatMap(({ unit, budget, window, limit }) =>
     unit === 'rows' ? { budget, window, limit: Number(limit) } : [],
   );
-
-/** While a bundle changes, one batch can hold one budget under two windows. */
-const keyOf = ({ budget, window }: Meter): string => `${budget} ${window ?? ''}`;
 
 const USED = `
   SELECT key, CASE WHEN span IS NULL
@@ -38,14 +33,23 @@ export class Budgets {
 
   static async lock(tx: Transaction, wanted: Meter[]): Promise<Budgets> {
     if (wanted.length === 0) return new Budgets(tx, new Map(), new Date());
-    const meters = [...new Map(wanted.map((meter) => [keyOf(meter), meter])).values()];
-    const ids = meters.map(({ budget }) => budget);
-    await tx.lock(ids);
+    const meters = distinctMeters(wanted);
+    await tx.lock(meters.map(({ budget }) => budget));
     // Only now, or the wait for the locks would shorten a reservation's stay in its window.
+    return Budgets.#read(tx, meters);
+  }
+
+  /** What budgets have used, for one who takes nothing and so needs no lock. */
+  static async peek(tx: Transaction, wanted: Meter[]): Promise<(meter: Meter) => bigint> {
+    const budgets = await Budgets.#read(tx, distinctMeters(wanted));
+    return (meter) => budgets.#used(meter);
+  }
+
+  static async #read(tx: Transaction, meters: Meter[]): Promise<Budgets> {
     const now = new Date(await tx.now());
     const rows = await tx.query<{ key: string; used: string | null }>(USED, [
-      meters.map(keyOf),
-      ids,
+      meters.map(meterKey),
+      meters.map(({ budget }) => budget),
       meters.map(({ window }) => window ?? null),
       now,
     ]);
@@ -88,7 +92,7 @@ export class Budgets {
   }
 
   #used(meter: Meter): bigint {
-    return (this.usedBefore.get(keyOf(meter)) ?? 0n) + (this.#taken.get(meter.budget) ?? 0n);
+    return (this.usedBefore.get(meterKey(meter)) ?? 0n) + (this.#taken.get(meter.budget) ?? 0n);
   }
 
   #take(intentId: string, budget: string, amount: bigint, refundable: boolean): void {

@@ -25,26 +25,28 @@ export class AuthzenController {
   @HttpCode(200)
   @Allow('enforcer')
   evaluate(
-    @Caller() { tenant }: Person,
+    @Caller() person: Person,
+    @Headers('x-request-id') requestId: string | undefined,
     @Headers('content-type') type: string | undefined,
     @Content(valid(EvaluationRequest)) request: EvaluationRequest,
   ) {
     requireJson(type);
-    return this.authzen.evaluate(tenant, request);
+    return this.authzen.evaluate({ ...person, requestId }, request);
   }
 
   @Post('access/v1/evaluations')
   @HttpCode(200)
   @Allow('enforcer')
   evaluateAll(
-    @Caller() { tenant }: Person,
+    @Caller() person: Person,
+    @Headers('x-request-id') requestId: string | undefined,
     @Headers('content-type') type: string | undefined,
     @Content(valid(EvaluationsRequest)) request: EvaluationsRequest,
   ) {
     requireJson(type);
     return request.evaluations.length > 0
-      ? this.authzen.evaluateAll(tenant, request)
-      : this.authzen.evaluate(tenant, validate(EvaluationRequest, request));
+      ? this.authzen.evaluateAll({ ...person, requestId }, request)
+      : this.authzen.evaluate({ ...person, requestId }, validate(EvaluationRequest, request));
   }
 
   @Get('.well-known/authzen-configuration')

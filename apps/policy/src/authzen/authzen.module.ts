@@ -3,8 +3,9 @@ import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
 import { AuthzenController } from './authzen.controller.js';
 import { AuthzenService } from './authzen.service.js';
+import { Spending } from './spending.js';
 
-@Module({ controllers: [AuthzenController], providers: [AuthzenService] })
+@Module({ controllers: [AuthzenController], providers: [AuthzenService, Spending] })
 export class AuthzenModule {
   constructor({ httpAdapter }: HttpAdapterHost) {
     // A hook, because a refusal by the guard must carry the id too.

@@ -1,9 +1,12 @@
+import { randomUUID } from 'node:crypto';
 import { setImmediate as turn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { AuthorityView } from '#authority-log';
+import { AuthorityView, LeakScreen } from '#authority-log';
+import type { Message } from '#bus';
 import {
   EvaluationRequest,
   InvalidInput,
+  leakOf,
   orInvalid,
   validate,
   type Evaluation,
@@ -12,10 +15,14 @@ import {
   type EvaluationsSemantic,
 } from '#contracts';
 import { Database } from '#database';
-import type { Situation } from '#domain';
+import { deny, type Assessment, type Situation } from '#domain';
+import { Events, type Person } from '#service';
 import { Exposures } from '../exposure/exposures.js';
+import { loadUnresolved } from '../intents/unknowns.js';
 import { loadTrackRecords } from '../track-records/track-records.js';
-import { evaluate, type Circumstances } from './evaluate.js';
+import { argumentsOf, evaluate, rule, type Circumstances } from './evaluate.js';
+import { Spending } from './spending.js';
+import { trailEntryOf, type Answered } from './trail-entry.js';
 
 /** The decision after which a batch stops. */
 const STOPS_AT: Record<EvaluationsSemantic, boolean | undefined> = {
@@ -24,52 +31,113 @@ const STOPS_AT: Record<EvaluationsSemantic, boolean | undefined> = {
   permit_on_first_permit: true,
 };
 
-/** Answers questions. Nothing is executed, marked or spent. */
+/** The enforcement point, and its own id for the request. */
+type Asker = Person & { requestId: string | undefined };
+
+const unreadable = ({ message }: InvalidInput): Evaluation => ({
+  decision: false,
+  context: { error: { status: 400, message } },
+});
+
+/** Answers questions, and records each answer before it is given. Nothing is executed, marked or spent. */
 @Injectable()
 export class AuthzenService {
   constructor(
     private readonly database: Database,
     private readonly view: AuthorityView,
+    private readonly screen: LeakScreen,
+    private readonly spending: Spending,
+    private readonly events: Events,
   ) {}
 
-  async evaluate(tenant: string, question: EvaluationRequest): Promise<Evaluation> {
-    return evaluate(question, await this.#circumstances(tenant, [question]));
+  async evaluate(asker: Asker, question: EvaluationRequest): Promise<Evaluation> {
+    const assessment = await this.#assess(question, await this.#circumstances(asker.tenant, [question]));
+    const evaluation = evaluate(assessment, await this.spending.of(assessment.charges));
+    await this.#record(asker, [{ question, assessment, evaluation }]);
+    return evaluation;
   }
 
   async evaluateAll(
-    tenant: string,
+    asker: Asker,
     { evaluations: asked, options, ...defaults }: EvaluationsRequest,
   ): Promise<Evaluations> {
     const questions = asked.map((each) =>
       orInvalid(() => validate(EvaluationRequest, { ...defaults, ...each })),
     );
     const circumstances = await this.#circumstances(
-      tenant,
+      asker.tenant,
       questions.flatMap((each) => (each instanceof InvalidInput ? [] : each)),
     );
 
-    const evaluations: Evaluation[] = [];
+    const ruled: (InvalidInput | { question: EvaluationRequest; assessment: Assessment })[] = [];
     for (const question of questions) {
-      const evaluation =
+      ruled.push(
         question instanceof InvalidInput
-          ? { decision: false, context: { error: { status: 400, message: question.message } } }
-          : evaluate(question, circumstances);
-      evaluations.push(evaluation);
-      if (evaluation.decision === STOPS_AT[options.evaluations_semantic]) break;
+          ? question
+          : { question, assessment: await this.#assess(question, circumstances) },
+      );
       // Intents share this process, and must not wait for a long batch.
       await turn();
     }
-    return { evaluations };
+    const used = await this.spending.of(
+      ruled.flatMap((each) => (each instanceof InvalidInput ? [] : each.assessment.charges)),
+    );
+    const all = ruled.map((each): Answered =>
+      each instanceof InvalidInput
+        ? { question: each, evaluation: unreadable(each) }
+        : { ...each, evaluation: evaluate(each.assessment, used) },
+    );
+
+    const last = all.findIndex(
+      ({ evaluation }) => evaluation.decision === STOPS_AT[options.evaluations_semantic],
+    );
+    const answered = last === -1 ? all : all.slice(0, last + 1);
+    await this.#record(asker, answered);
+    return { evaluations: answered.map(({ evaluation }) => evaluation) };
+  }
+
+  async #assess(question: EvaluationRequest, circumstances: Circumstances): Promise<Assessment> {
+    const { subject, action, resource } = question;
+    const { tenant } = circumstances;
+    const said = JSON.stringify([
+      subject.id,
+      action.name,
+      action.properties ?? {},
+      resource.id,
+      resource.properties ?? {},
+    ]);
+    const label = await (await this.screen.detectorOf(tenant)).find(Buffer.from(said));
+    if (label === undefined) return rule(question, circumstances);
+
+    const leak = leakOf('the question', label);
+    const alert = this.events.alert(tenant, `leak/${randomUUID()}`, { reason: leak.alert });
+    await this.database.transaction((tx) => tx.emit(alert));
+    return deny(leak.reason, 'intent');
+  }
+
+  async #record({ tenant, user: by, requestId }: Asker, answered: Answered[]): Promise<void> {
+    const entries: Message[] = [];
+    for (const each of answered) {
+      entries.push(this.events.change({ tenant, by, ...trailEntryOf(each, requestId) }));
+      await turn();
+    }
+    await this.database.transaction((tx) => tx.emit(...entries));
   }
 
   async #circumstances(tenant: string, questions: EvaluationRequest[]): Promise<Circumstances> {
     await this.view.catchUp();
     const authority = this.view.of(tenant);
-    const grants = questions.flatMap(({ subject }) =>
-      subject.type === 'grant' ? (authority.grant(subject.id) ?? []) : [],
-    );
+    const calls = questions.flatMap((question) => {
+      const { subject, action } = question;
+      const grant = subject.type === 'grant' ? authority.grant(subject.id) : undefined;
+      const args = grant && argumentsOf(question, authority);
+      return args && !(args instanceof InvalidInput)
+        ? [{ question, grant, data: { tool: action.name, arguments: args } }]
+        : [];
+    });
+    const grants = calls.map(({ grant }) => grant);
     const now = Date.now();
-    if (grants.length === 0) return { tenant, authority, now, situations: new Map() };
+    if (grants.length === 0) return { tenant, authority, now, situations: new Map(), unresolved: new Map() };
 
     return this.database.transaction(async (tx) => {
       const exposures = await Exposures.load(
@@ -87,7 +155,11 @@ export class AuthzenService {
           trackRecord: trackRecordOf(grant),
         });
       }
-      return { tenant, authority, now, situations };
+      // A name that is no tool's may hold what the database cannot take.
+      const ofTools = calls.filter(({ data }) => authority.catalog.tool(data.tool));
+      const doubted = await loadUnresolved(tx, ofTools, this.view);
+      const unresolved = new Map(Array.from(doubted, ([{ question }, ids]) => [question, ids]));
+      return { tenant, authority, now, situations, unresolved };
     });
   }
 }

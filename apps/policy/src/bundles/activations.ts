@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { EntityManager } from 'typeorm';
 import { AuthorityLog } from '#authority-log';
+import { Problem } from '#contracts';
 import type { Transaction } from '#database';
 import { Events } from '#service';
 import { BundleRow } from './bundle.entity.js';
@@ -16,6 +17,17 @@ export const activeOf = (manager: EntityManager, tenant: string): Promise<Bundle
 export async function lockActive(tx: Transaction, tenant: string): Promise<BundleRow | null> {
   await tx.lock([`bundle ${tenant}`]);
   return activeOf(tx.manager, tenant);
+}
+
+/** Call it under `lockActive`. A tenant with no bundle is at version 0. */
+export function checkBase(active: BundleRow | null, base: number | undefined): void {
+  const version = active?.version ?? 0;
+  if (base === undefined || base === version) return;
+  const author = active ? `, by ${active.appliedBy},` : '';
+  throw new Problem(
+    'stale_base',
+    `The change is based on version ${base}, but version ${version}${author} is active. Nothing was changed. Read the difference again.`,
+  );
 }
 
 /** The `before` and `after` of an entry of the trail. */

@@ -1,6 +1,14 @@
 import { Controller, Get, Param, Post, Put, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { Bundle, ComparisonQuery, LIMITS, PageQuery, VersionNumber, type Applied } from '#contracts';
+import {
+  BaseQuery,
+  Bundle,
+  ComparisonQuery,
+  LIMITS,
+  PageQuery,
+  VersionNumber,
+  type Applied,
+} from '#contracts';
 import { Allow, Caller, Content, valid, type Person } from '#service';
 import { BundlesService } from './bundles.service.js';
 import { HistoryService } from './history.service.js';
@@ -22,9 +30,10 @@ export class BundlesController {
   async apply(
     @Caller() person: Person,
     @Content({ limit: LIMITS.bundleBytes }, valid(Bundle)) bundle: Bundle,
+    @Query(valid(BaseQuery)) { base }: BaseQuery,
     @Res({ passthrough: true }) reply: FastifyReply,
   ) {
-    return answer(reply, await this.bundles.apply(person, bundle));
+    return answer(reply, await this.bundles.apply(person, bundle, base));
   }
 
   @Get('bundle')
@@ -60,8 +69,9 @@ export class BundlesController {
   async rollback(
     @Caller() person: Person,
     @Param('version', valid(VersionNumber)) version: number,
+    @Query(valid(BaseQuery)) { base }: BaseQuery,
     @Res({ passthrough: true }) reply: FastifyReply,
   ) {
-    return answer(reply, await this.bundles.rollback(person, version));
+    return answer(reply, await this.bundles.rollback(person, version, base));
   }
 }

@@ -14,7 +14,7 @@ import { canonicalJson, digestBytes } from '#crypto';
 import { Database } from '#database';
 import { bundleFaults } from '#domain';
 import { BUS, Log, type Person } from '#service';
-import { Activations, lockActive } from './activations.js';
+import { Activations, checkBase, lockActive } from './activations.js';
 import { HistoryService } from './history.service.js';
 import { ProposalsService } from './proposals.service.js';
 
@@ -44,11 +44,17 @@ export class BundlesService {
   ) {}
 
   /** Applying the active bundle again keeps its version. It is the active one that says who must confirm. */
-  async apply({ tenant, user }: Person, body: Bundle, restores: number | null = null): Promise<Applied> {
+  async apply(
+    { tenant, user }: Person,
+    body: Bundle,
+    base?: number,
+    restores: number | null = null,
+  ): Promise<Applied> {
     const candidate = { tenant, digest: check(body), body, restores };
     await this.#ensureTopics(tenant, body);
     return this.database.transaction(async (tx) => {
       const active = await lockActive(tx, tenant);
+      checkBase(active, base);
       if (active?.digest === candidate.digest) {
         await this.activations.publish(tx, active);
         return { version: active.version };
@@ -66,9 +72,9 @@ export class BundlesService {
   }
 
   /** The earlier bundle is checked like a new one, since this release may know more faults. */
-  async rollback(person: Person, version: number): Promise<Applied> {
+  async rollback(person: Person, version: number, base?: number): Promise<Applied> {
     const { bundle } = await this.history.version(person.tenant, version);
-    return this.apply(person, validate(Bundle, bundle), version);
+    return this.apply(person, validate(Bundle, bundle), base, version);
   }
 
   async #ensureTopics(tenant: string, { integrations }: Bundle): Promise<void> {

@@ -6,14 +6,14 @@ import {
   type Bundle,
   type BundleProposal,
   type Page,
+  type ProposalConfirmation,
   type ProposalDetail,
   type ProposalQuery,
-  type ProposalRejection,
 } from '#contracts';
 import { byTime, Database, mapPage, paginate, type Transaction } from '#database';
 import type { Authority } from '#domain';
 import { Events, found, type Person } from '#service';
-import { Activations, lockActive, transition, type Candidate } from './activations.js';
+import { Activations, checkBase, lockActive, transition, type Candidate } from './activations.js';
 import type { BundleRow } from './bundle.entity.js';
 import { differencesOf } from './differences.js';
 import { HistoryService } from './history.service.js';
@@ -131,7 +131,7 @@ export class ProposalsService {
     person: Person,
     id: string,
     status: 'confirmed' | 'rejected',
-    { digest, comment }: ProposalRejection,
+    { digest, base, comment }: Partial<ProposalConfirmation>,
   ): Promise<BundleProposal> {
     const { tenant, user } = person;
     const isYes = status === 'confirmed';
@@ -156,6 +156,7 @@ export class ProposalsService {
           row.status === 'superseded' ? stale : `The proposal is already ${row.status}.`,
         );
       }
+      checkBase(active, base);
 
       const decision = {
         status,

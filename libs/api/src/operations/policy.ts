@@ -31,6 +31,7 @@ export const POLICY: Operations = {
   'PUT /v1/bundle': {
     who: WRITERS,
     summary: 'Apply a bundle, or propose it where a second person must confirm',
+    query: c.BaseQuery,
     body: { ...json(c.Bundle), 'application/yaml': c.Bundle },
     answers: APPLIED,
   },
@@ -43,7 +44,12 @@ export const POLICY: Operations = {
     c.Comparison,
     c.ComparisonQuery,
   ),
-  'POST /v1/bundles/{version}/rollback': { who: WRITERS, summary: 'Apply a version again', answers: APPLIED },
+  'POST /v1/bundles/{version}/rollback': {
+    who: WRITERS,
+    summary: 'Apply a version again',
+    query: c.BaseQuery,
+    answers: APPLIED,
+  },
   'GET /v1/bundles/proposals': list(READERS, 'List proposals', c.BundleProposal, c.ProposalQuery),
   'GET /v1/bundles/proposals/{id}': read(READERS, 'Read a proposal', c.ProposalDetail),
   'POST /v1/bundles/proposals/{id}/confirm': write(

@@ -1,0 +1,40 @@
+import type { InputHTMLAttributes } from 'react';
+
+export type Answers = Partial<Record<string, string>>;
+
+export const answersOf = (form: HTMLFormElement): Answers =>
+  Object.fromEntries(
+    [...new FormData(form)].flatMap(([name, value]) =>
+      typeof value === 'string' && value.trim() ? [[name, value.trim()]] : [],
+    ),
+  );
+
+export const Field = ({ label, ...input }: { label: string } & InputHTMLAttributes<HTMLInputElement>) => (
+  <label>
+    {label}
+    <input {...input} />
+  </label>
+);
+
+export const Choice = ({
+  label,
+  name,
+  options,
+  chosen,
+}: {
+  label: string;
+  name: string;
+  options: Record<string, string>;
+  chosen?: string | undefined;
+}) => (
+  <label>
+    {label}
+    <select name={name} defaultValue={chosen}>
+      {Object.entries(options).map(([value, text]) => (
+        <option key={value} value={value}>
+          {text}
+        </option>
+      ))}
+    </select>
+  </label>
+);

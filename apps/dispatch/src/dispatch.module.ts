@@ -5,6 +5,7 @@ import { AttemptsService } from './attempts/attempts.service.js';
 import { FindingsService } from './attempts/findings.service.js';
 import { SameCalls } from './attempts/same-calls.js';
 import { Worker } from './attempts/worker.js';
+import { InquiriesConsumer } from './budgets/inquiries.consumer.js';
 import { ConnectorsModule } from './connectors/connectors.module.js';
 import { ContentLoader } from './contents/content-loader.js';
 import { Ender } from './intents/ender.js';
@@ -16,7 +17,7 @@ import { StopsService } from './stops/stops.service.js';
 
 @Module({
   imports: [AuthorityModule, ConnectorsModule],
-  controllers: [IntentsConsumer, ReconciliationsController],
+  controllers: [IntentsConsumer, InquiriesConsumer, ReconciliationsController],
   providers: [
     Stage,
     ContentLoader,

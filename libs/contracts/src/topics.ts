@@ -13,6 +13,8 @@ export interface TopicRule {
 
 const RECOVERING = SERVICES.filter((service) => service !== 'credentials');
 
+const SHORT_LIVED = { 'retention.ms': HOUR, 'segment.ms': 10 * MINUTE };
+
 /** These read a topic only to recover what a restored database has lost. */
 const afterRestore = (...services: Service[]): Service[] => services;
 
@@ -74,7 +76,7 @@ export const TOPIC_TABLE = {
     name: 'internal.issued',
     writers: ['credentials'],
     readers: ['dispatch'],
-    config: { 'retention.ms': HOUR, 'segment.ms': 10 * MINUTE },
+    config: SHORT_LIVED,
   },
   ended: {
     name: 'internal.ended',
@@ -82,6 +84,13 @@ export const TOPIC_TABLE = {
     readers: ['policy', 'audit', ...afterRestore('approvals', 'dispatch')],
   },
   settled: { name: 'internal.settled', writers: ['dispatch'], readers: ['grants'] },
+  inquiries: {
+    name: 'internal.inquiries',
+    writers: ['policy'],
+    readers: ['dispatch'],
+    config: SHORT_LIVED,
+  },
+  balances: { name: 'internal.balances', writers: ['dispatch'], readers: ['policy'], config: SHORT_LIVED },
   pulse: {
     name: 'internal.pulse',
     writers: RECOVERING,

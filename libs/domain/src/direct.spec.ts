@@ -1,5 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { MINUTE } from '#contracts';
+import { digestJson } from '#crypto';
 import { argumentsOfQuestion, assessDirect } from '#domain';
 import { anAuthority, aRevocation, aTool, aUser, may, NOW, REFUND } from '../../../test/support/fixtures.js';
 
@@ -84,7 +85,9 @@ it.each([
 it.each([service(), service(aUser({ id: 'bo' })), { users: [aUser({ risk: 'medium' })] }])(
   'a direct read is allowed, and charged to nothing (%#)',
   (world) => {
-    expect(ruled(world)).toEqual({
+    const { effect, fingerprint, ...ruling } = ruled(world);
+    expect(fingerprint).toBe(digestJson(effect));
+    expect(ruling).toEqual({
       ...{
         verdict: 'allow',
         reason: { code: 'allowed', message: 'The call is within authority.' },

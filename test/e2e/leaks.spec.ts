@@ -8,6 +8,7 @@ import { connectAccount, newAuthorizationServer, useOAuth } from './support/auth
 import { note, read, refund } from './support/bundle.js';
 import { json } from './support/downstream.js';
 import { tap } from './support/inside.js';
+import { mcpClient, outcomeOf } from './support/mcp-client.js';
 import { problem, World } from './support/world.js';
 
 const LEAK = 'credential_in_content';
@@ -60,18 +61,25 @@ test('a stored secret anywhere in an intent is denied and alerted, and reaches n
   }
   expect(await world.rep.approvals().all()).toEqual([]);
 
+  const client = await mcpClient(world, { task });
+  const result = await client.callTool({
+    name: 'refunds.create',
+    arguments: refund('5', { text: secret }).arguments,
+  });
+  denials.push(await world.expectDenied(outcomeOf(result), LEAK));
+
   const preview = await workload.preview(read(secret));
   expect(preview).toMatchObject({ verdict: 'deny', reason: { code: LEAK } });
   const plan = { tools: ['notes.add'], resources: ['order:o-1'], limits: { calls: 1 }, reason: secret };
-  for (const ask of [() => workload.plans.propose(plan), () => world.delegate(task, { purpose: secret })])
-    await expect(ask()).rejects.toMatchObject(problem(403, 'forbidden', 'A stored credential'));
-  await eventually(() => alerts.length === sent.length + 3);
+  for (const ask of [() => workload.plans.propose(plan), () => workload.authority.extend({ reason: secret })])
+    await expect(ask()).rejects.toMatchObject(problem(403, LEAK));
+  await eventually(() => alerts.filter(({ data }) => data.intentId === undefined).length >= 4);
 
   const evidence = await text(await world.admin.ledger.evidence());
   const keys = (await world.http('GET', '/.well-known/jwks.json')).body;
   expect(await verifyEvidence(evidence.split('\n'), { keys })).toMatchObject({
     faults: [],
-    counts: { whole: sent.length },
+    counts: { whole: denials.length },
   });
   expect(JSON.stringify([denials, alerts, topics, preview, evidence, logs()])).not.toContain(secret);
 });

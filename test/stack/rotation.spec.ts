@@ -1,10 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { Receiver, requestMcpToken, Subscriber, verifyEvidence } from '#client';
 import { SERVICES } from '#contracts';
 import { generateKey, readSignature, Signer, vouchFor } from '#crypto';
 import { note, refund } from '../e2e/support/bundle.js';
-import { freeze, sql } from '../e2e/support/inside.js';
+import { deadLetters, freeze, restart, signerOf, sql, tap } from '../e2e/support/inside.js';
+import { connectMcp, overHttp } from '../e2e/support/mcp-client.js';
 import { afterTest, World } from '../e2e/support/world.js';
 import { aChange, aRevocation } from '../support/fixtures.js';
 import { describeNeeding, eventually, startStack, temporaryDirectory, writ } from '../support/stack.js';
@@ -37,6 +40,7 @@ async function keys(...args) {
 const keysInUse = async () => (await keys('list')).flatMap(({ kid, values }) => (values ? [kid] : []));
 const metricsOf = async (service) =>
   (await fetch(`http://127.0.0.1:${read('ports')[`${service}-1`]}/metrics`)).text();
+const published = async (world) => (await world.http('GET', '/.well-known/jwks.json')).body;
 const signsWithItsFile = (service) =>
   eventually(async () =>
     (await metricsOf(service)).includes(`use="sign",kid="${read(`keys/${service}`).kid}"`),
@@ -68,9 +72,11 @@ test('every key rotates under traffic, with no restart, while an approval waits'
   const task = await world.task();
   const waiting = await world.propose(task, refund());
   const [pids, before] = [stack.connection().pids, read('keys/keyring').keys];
-  const finish = traffic(world, task);
+  const mcp = await requestMcpToken(world.url, { grant: { id: task.grant.id, key: task.key } });
+  const others = () => ['gateway', 'voucher', 'issuer'].map((name) => read(`keys/${name}`).kid);
+  const [otherKids, finish] = [others(), traffic(world, task)];
 
-  await keys('rotate', 'signing', 'sealing', 'master');
+  await keys('rotate', 'signing', 'sealing', 'master', 'gateway', 'voucher');
   await Promise.all(SERVICES.map(signsWithItsFile));
   await eventually(async () => expect(await keysInUse()).toEqual([read('keys/master').kid]));
   await keys('prune', 'master', '--now');
@@ -81,13 +87,120 @@ test('every key rotates under traffic, with no restart, while an approval waits'
   expect(reply.status).toBe('succeeded');
   expect((await world.record(reply)).outcome.status).toBe('succeeded');
   expect(world.shop.received.filter(({ url }) => url.endsWith('/refunds'))).toHaveLength(1);
-  const published = (await world.http('GET', '/.well-known/jwks.json')).body;
-  expect(published.keys).toEqual(expect.arrayContaining(before));
-  expect(published.keys).toHaveLength(2 * before.length);
+  const retired = before.map((key) => ({ ...key, retiredAt: expect.any(String), key_ops: [] }));
+  const { keys: listed } = await published(world);
+  expect(listed).toEqual(expect.arrayContaining(retired));
+  expect(listed).toHaveLength(2 * before.length);
+  await connectMcp(overHttp(mcp.resource, mcp.token));
+  await keys('prune', 'gateway', '--now');
+  expect((await world.http('POST', '/mcp', { token: mcp.token, body: {} })).status).toBe(401);
   expect(stack.connection().pids).toEqual(pids);
 
   await world.admin.revoke({ kind: 'task', id: task.grant.task, reason: 'A test' });
   await world.expectDenied(world.send(task, note()), 'revoked', world.shop.received.length);
+
+  await keys('rotate', 'issuer');
+  expect((await world.http('GET', '/v1/me', { token: await world.token('rep') })).status).toBe(200);
+  expect(others().filter((kid) => otherKids.includes(kid))).toEqual([]);
+});
+
+test('a retired key verifies what came before, and nothing that is signed with it later', async () => {
+  const world = await World.create(({ connectors }) => void (connectors[0].auth = { kind: 'writ' }));
+  const [task, refuse] = [await world.task(), await deadLetters(world)];
+  const [held, decisions] = [
+    await tap(world, 'internal.held'),
+    await tap(world, `decisions.${world.tenant}`),
+  ];
+  const old = Object.fromEntries(SERVICES.map((service) => [service, signerOf(service)]));
+  const exported = async () => (await text(await world.admin.ledger.evidence())).trimEnd().split('\n');
+  await world.record(await world.send(task, note()));
+  const [waiting, earlyExport] = [await world.propose(task, refund()), await exported()];
+
+  // This call stays unread on its topic until the keys are retired.
+  const thaw = freeze('credentials');
+  const unread = world.send(task, note());
+  await eventually(() => decisions.length === 3);
+  await keys('rotate', 'signing');
+  thaw();
+  await world.record(await unread);
+
+  // Each of these has the dates of a genuine one from before.
+  const { dossier } = JSON.parse(held[0]);
+  const decision = JSON.parse(dossier.documents[0].payload);
+  const documents = [old.policy.sign({ ...decision, verdict: 'allow', requirements: [] })];
+  const value = JSON.stringify({ dossier: { ...dossier, documents } });
+  for (const signature of [undefined, old.policy.signBytes(value)])
+    expect((await refuse({ topic: 'writ.internal.cleared', value, signature })).message).toContain('retired');
+
+  const revocation = aChange('revocation', aRevocation('task', task.grant.task), { tenant: world.tenant });
+  const { payload, signature } = old.grants.sign({ ...revocation, at: decision.at });
+  await world.bus.publish([{ topic: 'writ.internal.authority', key: 'late', value: payload, signature }]);
+  await restart('policy');
+  await waiting.approve();
+  await world.record(await waiting.outcome);
+  expect(await task.workload.send(note())).toMatchObject({ status: 'succeeded' });
+  expect(world.shop.received.filter(({ url }) => url.endsWith('/refunds'))).toHaveLength(1);
+  await world.expectDenied(
+    task.workload.send(refund('5', { text: world.secret })),
+    'credential_in_content',
+    4,
+  );
+
+  const [events, forgeries] = [[], []];
+  const event = old.policy.sign({ ...JSON.parse(decisions[0]), id: 'late' });
+  await world.bus.publish([
+    { topic: `writ.decisions.${world.tenant}`, value: event.payload, signature: event.signature },
+  ]);
+  const { url, bus, tenant } = world;
+  const subscriber = new Subscriber({ url, bus, tenant, onForged: ({ reason }) => forgeries.push(reason) });
+  await subscriber.subscribe('decisions', ({ id }) => void events.push(id), { from: 'start' });
+  await eventually(() => forgeries.length > 0);
+  expect(forgeries).toEqual([expect.stringContaining('retired')]);
+  expect(events).toContain(JSON.parse(decisions[0]).id);
+  expect(events).not.toContain('late');
+
+  const receiver = new Receiver({ issuer: url, tenant, audience: 'shop-api' });
+  const claims = await receiver.verify(world.shop.received[0].headers.authorization);
+  await expect(
+    receiver.verify(old.credentials.signJwt('at+jwt', { ...claims, sub: 'root' })),
+  ).rejects.toThrow('retired');
+
+  const [trust, lines] = [{ keys: await published(world) }, await exported()];
+  for (const genuine of [earlyExport, lines])
+    expect((await verifyEvidence(genuine, trust)).faults).toEqual([]);
+  const head = JSON.parse(lines[0]);
+  const headedBy = (change) => {
+    const checkpoint = old.audit.sign({ ...JSON.parse(head.checkpoint.payload), ...change });
+    return verifyEvidence([JSON.stringify({ ...head, checkpoint }), ...lines.slice(1)], trust);
+  };
+  await expect(headedBy({})).rejects.toThrow('retired');
+  expect((await headedBy({ at: decision.at })).faults[0].message).toContain('retired');
+});
+
+test.each([
+  ['that had prepared', true],
+  ['that had not', false],
+])('what a replica %s appends after its key was retired is kept', async (_, isPrepared) => {
+  const world = await World.create();
+  const task = await world.task();
+  const file = read('keys/grants');
+  await keys('rotate', 'grants', '--step', 'prepare');
+  const [{ next }, keyring, retiredAt] = [
+    read('keys/grants'),
+    read('keys/keyring'),
+    new Date().toISOString(),
+  ];
+  if (!isPrepared) replace('keys/grants', file);
+  await world.admin.revoke({ kind: 'task', id: task.grant.task, reason: 'A test' });
+
+  // The files of a rotation that was activated before that revocation arrive only now.
+  replace('keys/grants', next);
+  replace('keys/keyring', {
+    ...keyring,
+    keys: keyring.keys.map((key) => (key.kid === file.kid ? { ...key, retiredAt } : key)),
+  });
+  await restart('policy');
+  await eventually(async () => (await task.workload.preview(note())).reason.code === 'revoked');
 });
 
 test('dispatch opens what was sealed to a previous key', async () => {

@@ -14,11 +14,12 @@ import { OAuthModule } from './oauth/oauth.module.js';
 import { RevocationsController } from './revocations/revocations.controller.js';
 import { RevocationsService } from './revocations/revocations.service.js';
 import { SecretsModule } from './secrets/secrets.module.js';
+import { TokensController } from './tokens/tokens.controller.js';
 import { WritTokens } from './tokens/writ-tokens.js';
 
 @Module({
   imports: [AuthorityModule, MasterKeyModule, SecretsModule, OAuthModule, PrintsModule],
-  controllers: [IssuancesConsumer, InventoryController, RevocationsController],
+  controllers: [IssuancesConsumer, InventoryController, RevocationsController, TokensController],
   providers: [
     Stage,
     IssuancesService,

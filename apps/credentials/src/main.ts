@@ -1,10 +1,11 @@
-import { authorityKeysMigration } from '#authority-log';
+import { authorityDigestsMigration, authorityKeysMigration } from '#authority-log';
 import { runService } from '#service';
 import { CredentialsEnvironment } from './config.js';
 import { CredentialsModule } from './credentials.module.js';
 import { IssuanceRow } from './issuances/issuance.entity.js';
 import { ParkedRow } from './issuances/parked.entity.js';
 import { initial } from './migrations/initial.js';
+import { tokenDigests } from './migrations/token-digests.js';
 import { oauthStorage } from './oauth/oauth.module.js';
 import { RevocationRow } from './revocations/revocation.entity.js';
 import { ErasureRow } from './secrets/erasure.entity.js';
@@ -15,5 +16,11 @@ await runService({
   module: CredentialsModule,
   environment: CredentialsEnvironment,
   entities: [SecretRow, ErasureRow, RevocationRow, IssuanceRow, ParkedRow, ...oauthStorage.entities],
-  migrations: [authorityKeysMigration('credentials'), initial, ...oauthStorage.migrations],
+  migrations: [
+    authorityKeysMigration('credentials'),
+    authorityDigestsMigration('credentials'),
+    initial,
+    tokenDigests,
+    ...oauthStorage.migrations,
+  ],
 });

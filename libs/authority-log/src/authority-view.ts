@@ -114,6 +114,7 @@ export class AuthorityView {
     const count = await persist(() => this.bus.partitionCount(this.topic), this.log.retrying);
     this.#partitions = Array.from({ length: count }, () => new Progress());
     const apply = (records: BusRecord[]): Promise<void> => {
+      this.keyring.follow();
       for (const record of records) this.#apply(record);
       return records.length < BACKLOG ? this.#pace.rest() : Promise.resolve();
     };

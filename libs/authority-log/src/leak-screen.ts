@@ -28,7 +28,7 @@ export class LeakScreen {
     this.#noteKeys();
     view.screen = async (grant, request) => {
       const leak = await this.report(grant, request);
-      if (leak) throw new Problem('forbidden', leak.reason.message);
+      if (leak) throw new Problem('credential_in_content', leak.reason.message);
     };
   }
 

@@ -9,9 +9,10 @@ export const holdsPrints = ({ value }: BusRecord): boolean =>
   value?.subarray(0, BEGINNING.length).equals(BEGINNING) ?? false;
 
 /** @throws InvalidInput for a forgery, and KeyringBehind */
-export function readPrints({ value, signature }: BusRecord, keyring: Keyring): PrintRecord {
+export function readPrints({ value, signature, at }: BusRecord, keyring: Keyring): PrintRecord {
   if (!value || keyring.signerOf(value, signature) !== 'credentials')
     throw new InvalidInput('credentials did not sign these prints');
+  keyring.requireInTime(value, signature, at);
   return validate(PrintRecord, parseOwnJson(decodeText(value)));
 }
 

@@ -23,11 +23,12 @@ export const holdsChange = (record: BusRecord): boolean =>
 
 /** @throws InvalidInput for a forgery, UnreadableChange, and KeyringBehind */
 export function readChange(
-  { value, signature }: BusRecord,
+  { value, signature, at }: BusRecord,
   keyring: Keyring,
 ): { change: AuthorityChange; signed: Signed } {
   if (!value) throw new InvalidInput('the record has no value');
   const signer = keyring.signerOf(value, signature);
+  keyring.requireInTime(value, signature, at);
   const payload = decodeText(value);
   const content = parseOwnJson(payload);
 

@@ -20,7 +20,7 @@ export interface Place {
 export interface BusRecord extends Place {
   value: Buffer | null;
   signature: string | undefined;
-  /** When it was published. On Kafka, that is the publisher's word. */
+  /** When it was published, by the bus's clock. */
   at: number;
 }
 
@@ -56,6 +56,8 @@ export interface Bus {
   ensureTopics(topics: TopicSpec[], partitions?: number): Promise<void>;
   close(): Promise<void>;
 }
+
+export type Publisher = Pick<Bus, 'publish'>;
 
 export interface BusOptions {
   /** Hears of faults that the bus is already retrying. */

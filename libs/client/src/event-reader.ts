@@ -83,6 +83,7 @@ export class EventReader {
   #verify<Data>(record: BusRecord, stream: Stream<Data>, keyring: Keyring): VerifiedEvent<Data> | undefined {
     if (!record.value) throw new InvalidInput('it has no value');
     const signer = keyring.signerOf(record.value, record.signature);
+    keyring.requireInTime(record.value, record.signature, record.at);
     if (!stream.rule.writers.includes(signer)) {
       throw new InvalidInput(`it is signed by ${signer}, which does not own this topic`);
     }

@@ -6,6 +6,8 @@ import {
   InvalidInput,
   Slug,
   TOKEN_TYPES,
+  TokenQuery,
+  TokenStanding,
   validate,
   WritClaims,
   type EffectDetails,
@@ -25,6 +27,7 @@ import {
   type PrivateJwk,
   type Secret,
 } from '#crypto';
+import { Http } from './http.js';
 import { ServiceKeys } from './service-keys.js';
 
 export interface ReceiverSettings {
@@ -99,10 +102,11 @@ function checkUse(
 
 /**
  * For a service that Writ or its workloads call. Each method takes a token, with or without `Bearer`, and throws
- * TokenRefused. Any other error means that Writ's keys could not be fetched.
+ * TokenRefused. Any other error means that Writ could not be reached.
  */
 export class Receiver {
   readonly #keys: ServiceKeys;
+  readonly #http: Http;
   readonly #tenant: string;
   readonly #names: { issuer: string; audience: string };
 
@@ -112,6 +116,7 @@ export class Receiver {
       'a receiver needs an issuer, a tenant and an audience',
     );
     this.#keys = new ServiceKeys(url);
+    this.#http = new Http(url);
     this.#tenant = tenant;
     this.#names = { issuer: issuer.replace(/\/+$/, ''), audience };
   }
@@ -143,19 +148,28 @@ export class Receiver {
   ): Promise<Claims> {
     try {
       const token = header?.replace(/^Bearer +/i, '') ?? '';
-      const { jwks } = await this.#keys.covering([kidOfToken(token)]);
+      const kid = kidOfToken(token);
+      const keyring = await this.#keys.covering([kid]);
       const claims = validate(
         schema,
-        await verifyWritToken(token, jwks, { ...this.#names, typ: TOKEN_TYPES[use] }),
+        await verifyWritToken(token, keyring.jwks, { ...this.#names, typ: TOKEN_TYPES[use] }),
       );
       demand(claims.tenant === this.#tenant, 'it is for another tenant');
       check(claims);
+      if (keyring.isRetired(kid)) await this.#requireIssued(token, claims);
       return claims;
     } catch (error) {
       throw error instanceof InvalidInput
         ? new TokenRefused(`The token is refused: ${error.message}`)
         : error;
     }
+  }
+
+  /** Whoever has a retired key can put any date in a token, so Writ is asked whether it made this one. */
+  async #requireIssued(token: string, { txn }: WritClaims): Promise<void> {
+    const query = validate(TokenQuery, { txn, digest: digestBytes(token) });
+    const { issued } = await this.#http.get(TokenStanding, '/v1/credentials/tokens', query);
+    demand(issued, 'its key is retired, and Writ did not issue it');
   }
 }
 

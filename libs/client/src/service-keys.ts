@@ -1,16 +1,19 @@
 import { setTimeout } from 'node:timers/promises';
-import { Batcher } from '#async';
+import { Batcher, within } from '#async';
 import { Jwks, SECOND } from '#contracts';
 import { Keyring } from '#crypto';
 import { Http } from './http.js';
 
 const REFETCH_INTERVAL = 2 * SECOND;
+/** How long a key's retirement can go unnoticed. */
+const MAX_AGE = 5 * SECOND;
 
 /** The services' public keys, as Writ publishes them. */
 export class ServiceKeys {
   readonly #http: Http;
   #keyring: Keyring | undefined;
   #nextRefetch = 0;
+  #check = { due: 0, done: Promise.resolve() };
   readonly #fetches = new Batcher<void, Keyring>(() => this.#fetch());
 
   constructor(url: string) {
@@ -22,8 +25,17 @@ export class ServiceKeys {
    * forbids a fetch, this waits for it: forged events must not get a new, real key refused.
    */
   async covering(kids: string[]): Promise<Keyring> {
-    const keyring = this.#keyring;
-    return keyring && kids.every((kid) => keyring.knows(kid)) ? keyring : this.#fetches.add();
+    const known = this.#keyring;
+    if (!known || !kids.every((kid) => known.knows(kid))) return this.#fetches.add();
+    if (performance.now() >= this.#check.due)
+      this.#check = { due: performance.now() + MAX_AGE, done: this.#recheck() };
+    await this.#check.done;
+    return this.#keyring ?? known;
+  }
+
+  /** While Writ is out of reach, the keys that are known go on serving. */
+  async #recheck(): Promise<void> {
+    await within(SECOND, this.#fetches.add(), () => new Error('late')).catch(() => undefined);
   }
 
   async #fetch(): Promise<Keyring> {
@@ -32,6 +44,7 @@ export class ServiceKeys {
       this.#nextRefetch = performance.now() + REFETCH_INTERVAL;
     }
     const jwks = await this.#http.call(Jwks, { method: 'GET', path: '/.well-known/jwks.json' });
+    this.#check.due = performance.now() + MAX_AGE;
     return (this.#keyring = new Keyring(jwks));
   }
 }

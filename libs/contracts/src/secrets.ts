@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Destination } from './destinations.js';
-import { Id, Name, Slug, Text, Uuid } from './primitives.js';
+import { Digest, Id, Name, Slug, Text, Uuid } from './primitives.js';
 import { reason, type Reason } from './reasons.js';
 import type { Service } from './services.js';
 
@@ -75,6 +75,13 @@ export const CredentialRevocation = z.object({
   revocations: z.array(Uuid),
 });
 export type CredentialRevocation = z.infer<typeof CredentialRevocation>;
+
+/** A token's `txn`, and the digest of its compact form. */
+export const TokenQuery = z.strictObject({ txn: Uuid, digest: Digest });
+export type TokenQuery = z.infer<typeof TokenQuery>;
+
+export const TokenStanding = z.object({ issued: z.boolean() });
+export type TokenStanding = z.infer<typeof TokenStanding>;
 
 /** One form of a credential, as a digest. The hint, which is `bits` of a rolling hash, says where to test it. */
 export const Print = z.object({

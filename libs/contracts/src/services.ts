@@ -59,6 +59,8 @@ export const Jwks = z.object({
       service: z.enum(SERVICES),
       /** From then on, a signing key verifies only what came before. */
       retiredAt: z.iso.datetime().optional(),
+      /** Empty for a retired key, so that a JOSE library takes no token under it. */
+      key_ops: z.array(z.string()).optional(),
     }),
   ),
   /** The public key that vouches for new signing keys. It makes no key trusted: see `Keyring`. */

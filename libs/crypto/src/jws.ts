@@ -12,6 +12,7 @@ const Header = z.object({
   alg: z.enum(['EdDSA', 'Ed25519', 'ES256']),
   kid: z.string().min(1).max(256),
   voucher: z.unknown().optional(),
+  successor: z.unknown().optional(),
   crit: z.never().optional(),
   b64: z.never().optional(),
 });
@@ -29,7 +30,10 @@ const vouchedText = (kid: string): Buffer => Buffer.from(`writ.voucher.v1 ${kid}
 export const vouchFor = (kid: string, voucherKey: PrivateJwk): string =>
   encode(sign(null, vouchedText(kid), importPrivateKey(voucherKey)));
 
-type VouchedJwk = PrivateJwk & { voucher?: string | undefined };
+type VouchedJwk = PrivateJwk & {
+  voucher?: string | undefined;
+  next?: (VouchedJwk & { kid: string }) | undefined;
+};
 
 interface Unsigned {
   payload: string;
@@ -40,7 +44,9 @@ interface Unsigned {
 export class Signer {
   #key!: KeyObject;
   #names!: { alg: string; kid: string };
+  #voucher: string | undefined;
   #header!: string;
+  #successor: Signer | undefined;
   readonly #batch: Unsigned[] = [];
 
   constructor(jwk: VouchedJwk, kid: string) {
@@ -51,16 +57,26 @@ export class Signer {
     return this.#names.kid;
   }
 
-  /** Signs with this key from now on. */
+  /**
+   * Signs with this key from now on. Its `next` key signs too, inside the header, so that the signature outlives the
+   * rotation even if this replica is the last to hear of it.
+   */
   use(jwk: VouchedJwk, kid: string): void {
     this.#key = importPrivateKey(jwk);
     this.#names = { alg: jwk.kty === 'EC' ? 'ES256' : 'EdDSA', kid };
-    this.#header = encode(JSON.stringify({ ...this.#names, voucher: jwk.voucher }));
+    this.#voucher = jwk.voucher;
+    this.#header = this.#headerWith(undefined);
+    this.#successor = jwk.next && new Signer(jwk.next, jwk.next.kid);
   }
 
   /** A detached JWS over exactly these bytes. */
   signBytes(payload: string | Buffer): string {
-    return `${this.#header}..${this.#signatureOver(this.#header, payload)}`;
+    const header = this.#successor ? this.#headerWith(this.#successor.signBytes(payload)) : this.#header;
+    return `${header}..${this.#signatureOver(header, payload)}`;
+  }
+
+  #headerWith(successor: string | undefined): string {
+    return encode(JSON.stringify({ ...this.#names, voucher: this.#voucher, successor }));
   }
 
   /** A compact JWT. Its claims must not be readable as a document, an event or a change. */
@@ -113,6 +129,8 @@ export class Signer {
 
 export interface Signature {
   kid: string;
+  /** A JWS over the same bytes by the signer's next key, which nothing has checked. */
+  successor: string | undefined;
   isValid(payload: string | Buffer, key: KeyObject): boolean;
   /** The same on Node's thread pool, for a batch that can use another core. */
   isValidAsync(payload: string | Buffer, key: KeyObject): Promise<boolean>;
@@ -145,6 +163,7 @@ export function readSignature(jws: string | undefined): Signature {
     ] as const;
   return {
     kid: header.kid,
+    successor: typeof header.successor === 'string' ? header.successor : undefined,
     isVouchedBy: (voucherKey) =>
       typeof header.voucher === 'string' &&
       verify(null, vouchedText(header.kid), voucherKey, Buffer.from(header.voucher, 'base64url')),

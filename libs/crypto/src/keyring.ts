@@ -1,6 +1,6 @@
 import type { KeyObject } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { InvalidInput, LiveFile, messageOf, type Jwks, type Service } from '#contracts';
+import { InvalidInput, LiveFile, messageOf, orInvalid, toTime, type Jwks, type Service } from '#contracts';
 import { coveredBy } from './batch-signature.js';
 import { readSignature, type Signature } from './jws.js';
 import { importPublicKey } from './keys.js';
@@ -15,15 +15,30 @@ export class KeyringBehind extends Error {
   override readonly name = 'KeyringBehind';
 }
 
+interface ListedKey {
+  service: Service;
+  key: KeyObject;
+  /** Infinity for a key that is in use. */
+  retiredAt: number;
+}
+
 function importKeys(jwks: Jwks) {
-  const signers = new Map<string, { service: Service; key: KeyObject }>();
+  const signers = new Map<string, ListedKey>();
   let sealingKey: NamedKey | undefined;
   for (const jwk of jwks.keys) {
     const key = importPublicKey(jwk);
-    if (jwk.use === 'sig') signers.set(jwk.kid, { service: jwk.service, key });
+    const retiredAt = jwk.retiredAt === undefined ? Infinity : Date.parse(jwk.retiredAt);
+    if (jwk.use === 'sig') signers.set(jwk.kid, { service: jwk.service, key, retiredAt });
     else if (jwk.service === 'dispatch') sealingKey = { kid: jwk.kid, key };
   }
-  return { jwks, signers, sealingKey, voucherKey: jwks.voucherKey && importPublicKey(jwks.voucherKey) };
+  const newest = new Map(Array.from(signers, ([kid, { service }]) => [service, kid]));
+  const superseded = new Set(
+    [...signers].flatMap(([kid, { service, retiredAt }]) =>
+      newest.get(service) === kid && retiredAt === Infinity ? [] : kid,
+    ),
+  );
+  const voucherKey = jwks.voucherKey && importPublicKey(jwks.voucherKey);
+  return { jwks, signers, superseded, sealingKey, voucherKey };
 }
 
 /** The services' public keys. Only a listed key is trusted. A voucher just tells a new key from a stranger's. */
@@ -47,6 +62,15 @@ export class Keyring {
     return this.#keys.sealingKey;
   }
 
+  /** The signing keys that are retired, or that have a next key. */
+  get superseded(): ReadonlySet<string> {
+    return this.#keys.superseded;
+  }
+
+  isRetired(kid: string): boolean {
+    return (this.#keys.signers.get(kid)?.retiredAt ?? Infinity) < Infinity;
+  }
+
   knows(kid: string): boolean {
     return this.#keys.signers.has(kid);
   }
@@ -66,8 +90,39 @@ export class Keyring {
     }
   }
 
+  /** Like `refresh`, for a reader that can go on with the keys that it has. */
+  follow(): void {
+    if (this.#file && this.#file.readOrLast() !== this.jwks) this.refresh();
+  }
+
+  /** Until when this signature could be made: its key's retirement, or that of a next key which signed too. */
+  retirementOf(payload: string | Buffer, given: string | undefined): number {
+    if (this.superseded.size === 0) return Infinity;
+    const signature = orInvalid(() => readSignature(given?.split('~')[0]));
+    const signer = signature instanceof InvalidInput ? undefined : this.#keys.signers.get(signature.kid);
+    if (!signer || signature instanceof InvalidInput) return Infinity;
+    if (signer.retiredAt === Infinity || signature.successor === undefined) return signer.retiredAt;
+
+    const second = orInvalid(() => readSignature(signature.successor));
+    if (second instanceof InvalidInput) return signer.retiredAt;
+    const next = this.#keys.signers.get(second.kid);
+    const counts =
+      next?.service === signer.service && second.isValid(coveredBy(payload, given).bytes, next.key);
+    return counts ? Math.max(signer.retiredAt, next.retiredAt) : signer.retiredAt;
+  }
+
   /**
-   * The service that signed these bytes. A document or a batch that was seen lately is not verified twice.
+   * @param at when these bytes are known to have existed, by a clock that the signer does not control
+   * @throws InvalidInput if their key was retired by then
+   */
+  requireInTime(payload: string | Buffer, given: string | undefined, at: number): void {
+    const retiredAt = this.retirementOf(payload, given);
+    if (at >= retiredAt) throw new InvalidInput(`it came after its key was retired, at ${toTime(retiredAt)}`);
+  }
+
+  /**
+   * The service that signed these bytes, at whatever time: for what is new, see `requireInTime` too.
+   * A document or a batch that was seen lately is not verified twice.
    * @throws InvalidInput for a forgery, and KeyringBehind
    */
   signerOf(payload: string | Buffer, given: string | undefined, digestOfPayload?: string): Service {
@@ -84,7 +139,7 @@ export class Keyring {
     return signer.service;
   }
 
-  #find(signature: Signature): { service: Service; key: KeyObject } {
+  #find(signature: Signature): ListedKey {
     // Reading an unchanged file costs less than checking a signature, so there is no allowance for forgeries to use up.
     if (!this.knows(signature.kid)) this.refresh();
     const { signers, voucherKey } = this.#keys;

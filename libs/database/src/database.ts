@@ -1,5 +1,5 @@
 import type { DataSource, EntityManager, QueryRunner } from 'typeorm';
-import type { Bus } from '#bus';
+import type { Publisher } from '#bus';
 import { Problem } from '#contracts';
 import { commit } from './commit.js';
 import { dataSourceOf, openSchema, type SchemaOptions } from './data-source.js';
@@ -8,7 +8,7 @@ import { Outbox, type Stored } from './outbox.js';
 import { rowsOf, Transaction } from './transaction.js';
 
 export interface DatabaseOptions extends SchemaOptions {
-  bus: Bus;
+  bus: Publisher;
 }
 
 const DEADLOCK_TRIES = 5;

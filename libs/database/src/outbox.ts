@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { groupBy } from '#async';
-import type { Bus, Message } from '#bus';
+import type { Message, Publisher } from '#bus';
 import { SECOND } from '#contracts';
 import { migration, UNCOMPRESSED, type Migration } from './migration.js';
 import { textArray } from './text-array.js';
@@ -44,7 +44,7 @@ export class Outbox {
   constructor(
     private readonly schema: string,
     private readonly query: Query,
-    private readonly bus: Bus,
+    private readonly bus: Publisher,
     private readonly onError: (error: unknown) => void,
   ) {}
 

@@ -1,11 +1,11 @@
 import { Gauge } from 'prom-client';
-import { InvalidInput, SECOND, type Service } from '#contracts';
+import { InvalidInput, orInvalid, SECOND, type Service } from '#contracts';
 import { Keyring, Signer, type SigningJwk } from '#crypto';
 import type { ServiceEnvironment } from './environment.js';
 import type { Lifecycle } from './lifecycle.js';
 import type { Log } from './log.js';
 
-type Use = 'sign' | 'verify' | 'decrypt';
+type Use = 'sign' | 'cosign' | 'verify' | 'decrypt';
 
 const reports: [Use, () => string[]][] = [];
 
@@ -24,31 +24,52 @@ export function reportKeys(use: Use, kids: () => string[]): void {
   reports.push([use, kids]);
 }
 
+export interface Keys {
+  keyring: Keyring;
+  signer: Signer;
+  /** Takes up a change of either file now. @throws while the service has no key that it may sign with */
+  follow: () => void;
+}
+
 /** The service's keyring and signer, which follow their files. It never signs with a key that is not published. */
 export function openKeys(
   name: Service,
   { WRIT_KEYRING_FILE, WRIT_SIGNING_KEY_FILE }: ServiceEnvironment,
   lifecycle: Lifecycle,
   log: Log,
-): { keyring: Keyring; signer: Signer } {
+): Keys {
   const keyring = new Keyring(WRIT_KEYRING_FILE);
-  const publishedKey = (): SigningJwk => {
-    const key = WRIT_SIGNING_KEY_FILE.read();
-    keyring.refresh();
+  const publishedKey = (file: SigningJwk): SigningJwk => {
+    // The keyring may arrive before the service's own file.
+    const key = keyring.isRetired(file.kid) ? (file.next ?? file) : file;
+    if (keyring.isRetired(key.kid))
+      throw new InvalidInput(`WRIT_SIGNING_KEY_FILE: this key is retired. Give ${name} its new file`);
     if (keyring.jwks.keys.some(({ kid, x, service }) => kid === key.kid && x === key.x && service === name))
       return key;
     throw new InvalidInput(`WRIT_SIGNING_KEY_FILE: the keyring does not list this key for ${name}`);
   };
-  const first = publishedKey();
-  const signer = new Signer(first, first.kid);
+  let current = publishedKey(WRIT_SIGNING_KEY_FILE.read());
+  const signer = new Signer(current, current.kid);
+  const use = (key: SigningJwk): void => {
+    if (key === current) return;
+    if (key.kid !== current.kid) log.info('signs with a new key', { kid: key.kid });
+    signer.use((current = key), key.kid);
+  };
 
   lifecycle.every(SECOND, () => {
-    const key = publishedKey();
-    if (key.kid === signer.kid) return;
-    signer.use(key, key.kid);
-    log.info('signs with a new key', { kid: key.kid });
+    const file = WRIT_SIGNING_KEY_FILE.read();
+    keyring.refresh();
+    use(publishedKey(file));
   });
+  const follow = (): void => {
+    const file = WRIT_SIGNING_KEY_FILE.readOrLast();
+    keyring.follow();
+    const key = orInvalid(() => publishedKey(file));
+    if (!(key instanceof InvalidInput)) use(key);
+    else if (keyring.isRetired(signer.kid)) throw new Error(key.message);
+  };
   reportKeys('sign', () => [signer.kid]);
+  reportKeys('cosign', () => (current.next ? [current.next.kid] : []));
   reportKeys('verify', () => keyring.jwks.keys.flatMap(({ kid, use }) => (use === 'sig' ? [kid] : [])));
-  return { keyring, signer };
+  return { keyring, signer, follow };
 }

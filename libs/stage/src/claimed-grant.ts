@@ -7,11 +7,10 @@ const Carried = z.object({ dossier: z.object({ intent: z.object({ signature: z.s
 
 /** The grant that a refused record names, by which its dead letter finds the tenant whom it concerns. */
 export function claimedGrant({ value, signature }: BusRecord): string | undefined {
-  const kid = orInvalid(
-    () =>
-      readSignature(
-        signature ?? Carried.safeParse(parseOwnJson(String(value))).data?.dossier.intent.signature,
-      ).kid,
+  const grantOf = (jws: () => string | undefined): string | undefined =>
+    Uuid.safeParse(orInvalid(() => readSignature(jws()).kid)).data;
+  return (
+    grantOf(() => signature) ??
+    grantOf(() => Carried.safeParse(parseOwnJson(String(value))).data?.dossier.intent.signature)
   );
-  return Uuid.safeParse(kid).data;
 }

@@ -63,10 +63,12 @@ export class Stage {
     handle: (items: Item[]) => Promise<unknown>,
   ): Promise<void> {
     this.pulse?.refuseIfGoneBack();
+    this.keyring.follow();
     const openFrom = (start: number) =>
       Promise.all(
         records.slice(start, start + BATCH).map(async (record) => {
           try {
+            this.keyring.requireInTime(record.value ?? '', record.signature, record.at);
             return { record, item: await open(record) };
           } catch (error) {
             return { record, error };
@@ -96,8 +98,13 @@ export class Stage {
     expect: (parcel: VerifiedParcel) => true | string,
     handle: (parcels: VerifiedParcel[]) => Promise<unknown>,
   ): Promise<void> {
-    const open = ({ value }: BusRecord): VerifiedParcel => {
+    const open = ({ value, signature, at }: BusRecord): VerifiedParcel => {
       const parcel = verifyParcel(value, this.keyring);
+      // A service that has kept a dossier across a rotation answers for its older documents, by signing the record.
+      if (value && signature !== undefined) this.keyring.signerOf(value, signature);
+      else
+        for (const { signed } of parcel.dossier.entries)
+          this.keyring.requireInTime(signed.payload, signed.signature, at);
       const fits = expect(parcel);
       if (fits !== true) throw new InvalidInput(fits);
       return parcel;

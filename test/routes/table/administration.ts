@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { about, ADMIN, list, mark, named, POLICY_ADMIN, posted, route, withReason } from './entry.js';
 
 const AUDITORS = ['auditor', 'auditor-sensitive'];
@@ -27,6 +28,9 @@ export const ADMINISTRATION = {
       endpoints: [issuer],
     }),
   ),
+  'GET /v1/credentials/tokens': route('anyone', () => ({
+    query: { txn: randomUUID(), digest: `sha256:${'0'.repeat(64)}` },
+  })),
   'GET /v1/credentials/shared': list(CREDENTIAL_READERS),
   'POST /v1/credentials/revocations': posted(['admin', 'policy-admin'], credentialRevocation, {
     elsewhere: 404,

@@ -1,5 +1,6 @@
-import { Jwks, SERVICES, type Service } from '#contracts';
-import { generateKey, generateMasterKey, generationsOf, NamedJwk, publicPart, SigningJwk } from '#crypto';
+import { z } from 'zod';
+import { Jwks, SERVICES, toTime, type Service } from '#contracts';
+import { generateKey, generateMasterKey, NamedJwk, publicPart, SigningJwk } from '#crypto';
 import type { DataDirectory } from './data-directory.js';
 
 type Name = Service | 'keyring' | 'master' | 'sealing' | 'voucher' | 'issuer' | 'gateway' | 'passwords';
@@ -14,29 +15,33 @@ export function writeKey(directory: DataDirectory, name: Name, content: object):
   });
 }
 
-export const SigningFile = SigningJwk.extend(generationsOf(SigningJwk));
+/** `replaces` is the public part of the key before it, which the keyring has until it is written again. */
+export const VoucherFile = NamedJwk.extend({ next: NamedJwk.optional(), replaces: z.string().optional() });
 
 /**
- * Lists the public keys in the keyring, where retired ones stay. A next signing key is listed before it signs. A next
- * sealing key is not, because credentials seals to the last one listed.
+ * Lists the public keys in the keyring, where one that no file has any more stays as retired. A next signing key is
+ * listed before it signs. A next sealing key is not, because credentials seals to the last one listed.
  */
 export function publishKeys(directory: DataDirectory): void {
   const signing = SERVICES.flatMap((service) => {
-    const file = directory.read(keyFile(service), SigningFile);
+    const file = directory.read(keyFile(service), SigningJwk);
     return [file, ...(file.next ? [file.next] : [])].map((key) => ({ ...key, use: 'sig', service }));
   });
   const sealing = { ...directory.read(keyFile('sealing'), NamedJwk), use: 'enc', service: 'dispatch' };
+  const voucher = directory.read(keyFile('voucher'), VoucherFile);
   // The schema keeps only the public members.
   const current = Jwks.parse({
     keys: [...signing, sealing],
-    voucherKey: publicPart(directory.read(keyFile('voucher'), NamedJwk)),
+    voucherKey: publicPart(voucher),
   });
   const known = directory.has(keyFile('keyring')) ? directory.read(keyFile('keyring'), Jwks) : undefined;
-  if (known?.voucherKey && known.voucherKey.x !== current.voucherKey?.x)
+  if (known?.voucherKey && ![voucher.x, voucher.replaces].includes(known.voucherKey.x))
     throw new Error(
       `${directory.path(keyFile('voucher'))} is not the keyring's voucherKey. Restore that file.`,
     );
-  const retired = (known?.keys ?? []).filter(({ kid }) => !current.keys.some((key) => key.kid === kid));
+  const retired = (known?.keys ?? [])
+    .filter(({ kid }) => !current.keys.some((key) => key.kid === kid))
+    .map((key) => ({ ...key, retiredAt: key.retiredAt ?? toTime(Date.now()), key_ops: [] }));
   writeKey(directory, 'keyring', { ...current, keys: [...retired, ...current.keys] });
 }
 

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { groupBy } from '#async';
-import { connectBus, grantAcls } from '#bus';
+import { connectBus, grantAcls, useBrokerTime } from '#bus';
 import {
   aclsFor,
   Bundle,
@@ -108,12 +108,11 @@ export async function provision(file: string | undefined, options: ProvisionOpti
     file === undefined || tenant === undefined
       ? sharedProvisions(topics)
       : await tenantProvisions(topics, tenant, file, subscriber);
-  if (options.apply)
-    await applyProvisions(
-      kafkaSettings(validate(KafkaEnvironment, process.env)),
-      provisions,
-      options.partitions,
-    );
+  if (options.apply) {
+    const kafka = kafkaSettings(validate(KafkaEnvironment, process.env));
+    if (tenant === undefined) await useBrokerTime(kafka, prefix);
+    await applyProvisions(kafka, provisions, options.partitions);
+  }
   const lines = options.apply
     ? [`Kafka has the ${provisions.topics.length} topics and the ${provisions.acls.length} ACLs.`]
     : describe(provisions);

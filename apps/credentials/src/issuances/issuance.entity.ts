@@ -8,5 +8,7 @@ export class IssuanceRow {
   @Column('uuid') id!: string;
   @Column('text') tenant!: string;
   @Column('text') connector!: string;
+  /** The digests of the tokens that Writ signed for it. */
+  @Column('json') tokens!: string[];
   @Column('timestamptz', { name: 'issued_at' }) issuedAt!: Date;
 }

@@ -186,11 +186,12 @@ export class IssuancesService {
       const issuance = parcel.dossier.all('issuance').at(-1);
       if (issuance) {
         const [{ id, number, at }, { tenant, connector }] = [issuance, effect];
-        issued.set({ intentId, number, id, tenant, connector, issuedAt: new Date(at) }, parcel);
+        const tokens = parcel.tokens ?? [];
+        issued.set({ intentId, number, id, tenant, connector, tokens, issuedAt: new Date(at) }, parcel);
       } else tx.emit(this.events.parcel('issued', parcel));
     }
     const fresh = new Set(await tx.writeAll(IssuanceRow, [...issued.keys()], 'keep'));
-    for (const [row, { alert, ...parcel }] of issued) {
+    for (const [row, { alert, tokens, ...parcel }] of issued) {
       if (!fresh.has(row)) continue;
       tx.emit(this.events.parcel('issued', parcel));
       if (!alert) continue;

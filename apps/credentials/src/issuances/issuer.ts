@@ -8,6 +8,7 @@ import type { VerifiedDossier, VerifiedParcel } from '#dossier';
 import { Log } from '#service';
 import { LeakGuard, type Refusal } from '../leaks/leak-guard.js';
 import type { Obtained } from '../oauth/oauth-tokens.js';
+import type { Order } from '../tokens/claims.js';
 import type { BatchMemo } from './batch-memo.js';
 import { Presenter } from './presenter.js';
 
@@ -25,7 +26,7 @@ const OUT_OF_REACH = reason(
   'The credential could not be fetched before the deadline. Tell an operator.',
 );
 
-export type Issued = VerifiedParcel & Pick<Refusal, 'alert'>;
+export type Issued = VerifiedParcel & Pick<Refusal, 'alert'> & { tokens?: string[] };
 
 export const numberOf = (dossier: VerifiedDossier): number => dossier.all('renewal').at(-1)?.number ?? 1;
 
@@ -49,7 +50,8 @@ export class Issuer {
     // A renewal is honoured after the deadline too: dispatch may need it to look up what it has already sent.
     if (number === 1 && Date.now() >= cleared.deadline) return { dossier: cleared };
 
-    const found = await this.#obtain(id, cleared, memo).catch((error: unknown) => {
+    const tokens: string[] = [];
+    const found = await this.#obtain({ id, dossier: cleared, tokens }, memo).catch((error: unknown) => {
       if (Date.now() < cleared.deadline) throw error;
       this.log.error('a credential could not be fetched', error, { intentId: cleared.intentId });
       return OUT_OF_REACH;
@@ -82,7 +84,7 @@ export class Issuer {
       },
       this.signer,
     );
-    return { dossier, sealed, alert: refusal?.alert };
+    return { dossier, sealed, tokens, alert: refusal?.alert };
   }
 
   /** For an intent that is not to wait for its credential. */
@@ -106,17 +108,11 @@ export class Issuer {
     return { dossier };
   }
 
-  async #obtain(
-    id: string,
-    dossier: VerifiedDossier,
-    memo: BatchMemo,
-  ): Promise<Obtained | Refusal | undefined> {
-    const { effect, decision } = dossier;
+  async #obtain(order: Omit<Order, 'tool'>, memo: BatchMemo): Promise<Obtained | Refusal | undefined> {
+    const { effect, decision } = order.dossier;
     await this.view.reach(effect.tenant, decision.authorityPosition);
     const tool = currentTool(effect, this.view.of(effect.tenant));
     if (isReason(tool)) return tool;
-    return (
-      (await this.guard.check(effect, memo)) ?? this.presenter.credentialFor({ id, dossier, tool }, memo)
-    );
+    return (await this.guard.check(effect, memo)) ?? this.presenter.credentialFor({ ...order, tool }, memo);
   }
 }

@@ -10,6 +10,8 @@ const INLINE_BYTES = 1024;
 export interface Order {
   id: string;
   dossier: VerifiedDossier;
+  /** Gathers the digest of each token that is signed for it. */
+  tokens: string[];
   tool: CatalogTool;
 }
 

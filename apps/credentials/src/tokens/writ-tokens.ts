@@ -12,8 +12,9 @@ import {
   type Handout,
   type HandoutClaims,
   type Reason,
+  type TokenUse,
 } from '#contracts';
-import { sealToWorkload, Secret, Signer } from '#crypto';
+import { digestBytes, sealToWorkload, Secret, Signer } from '#crypto';
 import { ENVIRONMENT, type ServiceEnvironment } from '#service';
 import { claimsOf, type Order } from './claims.js';
 
@@ -24,7 +25,7 @@ export interface Minted {
   expiresAt: number;
 }
 
-/** The tokens that Writ signs itself. None is stored. */
+/** The tokens that Writ signs itself. Only their digests are stored. */
 @Injectable()
 export class WritTokens {
   constructor(
@@ -36,7 +37,7 @@ export class WritTokens {
   mint(use: 'effect' | 'identity', order: Order): Minted {
     const now = Date.now();
     const claims = claimsOf(order, this.environment.WRIT_PUBLIC_URL, now, now + LIMITS.issuanceLifetime);
-    const token = this.signer.signJwt(TOKEN_TYPES[use], claims);
+    const token = this.#sign(use, claims, order);
     return { token, signature: token.slice(token.lastIndexOf('.') + 1), expiresAt: claims.exp * SECOND };
   }
 
@@ -54,12 +55,18 @@ export class WritTokens {
       cnf: { jwk: grant.key },
     };
     try {
-      const token = new Secret(this.signer.signJwt(TOKEN_TYPES.handout, claims));
+      const token = new Secret(this.#sign('handout', claims, order));
       const sealed = await sealToWorkload(token, grant.key);
       return { sealed, audience: claims.aud, expiresAt: toTime(claims.exp * SECOND) };
     } catch (error) {
       if (!(error instanceof InvalidInput)) throw error;
       return reason('credential_unavailable', "Nothing can be sealed to the grant's key. Use a new key.");
     }
+  }
+
+  #sign(use: TokenUse, claims: object, { tokens }: Order): string {
+    const token = this.signer.signJwt(TOKEN_TYPES[use], claims);
+    tokens.push(digestBytes(token));
+    return token;
   }
 }

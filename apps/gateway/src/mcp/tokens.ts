@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { parseOwnJson, toTime, type McpToken } from '#contracts';
-import { importMasterKey, PrivateJwk, seal, Secret, unseal, type MasterJwk, type NamedKey } from '#crypto';
+import { LiveFile, parseOwnJson, toTime, type McpToken } from '#contracts';
+import { importMasterKey, keysIn, PrivateJwk, seal, Secret, unseal, type MasterFile } from '#crypto';
 
 const HeldGrant = z.object({ id: z.string(), key: PrivateJwk });
 export type HeldGrant = z.infer<typeof HeldGrant>;
@@ -14,14 +14,10 @@ type Use = 'access' | 'refresh';
  * whoever holds it cannot sign with it anywhere else.
  */
 export class Tokens {
-  readonly #key: NamedKey;
-
   constructor(
-    key: MasterJwk,
+    private readonly source: MasterFile | LiveFile<MasterFile>,
     readonly resource: string,
-  ) {
-    this.#key = importMasterKey(key);
-  }
+  ) {}
 
   async issue(grant: HeldGrant, grantExpiresAt: string, lifetime: number, now: number): Promise<McpToken> {
     const grantEnd = Date.parse(grantExpiresAt);
@@ -35,15 +31,20 @@ export class Tokens {
     };
   }
 
-  /** Undefined unless it was sealed under this key, for this use and this address, and has not expired. */
+  /** Undefined unless it was sealed under one of the file's keys, for this use and this address, and has not expired. */
   async open(use: Use, token: string, now: number): Promise<HeldGrant | undefined> {
-    const opened = await unseal(token, this.#key, this.#context(use)).catch(() => undefined);
+    const tries = keysIn(this.#file).map((key) => unseal(token, importMasterKey(key), this.#context(use)));
+    const opened = await Promise.any(tries).catch(() => undefined);
     const claims = opened && Claims.parse(parseOwnJson(opened.reveal()));
     return claims && now < claims.until ? claims.grant : undefined;
   }
 
   #seal(use: Use, claims: z.infer<typeof Claims>): Promise<string> {
-    return seal(new Secret(JSON.stringify(claims)), this.#key, this.#context(use));
+    return seal(new Secret(JSON.stringify(claims)), importMasterKey(this.#file), this.#context(use));
+  }
+
+  get #file(): MasterFile {
+    return this.source instanceof LiveFile ? this.source.readOrLast() : this.source;
   }
 
   #context(use: Use): string {

@@ -40,6 +40,12 @@ export const CREDENTIALS: Operations = {
     c.CredentialRevocation,
   ),
   'GET /v1/credentials/revocations/{id}': read(REVIEWERS, 'Read one', c.CredentialRevocation),
+  'GET /v1/credentials/tokens': read(
+    'anyone',
+    'Ask whether Writ issued a token',
+    c.TokenStanding,
+    c.TokenQuery,
+  ),
 
   'POST /v1/connections': create('person', 'Begin to connect an account', c.ConnectRequest, c.ConnectLink),
   'GET /v1/connections/callback': CALLBACK,

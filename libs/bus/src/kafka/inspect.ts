@@ -63,3 +63,35 @@ export const inspect = (kafka: Kafka, prefix: string, acls: Acl[]): Promise<Clus
     topics: await topicsUnder(admin, prefix),
     missingAcls: await missingOf(admin, acls),
   }));
+
+/** Gives each topic under the prefix this setting. Kafka replaces all of a topic's own settings, so they go along. */
+export const ensureSetting = (kafka: Kafka, prefix: string, name: string, value: string): Promise<void> =>
+  withAdmin(kafka, [], async (admin) => {
+    const topics = (await admin.listTopics()).filter((topic) => topic.startsWith(`${prefix}.`));
+    if (topics.length === 0) return;
+    const { resources } = await admin.describeConfigs({
+      includeSynonyms: false,
+      resources: topics.map((topic) => ({ type: ConfigResourceTypes.TOPIC, name: topic })),
+    });
+    const lacking = resources.filter(
+      ({ configEntries }) =>
+        !configEntries.some((entry) => entry.configName === name && entry.configValue === value),
+    );
+    if (lacking.length === 0) return;
+    await admin.alterConfigs({
+      validateOnly: false,
+      resources: lacking.map(({ resourceName, configEntries }) => ({
+        type: ConfigResourceTypes.TOPIC,
+        name: resourceName,
+        configEntries: [
+          ...configEntries
+            .filter(
+              (entry) =>
+                entry.configSource === kafkajs.ConfigSource.TOPIC_CONFIG && entry.configName !== name,
+            )
+            .map((entry) => ({ name: entry.configName, value: entry.configValue })),
+          { name, value },
+        ],
+      })),
+    });
+  });

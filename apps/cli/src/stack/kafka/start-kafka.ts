@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
+import { useBrokerTime } from '#bus';
 import { accountName, SERVICES, Topics, type Service } from '#contracts';
 import { LOOPBACK } from '../ports.js';
 import { applyProvisions, sharedProvisions } from '../provision.js';
@@ -47,6 +48,7 @@ export async function startKafka({ directory, ports, supervisor }: Site, java: s
   }
   await supervisor.start('stores', program('kafka.Kafka', 'server.properties'), () => logIn(admin));
 
+  await useBrokerTime(admin, topics.prefix);
   await applyProvisions(admin, sharedProvisions(topics));
   return loginOf;
 }

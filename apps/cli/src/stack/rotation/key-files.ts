@@ -1,19 +1,29 @@
 import { closeSync, openSync, rmSync } from 'node:fs';
 import type { z } from 'zod';
 import { SERVICES } from '#contracts';
-import { MasterFile, SealingFile, type Generations } from '#crypto';
+import { MasterFile, SealingFile, SigningJwk, type Generations } from '#crypto';
 import type { DataDirectory } from '../data-directory.js';
-import { keyFile, SigningFile } from '../keys.js';
+import { keyFile, VoucherFile } from '../keys.js';
 
-export const KEY_NAMES = [...SERVICES, 'sealing', 'master'] as const;
+export const KEY_NAMES = [...SERVICES, 'sealing', 'master', 'gateway', 'voucher', 'issuer'] as const;
 export type KeyName = (typeof KEY_NAMES)[number];
+
+/** These keep their previous keys, to open what was made before, until those are pruned. */
+export const DECRYPTING = ['sealing', 'master', 'gateway'] as const;
+export type DecryptingKey = (typeof DECRYPTING)[number];
 
 type KeyFile = Generations<{ kid: string }>;
 
+const SCHEMAS: Partial<Record<KeyName, z.ZodType<KeyFile>>> = {
+  master: MasterFile,
+  gateway: MasterFile,
+  sealing: SealingFile,
+  voucher: VoucherFile,
+};
+
 export function readKeys(directory: DataDirectory, name: KeyName): KeyFile {
-  const schema: z.ZodType<KeyFile> =
-    name === 'master' ? MasterFile : name === 'sealing' ? SealingFile : SigningFile;
-  return directory.read(keyFile(name), schema);
+  if (!directory.has(keyFile(name))) throw new Error(`${directory.root} has no ${keyFile(name)}.`);
+  return directory.read(keyFile(name), SCHEMAS[name] ?? SigningJwk);
 }
 
 export function requireKeys(directory: DataDirectory): void {

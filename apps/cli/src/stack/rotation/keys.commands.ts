@@ -2,7 +2,7 @@ import { Argument, Option, type Command } from 'commander';
 import { SERVICES } from '#contracts';
 import { DataDirectory } from '../data-directory.js';
 import { ensureServiceKeys } from '../keys.js';
-import { KEY_NAMES, type KeyName } from './key-files.js';
+import { DECRYPTING, KEY_NAMES, type DecryptingKey, type KeyName } from './key-files.js';
 import { printKeys } from './list.js';
 import { rotate, type Step } from './rotate.js';
 
@@ -59,9 +59,9 @@ export function addKeysCommands(program: Command): void {
 
   command('prune')
     .description('destroy previous keys that nothing needs any more')
-    .addArgument(new Argument('<key>').choices(['sealing', 'master']))
+    .addArgument(new Argument('<key>').choices(DECRYPTING))
     .option('--now', 'do not wait until they have been retired for 10 minutes')
-    .action(async (name: 'sealing' | 'master', { dir, json, now = false }: Options & { now?: boolean }) => {
+    .action(async (name: DecryptingKey, { dir, json, now = false }: Options & { now?: boolean }) => {
       const { prune } = await import('./prune.js');
       const directory = new DataDirectory(dir);
       await prune(directory, name, now);

@@ -34,7 +34,7 @@ function keysOf(directory: DataDirectory, name: KeyName, counts?: Map<string, nu
 export function printKeys(
   directory: DataDirectory,
   {
-    names = KEY_NAMES,
+    names = KEY_NAMES.filter((name) => directory.has(keyFile(name))),
     counts,
     json,
   }: { names?: readonly KeyName[]; counts?: Map<string, number>; json?: boolean },

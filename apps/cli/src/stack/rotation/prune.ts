@@ -1,7 +1,7 @@
 import { MINUTE } from '#contracts';
 import type { DataDirectory } from '../data-directory.js';
 import { writeKey } from '../keys.js';
-import { alone, readKeys } from './key-files.js';
+import { alone, readKeys, type DecryptingKey } from './key-files.js';
 import { storedCounts } from './stored-counts.js';
 
 /** Long enough for every replica to have stopped using a key, and for what was sealed to it to have expired. */
@@ -18,7 +18,7 @@ async function requireUnused(directory: DataDirectory, kids: string[]): Promise<
 }
 
 /** Destroys the previous keys, or none of them. */
-export function prune(directory: DataDirectory, name: 'sealing' | 'master', now: boolean): Promise<void> {
+export function prune(directory: DataDirectory, name: DecryptingKey, now: boolean): Promise<void> {
   return alone(directory, async () => {
     const { previous = [], ...rest } = readKeys(directory, name);
     if (previous.length === 0) return;

@@ -1,15 +1,22 @@
-import { InvalidInput, toTime } from '#contracts';
+import { setTimeout } from 'node:timers/promises';
+import { InvalidInput, SECOND, SERVICES, toTime } from '#contracts';
 import { generateKey, generateMasterKey, NamedJwk, vouchFor } from '#crypto';
 import type { DataDirectory } from '../data-directory.js';
-import { keyFile, publishKeys, writeKey } from '../keys.js';
-import { alone, readKeys, type KeyName } from './key-files.js';
+import { keyFile, publishKeys, VoucherFile, writeKey } from '../keys.js';
+import { alone, DECRYPTING, readKeys, type KeyName } from './key-files.js';
 
 export type Step = 'prepare' | 'activate';
 
+/** Time for running services to take up their new keys, and for the bus's clock to be a little ahead. */
+const HANDOVER = 2 * SECOND;
+
+const isIn = (names: readonly KeyName[], name: KeyName): boolean => names.includes(name);
+
 async function generate(directory: DataDirectory, name: KeyName): Promise<object> {
-  if (name === 'master') return generateMasterKey();
+  if (name === 'master' || name === 'gateway') return generateMasterKey();
   if (name === 'sealing') return generateKey('X25519');
   const key = await generateKey();
+  if (!isIn(SERVICES, name)) return key;
   return { ...key, voucher: vouchFor(key.kid, directory.read(keyFile('voucher'), NamedJwk)) };
 }
 
@@ -23,7 +30,8 @@ async function prepare(directory: DataDirectory, name: KeyName): Promise<void> {
 function activate(directory: DataDirectory, name: KeyName): void {
   const { next, previous = [], ...key } = readKeys(directory, name);
   const kept = { previous: [...previous, { key, retiredAt: toTime(Date.now()) }] };
-  writeKey(directory, name, { ...next, ...(name === 'master' || name === 'sealing' ? kept : {}) });
+  const replaces = name === 'voucher' ? directory.read(keyFile(name), VoucherFile).x : undefined;
+  writeKey(directory, name, { ...next, replaces, ...(isIn(DECRYPTING, name) ? kept : {}) });
 }
 
 /** Takes one step or both. Each write leaves files that a service can run on, so a crash does no harm. */
@@ -38,6 +46,7 @@ export function rotate(directory: DataDirectory, names: KeyName[], step?: Step):
     publishKeys(directory);
     if (step === 'prepare') return;
     for (const name of names) activate(directory, name);
+    if (names.some((name) => isIn(SERVICES, name))) await setTimeout(HANDOVER);
     publishKeys(directory);
   });
 }

@@ -1,4 +1,4 @@
-import { authorityKeysMigration } from '#authority-log';
+import { authorityDigestsMigration, authorityKeysMigration } from '#authority-log';
 import { runService, ServiceEnvironment } from '#service';
 import { exposureCopiesMigration } from '#stage';
 import { ApprovalsModule } from './approvals.module.js';
@@ -18,6 +18,7 @@ await runService({
   entities: [ArrivalRow, RequestRow, ConsentRow, PlanRow, WebhookRow],
   migrations: [
     authorityKeysMigration('approvals'),
+    authorityDigestsMigration('approvals'),
     initial,
     webhooks,
     rolesByPrincipal,

@@ -1,4 +1,4 @@
-import { authorityKeysMigration } from '#authority-log';
+import { authorityDigestsMigration, authorityKeysMigration } from '#authority-log';
 import { runService } from '#service';
 import { AttemptRow } from './attempts/attempt.entity.js';
 import { ReservationRow } from './budgets/reservation.entity.js';
@@ -15,5 +15,11 @@ await runService({
   module: DispatchModule,
   environment: DispatchEnvironment,
   entities: [IntentRow, AttemptRow, ReservationRow, SuspensionRow],
-  migrations: [authorityKeysMigration('dispatch'), initial, suspensions, sameCalls],
+  migrations: [
+    authorityKeysMigration('dispatch'),
+    authorityDigestsMigration('dispatch'),
+    initial,
+    suspensions,
+    sameCalls,
+  ],
 });

@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import {
   commaList,
-  jsonFile,
   KafkaEnvironment,
+  liveFile,
   ProcessEnvironment,
   SERVICES,
   validate,
   type Service,
 } from '#contracts';
-import { MasterJwk } from '#crypto';
+import { MasterFile } from '#crypto';
 
 const Origins = commaList(
   z
@@ -29,7 +29,7 @@ export const GatewayEnvironment = ProcessEnvironment.extend(
   >,
 ).extend({
   /** Seals MCP tokens. Every replica needs the same one. */
-  WRIT_GATEWAY_KEY_FILE: jsonFile(MasterJwk),
+  WRIT_GATEWAY_KEY_FILE: liveFile(MasterFile),
   WRIT_TOPIC_PREFIX: KafkaEnvironment.shape.WRIT_TOPIC_PREFIX,
   /** The web pages, besides Writ's own, whose requests may reach the MCP server. */
   WRIT_MCP_ORIGINS: Origins.optional(),

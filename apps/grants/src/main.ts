@@ -1,4 +1,4 @@
-import { authorityKeysMigration } from '#authority-log';
+import { authorityDigestsMigration, authorityKeysMigration } from '#authority-log';
 import { runService, ServiceEnvironment } from '#service';
 import { exposureCopiesMigration } from '#stage';
 import { HealthRow } from './discoveries/health.entity.js';
@@ -39,6 +39,7 @@ await runService({
   ],
   migrations: [
     authorityKeysMigration('grants'),
+    authorityDigestsMigration('grants'),
     initial,
     directory,
     access,

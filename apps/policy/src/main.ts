@@ -1,4 +1,4 @@
-import { authorityKeysMigration } from '#authority-log';
+import { authorityDigestsMigration, authorityKeysMigration } from '#authority-log';
 import { runService, ServiceEnvironment } from '#service';
 import { BundleRow } from './bundles/bundle.entity.js';
 import { ProposalRow } from './bundles/proposal.entity.js';
@@ -20,6 +20,7 @@ await runService({
   entities: [IntentRow, ExposureRow, BundleRow, ProposalRow],
   migrations: [
     authorityKeysMigration('policy'),
+    authorityDigestsMigration('policy'),
     initial,
     bundleHistory,
     contents,

@@ -12,6 +12,7 @@ const STATUSES = {
   run_refused: 403,
   consent_refused: 403,
   plan_refused: 403,
+  credential_in_content: 403,
   not_found: 404,
   conflict: 409,
   duties_conflict: 409,

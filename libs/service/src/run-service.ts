@@ -26,6 +26,7 @@ import { ProbesController } from './http/probes.controller.js';
 import { openKeys } from './keys.js';
 import { Lifecycle } from './lifecycle.js';
 import { Log } from './log.js';
+import { renewingPublisher } from './renewing-publisher.js';
 import { Tracing } from './tracing.js';
 import { BatchTransport, BUS } from './transport.js';
 
@@ -61,14 +62,15 @@ async function assemble(
 ): Promise<Assembled> {
   const topics = new Topics(environment.WRIT_TOPIC_PREFIX);
   const lifecycle = new Lifecycle(log);
-  const { keyring, signer } = openKeys(name, environment, lifecycle, log);
+  const keys = openKeys(name, environment, lifecycle, log);
+  const { keyring, signer } = keys;
   const bus = await connectBus(busSettings(environment), { onError: log.retrying });
   const database = new Database({
     url: environment.WRIT_DATABASE_URL,
     schema: name,
     entities,
     migrations,
-    bus,
+    bus: renewingPublisher(bus, name, keys),
     onError: log.retrying,
   });
   await database.open();

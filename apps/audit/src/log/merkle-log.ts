@@ -104,7 +104,15 @@ export class MerkleLog {
       'SELECT payload, signature, size FROM ledger.checkpoints WHERE log = $1 ORDER BY size DESC LIMIT 1',
       [nameOf(id)],
     );
-    return row ?? { ...this.#sign(id, new MerkleFrontier(), null).signed, size: 0 };
+    if (!row) return { ...this.#sign(id, new MerkleFrontier(), null).signed, size: 0 };
+    // A retired key proves little to a reader, and a quiet log may get no new checkpoint.
+    const retiredAt = this.keyring.retirementOf(row.payload, row.signature);
+    const isOwn = (): boolean =>
+      this.keyring.signerOf(row.payload, row.signature) === 'audit' &&
+      Date.parse(validate(Checkpoint, parseOwnJson(row.payload)).at) < retiredAt;
+    return retiredAt < Infinity && orInvalid(isOwn) === true
+      ? { ...row, signature: this.signer.signBytes(row.payload) }
+      : row;
   }
 
   /** @throws BrokenLog */

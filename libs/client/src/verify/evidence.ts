@@ -15,6 +15,7 @@ import {
 import { Keyring, leafHash, MerkleFrontier } from '#crypto';
 import { Census, type Doubt } from './census.js';
 import { checkEntry, type Coverage, type Entry } from './entry.js';
+import { dateOf, requireBefore } from './retirement.js';
 
 export interface EvidenceFault {
   kind: 'changed' | 'removed' | 'reordered' | 'added' | 'log';
@@ -49,6 +50,7 @@ export function readAudited<Schema extends z.ZodType>(
   keyring: Keyring,
 ): z.output<Schema> {
   if (keyring.signerOf(payload, signature) !== 'audit') throw new InvalidInput('audit did not sign it');
+  keyring.requireInTime(payload, signature, dateOf({ payload, signature }));
   return validate(schema, parseOwnJson(payload));
 }
 
@@ -67,6 +69,7 @@ class Reading {
   readonly #earlier: Checkpoint | undefined;
   /** The leaves that were passed over, by index, with the id that their successor gave. */
   readonly #skipped = new Map<number, string | undefined>();
+  readonly #retiredAt: number;
   #next = 0;
 
   constructor(
@@ -81,6 +84,7 @@ class Reading {
       faults: [],
       unproved: [],
     };
+    this.#retiredAt = keyring.retirementOf(head.checkpoint.payload, head.checkpoint.signature);
     this.#census = new Census(checkpoint.tenant);
     this.#earlier = trust.earlier && readCheckpoint(trust.earlier, 'the earlier', keyring);
     const { tenant, log } = this.#earlier ?? checkpoint;
@@ -187,6 +191,7 @@ class Reading {
     const setting = { redacted: this.head.redacted, now: this.trust.now ?? Date.now() };
     const coverage = orInvalid(() => {
       this.#census.takeSealed(entry, leaf);
+      requireBefore(this.#retiredAt, entry);
       return checkEntry(entry, leaf, this.keyring, setting);
     });
     if (coverage instanceof InvalidInput)

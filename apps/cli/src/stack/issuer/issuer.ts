@@ -35,7 +35,7 @@ export async function startIssuer(
   const url = `http://${LOOPBACK}:${port}`;
   const gateway = `http://${LOOPBACK}:${gatewayPort}`;
   const issuer = { url, keyFile: directory.path(keyFile('issuer')) };
-  const key = publicPart(directory.read(keyFile('issuer'), NamedJwk));
+  const key = () => publicPart(directory.read(keyFile('issuer'), NamedJwk));
   const codes = new Codes();
   const verifier = new AccessTokenVerifier({ issuer: url, audience: 'writ' });
   const Authorization = z.object({
@@ -66,7 +66,7 @@ export async function startIssuer(
     void reply.headers({ 'access-control-allow-origin': gateway, 'cache-control': 'no-store' });
   });
 
-  app.get('/jwks.json', () => ({ keys: [{ ...key, use: 'sig', alg: 'EdDSA' }] }));
+  app.get('/jwks.json', () => ({ keys: [{ ...key(), use: 'sig', alg: 'EdDSA' }] }));
   app.get('/.well-known/openid-configuration', () => ({
     issuer: url,
     jwks_uri: `${url}/jwks.json`,

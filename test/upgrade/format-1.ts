@@ -57,7 +57,15 @@ export const bundleFor = (shop, issuer) => ({
       money: { amount: 'amount', currency: 'currency' },
     }),
   ],
-  rules: [{ id: 'frozen-order', tools: ['notes.add'], when: 'args.order == "frozen"', then: 'deny' }],
+  rules: [
+    { id: 'frozen-order', tools: ['notes.add'], when: 'args.order == "frozen"', then: 'deny' },
+    {
+      id: 'poor-record',
+      tools: ['notes.add'],
+      when: 'args.order == "wary" && actor.record.unknown > 0',
+      then: 'deny',
+    },
+  ],
 });
 
 export const PERMISSIONS = [

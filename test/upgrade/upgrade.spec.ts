@@ -21,7 +21,9 @@ async function setUp(sdk, stack) {
   const { url } = stack.connection();
   const shop = await newDownstream();
   shop.respond = ({ body }, response) =>
-    body?.text === 'lost' ? response.destroy() : json(response, { id: `ext-${shop.received.length}` });
+    body?.text?.startsWith('lost')
+      ? response.destroy()
+      : json(response, { id: `ext-${shop.received.length}` });
   const issuer = await newAuthorizationServer(url);
   const signIn = async ({ WritClient, developmentToken }) => {
     const as = async (user, roles) =>
@@ -130,6 +132,60 @@ const STORED = {
       await now.rep.approve(id, { fingerprint });
       expect(await workload.send(intent)).toMatchObject(SUCCEEDED);
       expect(received('20.00')).toHaveLength(1);
+    };
+  },
+
+  async 'a consent with no limit'({ task, rep, now, submit, pending, received }) {
+    const { workload } = await task();
+    const terms = {
+      agent: 'assistant',
+      tools: ['refunds.create'],
+      resources: ['order:o-3'],
+      expiresIn: '1h',
+    };
+    const { id } = await rep.consents.give(terms);
+    return async () => {
+      expect(await now.rep.consents.get(id)).toMatchObject({ unlimitedTools: terms.tools });
+      const held = await pending(await submit(workload.sign(refund('999.00', 'o-3'))));
+      await now.rep.reject(held.id, { fingerprint: held.fingerprint });
+      expect(received('999.00')).toEqual([]);
+    };
+  },
+
+  async "a task's exposure"({ task, now }) {
+    const { workload } = await task();
+    await workload.send({ ...call('orders.get'), untrustedSources: ['a mail'] });
+    const { id } = await workload.plans.propose({
+      tools: ['notes.add'],
+      resources: ['order:o-1'],
+      limits: { calls: 1 },
+    });
+    return () =>
+      eventually(async () =>
+        expect((await now.rep.consents.plan(id)).display.exposure.sources).toEqual(['a mail']),
+      );
+  },
+
+  async "an unknown refund, and its mark on the agent's record"({ task, rep, now }) {
+    const { workload } = await task();
+    const lost = (amount) =>
+      call('refunds.create', { order: 'o-4', amount, currency: 'AUD', text: 'lost refund' });
+    const terms = {
+      agent: 'assistant',
+      tools: ['refunds.create'],
+      resources: ['order:o-4'],
+      expiresIn: '1h',
+    };
+    await rep.consents.give(terms);
+    const { intentId, status } = await workload.send(lost('9'));
+    expect(status).toBe('unknown');
+    return async () => {
+      expect(await workload.preview(call('notes.add', { order: 'wary' }))).toMatchObject({ verdict: 'deny' });
+      await eventually(async () =>
+        expect((await workload.preview(lost('9.0'))).reason.message).toContain(intentId),
+      );
+      await now.admin.reconcile({ intentId, status: 'failed', evidence: 'The shop lacks it.' });
+      await eventually(async () => !(await workload.preview(lost('9'))).reason.message.includes(intentId));
     };
   },
 

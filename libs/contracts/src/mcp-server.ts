@@ -3,6 +3,7 @@ import { TaskRequest } from './grants.js';
 import { InvalidInput, orInvalid } from './invalid-input.js';
 import { HOUR } from './limits.js';
 import { decodeText, parseCall, parseOwnJson, withoutBom } from './parse-json.js';
+import { reviewed } from './permissions.js';
 import { durationUpTo, isJsonObject, JsonObject, Uuid } from './primitives.js';
 
 export const MCP_PATH = '/mcp';
@@ -44,15 +45,17 @@ export const McpTokenRequest = z
   );
 export type McpTokenRequest = z.infer<typeof McpTokenRequest>;
 
-export const McpToken = z.object({
-  /** The MCP server's address, and the token's only audience. */
-  resource: z.string(),
-  token: z.string(),
-  expiresAt: z.string(),
-  /** Gets new tokens for as long as the grant lives. */
-  refreshToken: z.string(),
-  grant: z.object({ id: Uuid, expiresAt: z.string() }),
-});
+export const McpToken = reviewed(
+  z.object({
+    /** The MCP server's address, and the token's only audience. */
+    resource: z.string(),
+    token: z.string(),
+    expiresAt: z.string(),
+    /** Gets new tokens for as long as the grant lives. */
+    refreshToken: z.string(),
+    grant: z.object({ id: Uuid, expiresAt: z.string() }),
+  }),
+);
 export type McpToken = z.infer<typeof McpToken>;
 
 const Asking = z.object({ id: z.union([z.string(), z.int()]) });

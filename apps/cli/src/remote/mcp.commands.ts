@@ -32,7 +32,8 @@ async function tokenFor({ task, grant, validFor = '1h' }: ConfigOptions): Promis
 }
 
 async function overHttp(options: ConfigOptions): Promise<object> {
-  const { resource, token, expiresAt, grant } = await tokenFor(options);
+  const { resource, token, expiresAt, grant, unmatched = [] } = await tokenFor(options);
+  for (const name of unmatched) remark(`Matches nothing yet: ${name}`);
   remark(`The token is a secret. It stands for the grant ${grant.id} until ${expiresAt}.`);
   return { type: 'http', url: resource, headers: { Authorization: `Bearer ${token}` } };
 }

@@ -2,6 +2,7 @@ import {
   Grant,
   InvalidInput,
   Problem,
+  reviewed,
   toMilliseconds,
   type JsonObject,
   type McpToken,
@@ -44,11 +45,11 @@ export async function issueToken(
   const lifetime = toMilliseconds(request.validFor);
   if (request.task) {
     const { kid, ...key } = await generateKey();
-    const { id, expiresAt } = await services.post('tasks', Grant, {
+    const { id, expiresAt, unmatched } = await services.post('tasks', reviewed(Grant), {
       headers: { authorization, 'content-type': 'application/json' },
       body: JSON.stringify({ ...request.task, key: publicPart(key) }),
     });
-    return tokens.issue({ id, key }, expiresAt, lifetime, Date.now());
+    return { ...(await tokens.issue({ id, key }, expiresAt, lifetime, Date.now())), unmatched };
   }
 
   const held = await presented(request, tokens);

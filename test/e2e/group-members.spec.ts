@@ -42,9 +42,12 @@ test('a workload learns the address and the size of a group, and only its approv
   world.shop.respond = ({ body }, response) => json(response, { id: 'm-1', accepted: body.to.split(', ') });
   const held = await world.propose(task, { ...message(TEAM), fingerprint: previews[0].fingerprint });
   expect(held.display.recipients.map(({ address }) => address).sort()).toEqual(MEMBERS.toSorted());
+  const integration = await world.signIn('rep', { client: 'helpdesk' });
+  const listed = await integration.approvals().all();
+  expect(listed).toMatchObject([{ display: { recipients: [{ address: TEAM, count: 2 }] } }]);
   await held.approve();
   const reply = await held.outcome;
   expect(world.shop.received.map(({ body }) => body.to)).toEqual([MEMBERS.join(', ')]);
   expect(reply.result.body.accepted).toEqual([`${TEAM} (1 of 2)`, `${TEAM} (2 of 2)`]);
-  expect(JSON.stringify([previews, denials, overMcp, reply])).not.toMatch(HIDDEN);
+  expect(JSON.stringify([previews, denials, overMcp, listed, reply])).not.toMatch(HIDDEN);
 });

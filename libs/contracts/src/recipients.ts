@@ -46,7 +46,7 @@ export const Recipient = z.object({
   external: z.boolean(),
   /** The group that the call named, or empty if it named this address itself. */
   via: z.string(),
-  /** Only in a preview, where a group stands for its members: how many they are. */
+  /** Only for a reader who may not see a group's members, so that the group stands for them: how many they are. */
   count: z.int().optional(),
 });
 export type Recipient = z.infer<typeof Recipient>;

@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
 import { reason } from '#contracts';
-import { assess, effectForWorkload, hideMembers } from '#domain';
+import { assess, effectForWorkload, hideMembers, withoutMembers } from '#domain';
 import { aChange, anIntent, aSituation, derived } from '../../../test/support/fixtures.js';
 
 const group = (address, members) =>
@@ -43,4 +43,10 @@ it('an answer has a label for each whole address of a member, in any spelling', 
     reason: reason('completed', `Not ${first}.`),
     result: { ...result, body: { [first]: [`<${second}>.`, `to=%20${first}`, others] } },
   });
+});
+
+it('a held effect loses its members without the bundle', () => {
+  const shown = withoutMembers(effect);
+  expect(shown.recipients).toMatchObject([{ address: 'team@a.example', count: 2 }]);
+  expect(JSON.stringify(shown)).not.toMatch(/ann\b|desk|b\.example/);
 });

@@ -1,7 +1,7 @@
 import { groupBy } from '#async';
-import type { Effect, Json, Reason, Recipient, Result } from '#contracts';
+import type { Effect, Json, JsonObject, Reason, Recipient, Result } from '#contracts';
 import { mapTexts } from './normalize.js';
-import { resourceOfRecipient } from './recipients.js';
+import { domainOf, resourceOfRecipient } from './recipients.js';
 import { toSegment } from './resources.js';
 
 // Who is in a group is the tenant's to know, and the approver's. A workload learns its address and a count.
@@ -25,28 +25,62 @@ export function describeResource(resource: string, effect: Effect): string {
 const escaped = (address: string): string =>
   address.replace(/[^\w@]/g, '\\$&').replace('@', () => '(?:@|%40)');
 
-/** A downstream often repeats whom it sent to. Each member becomes a label like `team@acme.example (2 of 3)`. */
-export function hideMembers(
-  effect: Effect | undefined,
-  reason: Reason,
-  result: Result | undefined,
-): { reason: Reason; result: Result | undefined } {
+/** Gives each member that a text names a label like `team@acme.example (2 of 3)`. Undefined if there is no group. */
+function labellerOf(effect: Effect): ((text: string) => string) | undefined {
   const labels = new Map(
-    [...(effect ? membersByGroup(effect) : [])].flatMap(([group, members]) =>
+    [...membersByGroup(effect)].flatMap(([group, members]) =>
       members.map(({ address }, index) => [address, `${group} (${index + 1} of ${members.length})`] as const),
     ),
   );
-  if (labels.size === 0) return { reason, result };
+  if (labels.size === 0) return undefined;
 
   // A whole address, which may follow an escape like %20 or \n: ann@a.example is not in joann@a.example.org.
   const member = new RegExp(
     String.raw`(?<=^|[^\w.+-]|%[\da-f]{2}|\\[nrt]|\\u[\da-f]{4})(?:${[...labels.keys()].map(escaped).join('|')})(?!\.?[a-z\d-])`,
     'gi',
   );
-  const hide = (text: string): string =>
-    text.replace(member, (found) => labels.get(found.toLowerCase().replace('%40', '@')) ?? '');
+  return (text) => text.replace(member, (found) => labels.get(found.toLowerCase().replace('%40', '@')) ?? '');
+}
+
+/** A downstream often repeats whom it sent to. */
+export function hideMembers(
+  effect: Effect | undefined,
+  reason: Reason,
+  result: Result | undefined,
+): { reason: Reason; result: Result | undefined } {
+  const label = effect && labellerOf(effect);
+  if (!label) return { reason, result };
   return {
-    reason: { ...reason, message: hide(reason.message) },
-    result: result && (mapTexts(result as Json, hide, hide) as Result),
+    reason: { ...reason, message: label(reason.message) },
+    result: result && (mapTexts(result as Json, label, label) as Result),
+  };
+}
+
+/** A held effect for a reader who is a program. It needs no bundle, which may have changed since. */
+export function withoutMembers(effect: Effect): Effect {
+  const label = labellerOf(effect);
+  if (!label) return effect;
+  const { recipients = [], groups = [] } = effect;
+  const byGroup = membersByGroup(effect);
+  const named = [
+    ...recipients.filter(({ via }) => via === ''),
+    ...[...byGroup].map(([address, members]) => ({
+      address,
+      domain: domainOf(address),
+      external: members.some(({ external }) => external),
+      via: '',
+      count: members.length,
+    })),
+  ];
+  const addressed = new Set(recipients.map(resourceOfRecipient));
+  return {
+    ...effect,
+    arguments: mapTexts(effect.arguments, label) as JsonObject,
+    resources: [
+      ...effect.resources.filter((resource) => !addressed.has(resource)).map(label),
+      ...named.map(resourceOfRecipient),
+    ],
+    recipients: named,
+    groups: groups.filter(({ address }) => byGroup.has(address)),
   };
 }

@@ -17,7 +17,7 @@ import { argumentOf } from './templates.js';
 
 type Groups = NonNullable<Effect['groups']>;
 
-const domainOf = (address: string): string => address.slice(address.lastIndexOf('@') + 1);
+export const domainOf = (address: string): string => address.slice(address.lastIndexOf('@') + 1);
 
 const isExternal = (domain: string, { catalog }: Authority): boolean =>
   !catalog.bundle.internalDomains.includes(domain);

@@ -66,10 +66,11 @@ export class PreviewsService {
       const assessment = assess(request.data, situation, salts.of(grant.task, named));
       const { effect, fingerprint, verdict, reason, decidedBy, risk, requirements, obligations } = assessment;
       if (leak) return { verdict: 'deny', reason: leak.reason, decidedBy: { layer: 'intent' }, isTaken };
+      // At once, because the view moves on while anything is awaited.
+      const shown = effect && effectForWorkload(effect, request.data.arguments, authority);
       const lastTry = await lastTryOf(tx, grant, request);
       if (!effect || !fingerprint || HIDDEN.includes(reason.code))
         return { verdict, reason, decidedBy, isTaken, lastTry };
-      const shown = effectForWorkload(effect, request.data.arguments, authority);
       if (verdict === 'deny')
         return { effect: shown, fingerprint, verdict, reason, decidedBy, isTaken, lastTry };
 

@@ -78,7 +78,7 @@ export class CancellationsService {
       if (defaultApprover(request.dossier.effect, authority) !== user)
         throw new Problem('forbidden', 'Only the person on whose behalf it was asked can cancel it.');
       await this.#cancel(tx, request, user);
-      return itemOf(request, user, authority);
+      return itemOf(request, person, authority);
     });
   }
 

@@ -84,6 +84,6 @@ export class InboxService {
     const isTheirs =
       (as !== 'approver' && isInNameOf(user, request, authority)) ||
       (as !== 'principal' && answerableBy(user, request, authority).length > 0);
-    return isTheirs ? itemOf(request, user, authority) : undefined;
+    return isTheirs ? itemOf(request, person, authority) : undefined;
   }
 }

@@ -1,8 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { reason, type ApprovalEvent, type ApprovalItem, type Reason, type Requirement } from '#contracts';
 import { digestJson, type Keyring } from '#crypto';
-import { decide, defaultApprover, isReason, qualifies, waitOf, type Authority } from '#domain';
+import {
+  decide,
+  defaultApprover,
+  isReason,
+  qualifies,
+  waitOf,
+  type Authority,
+  withoutMembers,
+} from '#domain';
 import { situationOf, VerifiedDossier } from '#dossier';
+import type { Person } from '#service';
 import { displayOf } from './display.js';
 import type { RequestRow } from './request.entity.js';
 
@@ -89,19 +98,21 @@ export const eventOf = ({ row, dossier }: Request): ApprovalEvent => ({
   expiresAt: row.expiresAt.toISOString(),
 });
 
-export function itemOf(request: Request, reader: string, authority: Authority): ApprovalItem {
+export function itemOf(request: Request, reader: Person, authority: Authority): ApprovalItem {
   const { row, dossier } = request;
   const { approvalId: id, ...about } = eventOf(request);
+  // An integration holds its user's token too, and must not learn who is in a group.
+  const effect = reader.mayApprove ? dossier.effect : withoutMembers(dossier.effect);
   return {
     id,
     ...about,
     status: row.status,
     group: row.similarity,
-    effect: dossier.effect,
-    display: displayOf(dossier.effect, dossier.decision),
+    effect,
+    display: displayOf(effect, dossier.decision),
     requirements: dossier.decision.requirements,
     approvers: row.votes,
-    mayApprove: answerableBy(reader, request, authority).length > 0,
+    mayApprove: answerableBy(reader.user, request, authority).length > 0,
     createdAt: row.createdAt.toISOString(),
   };
 }

@@ -113,7 +113,7 @@ export class VotesService {
       }
       for (const request of open)
         await count(tx, request, { user, at: toTime(now), authentication, comment }, now);
-      return open.map((request) => itemOf(request, user, authority));
+      return open.map((request) => itemOf(request, person, authority));
     });
     if (answer instanceof Problem) throw answer;
     return answer;

@@ -28,10 +28,10 @@ export function uncovered(
   holder: string,
   permissions: Permissions,
   effect: Effect,
-  tool?: CatalogTool,
+  tool: CatalogTool,
 ): Reason | undefined {
   const { scope, resources } = effect;
-  const resource = firstUncovered(permissions, scope, resources, tool?.definition);
+  const resource = firstUncovered(permissions, scope, resources, tool.definition);
   return resource === undefined
     ? undefined
     : outside(`${holder} does not hold ${scope} on ${describeResource(resource, effect)}.`);

@@ -74,7 +74,7 @@ test('denials, rejections, excess, stray destinations and unknown outcomes raise
     () => {},
   ]) {
     world.shop.respond = respond;
-    await world.send(task, note());
+    await world.send(task, note(`Note ${world.shop.received.length}`));
   }
 
   const codes = [

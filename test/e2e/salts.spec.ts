@@ -3,6 +3,7 @@ import { digestBytes, digestJson, salted } from '#crypto';
 import { eventually } from '../support/stack.js';
 import { note, refund } from './support/bundle.js';
 import { sql } from './support/inside.js';
+import { mcpClient, outcomeOf } from './support/mcp-client.js';
 import { World } from './support/world.js';
 
 test('no digest that a plain auditor or a subscriber gets confirms a right guess at a value', async () => {
@@ -71,5 +72,22 @@ test("a preview's fingerprint is that of its intent, even once the task's secret
   });
   expect(await world.record(reply)).toMatchObject({ fingerprint, outcome: { status: 'succeeded' } });
   expect((await world.post('/v1/intents', intent)).body.result).toBeDefined();
+  expect(world.shop.received).toHaveLength(2);
+});
+
+test("an MCP call's request id confirms no guess, and a call that was begun under a bare digest is not sent again", async () => {
+  const world = await World.create();
+  const task = await world.task();
+  const client = await mcpClient(world, { task });
+  const bareId = (call) => `mcp-${digestJson([task.grant.id, call, 1]).slice(-32)}-1`;
+  const perform = async ({ tool, arguments: values }) =>
+    outcomeOf(await client.callTool({ name: tool, arguments: values }));
+
+  const fresh = await perform(note('New'));
+  expect(fresh.requestId).not.toBe(bareId(note('New')));
+  expect(await perform(note('New'))).toMatchObject({ intentId: fresh.intentId, repeat: true });
+
+  const { intentId } = await task.workload.send(task.workload.sign(note('Old'), { id: bareId(note('Old')) }));
+  expect(await perform(note('Old'))).toMatchObject({ intentId, repeat: true });
   expect(world.shop.received).toHaveLength(2);
 });

@@ -3,9 +3,12 @@ import { AlertRow, DeadLetterRow } from './alerts/alert.entities.js';
 import { AuditModule } from './audit.module.js';
 import { ChangeRow } from './history/change.entity.js';
 import { CheckpointRow, LeafRow, NodeRow } from './log/log.entities.js';
+import { expiries } from './migrations/expiries.js';
 import { initial } from './migrations/initial.js';
+import { Spellings } from './migrations/spellings.js';
 import { DocumentRow } from './records/document.entity.js';
 import { DraftRow, RecordRow, RevisionRow } from './records/record.entity.js';
+import { ExpiryRow } from './retention/expiries.js';
 import { TrailRow } from './trail/trail.entity.js';
 
 await runService({
@@ -24,6 +27,7 @@ await runService({
     CheckpointRow,
     AlertRow,
     DeadLetterRow,
+    ExpiryRow,
   ],
-  migrations: [initial],
+  migrations: [initial, expiries, Spellings],
 });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { DAY } from './limits.js';
-import { Digest, durationUpTo, Id, Json, JsonObject, Slug } from './primitives.js';
+import { Digest, durationUpTo, Id, Json, JsonObject, Slug, Uuid } from './primitives.js';
 import { Signed } from './requests.js';
 
 /** Each tenant has two Merkle logs: of its ended records, and of its trail. */
@@ -128,7 +128,17 @@ export type EvidenceLine = z.infer<typeof EvidenceLine>;
 
 export const DEFAULT_RETENTION = '400d';
 
-export const Retention = z.strictObject({ keep: durationUpTo(36_500 * DAY) });
+const Keep = durationUpTo(36_500 * DAY);
+
+const RetentionRule = z
+  .strictObject({ label: Id.optional(), region: Id.optional(), keep: Keep })
+  .refine(({ label, region }) => (label ?? region) !== undefined, 'must name a label, a region or both');
+
+export const Retention = z.strictObject({
+  keep: Keep,
+  /** By a tool's label and its connector's region. The first that matches replaces `keep`. Left out, they stay as they are. */
+  rules: z.array(RetentionRule).max(100).optional(),
+});
 export type Retention = z.infer<typeof Retention>;
 
 export const ErasureRequest = z.strictObject({ principal: Id.optional() });
@@ -136,3 +146,20 @@ export type ErasureRequest = z.infer<typeof ErasureRequest>;
 
 export const Erasure = z.object({ erased: Count, more: z.boolean() });
 export type Erasure = z.infer<typeof Erasure>;
+
+/** Audit's word on the topic `erased`: it has erased these, and every other service must drop its copies. */
+export const Erased = z.object({
+  schema: z.literal('writ.erased.v1'),
+  intents: z.array(
+    z.object({
+      id: Uuid,
+      task: Uuid,
+      hasSucceeded: z.boolean(),
+      fingerprint: z.string().nullable(),
+      /** The digests of its attachments, unless a call that is under way needs them. */
+      contents: z.array(z.string()),
+    }),
+  ),
+  plans: z.array(Uuid),
+});
+export type Erased = z.infer<typeof Erased>;

@@ -83,6 +83,7 @@ export const TOPIC_TABLE = {
     writers: ['policy', 'approvals', 'dispatch'],
     readers: ['policy', 'audit', ...afterRestore('approvals', 'dispatch')],
   },
+  erased: { name: 'internal.erased', writers: ['audit'], readers: ['policy', 'approvals', 'dispatch'] },
   settled: { name: 'internal.settled', writers: ['dispatch'], readers: ['grants'] },
   inquiries: {
     name: 'internal.inquiries',

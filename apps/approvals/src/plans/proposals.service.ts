@@ -76,7 +76,9 @@ export class ProposalsService {
       this.pending.add(tenant);
       await askings.save();
       await tx.writeAll(PlanRow, [row]);
-      tx.emit(this.events.change({ tenant, by: actor, kind: 'plan', id, action: 'proposed', after: terms }));
+      // The trail is neither redacted nor erased, so the agent's own words stay out of it.
+      const after = { ...terms, unverified: undefined };
+      tx.emit(this.events.change({ tenant, by: actor, kind: 'plan', id, action: 'proposed', after }));
       return progressOf(row);
     });
     this.sweeper.reviewIfChangedSince(tenant, position);

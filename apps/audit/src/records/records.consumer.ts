@@ -10,7 +10,7 @@ import { Consumes } from '#service';
 import { Stage } from '#stage';
 import { alertsOf } from '../alerts/alerts-of.js';
 import { AlertsService } from '../alerts/alerts.service.js';
-import { retentionsOf } from '../retention/retention.service.js';
+import { keepFor, retentionsOf } from '../retention/keep.js';
 import { Intakes } from '../log/intakes.js';
 import { correlate } from './correlate.js';
 import { DocumentRow } from './document.entity.js';
@@ -30,9 +30,8 @@ type Stored = Pick<DocumentRow, 'intentId' | 'digest' | 'kind' | 'keepUntil'> & 
 
 function rowsOf(
   { intentId, intent, decision, entries, summaries }: VerifiedDossier,
-  retention: number,
+  keepUntil: Date,
 ): DocumentRow[] {
-  const keepUntil = new Date(Date.parse(decision.at) + retention);
   return [
     { digest: salted(decision.salt, decision.intentDigest), kind: 'intent' as const, ...intent },
     ...[...entries, ...summaries].map(({ digest, document, signed }) => ({
@@ -71,6 +70,32 @@ function draftOf({ intentId: id, intent, decision, entries }: VerifiedDossier, s
   };
 }
 
+const EARLIER = `
+  SELECT wanted AS id, (SELECT min(keep_until) FROM ledger.documents WHERE intent_id = wanted) AS "keepUntil",
+    (SELECT true FROM ledger.records WHERE id = wanted LIMIT 1) AS "isSealed"
+  FROM unnest($1::uuid[]) AS wanted`;
+
+/**
+ * The rows to add. All of an intent's documents get the retention of its first.
+ * The bus keeps a dossier for days, and one that is delivered again after an erasure must not bring its values back.
+ */
+async function rowsFor(tx: Transaction, dossiers: VerifiedDossier[]): Promise<DocumentRow[]> {
+  const rows = await tx.query<{ id: string; keepUntil: Date | null; isSealed: true | null }>(EARLIER, [
+    dossiers.map(({ intentId }) => intentId),
+  ]);
+  const earlier = new Map(rows.map((row) => [row.id, row]));
+  const retentionOf = await retentionsOf(
+    tx,
+    dossiers.map(({ decision }) => decision.tenant),
+  );
+  return dossiers.flatMap((dossier) => {
+    const { at, tenant, dataClass } = dossier.decision;
+    const { keepUntil, isSealed } = earlier.get(dossier.intentId) ?? {};
+    if (isSealed && !keepUntil) return [];
+    return rowsOf(dossier, keepUntil ?? new Date(Date.parse(at) + keepFor(retentionOf(tenant), dataClass)));
+  });
+}
+
 /** Reads the dossiers as they pass between the stages. A result that travels beside one is not kept. */
 @Controller()
 export class RecordsConsumer {
@@ -103,15 +128,7 @@ export class RecordsConsumer {
   async #file(tx: Transaction, dossiers: VerifiedDossier[]): Promise<void> {
     const byIntent = new Map(dossiers.map((dossier) => [dossier.intentId, dossier]));
     await tx.lock([...byIntent.keys()].map((id) => `record ${id}`));
-    const retentionOf = await retentionsOf(
-      tx,
-      dossiers.map(({ decision }) => decision.tenant),
-    );
-    const added = await tx.writeAll(
-      DocumentRow,
-      dossiers.flatMap((dossier) => rowsOf(dossier, retentionOf(dossier.decision.tenant))),
-      'keep',
-    );
+    const added = await tx.writeAll(DocumentRow, await rowsFor(tx, dossiers), 'keep');
     if (added.length === 0) return;
 
     const stored = await tx.query<Stored>(

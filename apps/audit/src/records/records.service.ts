@@ -21,6 +21,12 @@ const FEW = 1000;
 
 export type Filters = Omit<AuditQuery, 'limit' | 'cursor'>;
 
+/** The terms that a record must have all of, and the spellings of a resource that it must have any of. */
+interface Wanted {
+  all: string[];
+  any: string[];
+}
+
 @Injectable()
 export class RecordsService {
   constructor(
@@ -29,17 +35,38 @@ export class RecordsService {
   ) {}
 
   /** The latest revision of each of the tenant's records that matches every filter. */
-  matching(tenant: string, { from, to, ...filters }: Filters): SelectQueryBuilder<RevisionRow> {
+  async matching(
+    tenant: string,
+    { from, to, ...filters }: Filters,
+  ): Promise<SelectQueryBuilder<RevisionRow>> {
+    return this.#matching(tenant, await this.#wanted(tenant, filters), { from, to });
+  }
+
+  #matching(
+    tenant: string,
+    { all, any }: Wanted,
+    range: Pick<Filters, 'from' | 'to'>,
+  ): SelectQueryBuilder<RevisionRow> {
     const query = this.database.manager
       .createQueryBuilder(RevisionRow, 'record')
       .where({ tenant })
       .andWhere(
         'NOT EXISTS (SELECT FROM ledger.records later WHERE later.id = record.id AND later.sequence > record.sequence)',
       );
-    const terms = termsFor(tenant, filters);
-    if (terms.length > 0) query.andWhere('terms @> :terms', { terms });
-    narrowToRange(query, 'decided_at', { from, to });
+    if (all.length > 0) query.andWhere('terms @> :all', { all });
+    if (any.length > 0) query.andWhere('terms && :any', { any });
+    narrowToRange(query, 'decided_at', range);
     return query;
+  }
+
+  async #wanted(tenant: string, { resource, ...filters }: AuditFilters): Promise<Wanted> {
+    const [all, [folded]] = [termsFor(tenant, filters), termsFor(tenant, { resource })];
+    if (folded === undefined) return { all, any: [] };
+    const spellings = await this.database.query<{ term: string }>(
+      'SELECT term FROM audit.spellings WHERE folded = $1',
+      [folded],
+    );
+    return { all, any: [folded, ...spellings.map(({ term }) => term)] };
   }
 
   /** Newest first, unless asked otherwise. */
@@ -48,15 +75,16 @@ export class RecordsService {
     { limit, cursor, from, to, ...filters }: AuditQuery,
     direction: 'ASC' | 'DESC' = 'DESC',
   ): Promise<Page<AuditRecord>> {
-    const query = this.matching(auditor.tenant, { ...filters, from, to });
-    const few = await this.#fewMatches(auditor.tenant, filters);
+    const wanted = await this.#wanted(auditor.tenant, filters);
+    const query = this.#matching(auditor.tenant, wanted, { from, to });
+    const few = await this.#fewMatches(wanted);
     if (few) query.andWhere('record.id = ANY(:few)', { few });
     const { items, next } = await paginate(query, byTime('decidedAt', 'id', direction), { limit, cursor });
     return { items: await this.#show(auditor, items), next };
   }
 
   async get(auditor: Person, id: string): Promise<AuditRecord> {
-    const rows = await this.matching(auditor.tenant, {}).andWhere({ id }).getMany();
+    const rows = await this.#matching(auditor.tenant, { all: [], any: [] }, {}).andWhere({ id }).getMany();
     return found((await this.#show(auditor, rows))[0], 'record');
   }
 
@@ -64,14 +92,15 @@ export class RecordsService {
    * The ids that match, if they are few. PostgreSQL takes a term that it has no statistics for to be fairly common,
    * and would walk every record in order of time to fill a page with it.
    */
-  async #fewMatches(tenant: string, filters: AuditFilters): Promise<string[] | undefined> {
-    const terms = termsFor(tenant, filters);
-    if (terms.length === 0) return undefined;
+  async #fewMatches({ all, any }: Wanted): Promise<string[] | undefined> {
+    if (all.length + any.length === 0) return undefined;
     const rows = await this.database.transaction(async (tx) => {
       await tx.query('SET LOCAL enable_seqscan = off');
-      return tx.query<{ id: string }>(`SELECT id FROM audit.revisions WHERE terms @> $1 LIMIT ${FEW + 1}`, [
-        terms,
-      ]);
+      return tx.query<{ id: string }>(
+        `SELECT id FROM audit.revisions
+         WHERE (cardinality($1::text[]) = 0 OR terms @> $1) AND (cardinality($2::text[]) = 0 OR terms && $2) LIMIT ${FEW + 1}`,
+        [all, any],
+      );
     });
     return rows.length > FEW ? undefined : rows.map(({ id }) => id);
   }

@@ -7,6 +7,7 @@ import { alertsOf } from '../alerts/alerts-of.js';
 import { AlertsService } from '../alerts/alerts.service.js';
 import { HistoryService } from '../history/history.service.js';
 import { BrokenLog, MerkleLog } from '../log/merkle-log.js';
+import { expectRecords } from '../retention/expiries.js';
 import { DocumentRow } from './document.entity.js';
 import { DraftRow, RecordRow } from './record.entity.js';
 import { seal } from './seal.js';
@@ -144,6 +145,7 @@ export class Sealer {
           ),
         );
     }
+    await expectRecords(tx, drafts);
     await tx.query('DELETE FROM audit.drafts WHERE id = ANY($1)', [ids]);
   }
 }

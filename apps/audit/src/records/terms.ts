@@ -2,10 +2,17 @@ import type { AuditFilters, AuditRecord } from '#contracts';
 
 type Values = Record<keyof AuditFilters, string | null | undefined | (string | undefined)[]>;
 
+/** By way of upper case, so that letters with two lower-case forms, like sigma, have one. */
+export const foldCase = (text: string): string => text.toLowerCase().toUpperCase().toLowerCase();
+
 /** The tenant is part of each term, so that the index never leads into another's records. */
 export const termsFor = (tenant: string, values: Partial<Values>): string[] =>
   Object.entries(values).flatMap(([filter, value]) =>
-    [value].flat().flatMap((each) => (each ? [`${tenant} ${filter} ${each}`] : [])),
+    [value]
+      .flat()
+      .flatMap((each) =>
+        each ? [`${tenant} ${filter} ${filter === 'resource' ? foldCase(each) : each}`] : [],
+      ),
   );
 
 export function termsOf(record: AuditRecord): string[] {

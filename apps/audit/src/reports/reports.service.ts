@@ -39,8 +39,9 @@ export class ReportsService {
     const span = (filters.to === undefined ? Date.now() : Date.parse(filters.to)) - Date.parse(filters.from);
     if (span / PERIODS[per] > MOST_PERIODS)
       throw new InvalidInput(`from: the range may span at most ${MOST_PERIODS} ${per}s`);
-    const rows = await this.records
-      .matching(tenant, filters)
+    const rows = await (
+      await this.records.matching(tenant, filters)
+    )
       .select(`date_trunc('${per}', decided_at, 'UTC')`, 'at')
       .addSelect(termFor('status'), 'status')
       .addSelect(termFor('reason'), 'reason')

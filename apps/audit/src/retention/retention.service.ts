@@ -1,42 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import {
-  DEFAULT_RETENTION,
-  toMilliseconds,
-  type Erasure,
-  type ErasureRequest,
-  type Retention,
-} from '#contracts';
-import { Database, type Transaction } from '#database';
-import { Events, type Person } from '#service';
-import { termsFor } from '../records/terms.js';
+import { SECOND, type Erasure, type ErasureRequest, type Retention } from '#contracts';
+import { Database, isDatabaseOutage, type Transaction } from '#database';
+import { Events, Lifecycle, Log, type Person } from '#service';
+import { eraseDue } from './erase-due.js';
+import { retentionsOf } from './keep.js';
 
-const BATCH = 5000;
-
-type Reader = Pick<Transaction, 'query'>;
-
-async function settingsOf(reader: Reader, tenants: string[]): Promise<(tenant: string) => string> {
-  const rows = await reader.query<{ tenant: string; keep: string }>(
-    'SELECT * FROM audit.retentions WHERE tenant = ANY($1)',
-    [[...new Set(tenants)]],
-  );
-  return (tenant) => rows.find((row) => row.tenant === tenant)?.keep ?? DEFAULT_RETENTION;
-}
-
-/** Each tenant's retention, in milliseconds. */
-export async function retentionsOf(reader: Reader, tenants: string[]): Promise<(tenant: string) => number> {
-  const settingOf = await settingsOf(reader, tenants);
-  return (tenant) => toMilliseconds(settingOf(tenant));
-}
-
-// An unknown outcome keeps its arguments, because whoever reconciles it needs them.
-// Any document makes its record due, because a dossier that is delivered again after an erasure brings some back.
-const ERASE = `
-  WITH due AS (
-    SELECT DISTINCT intent_id FROM ledger.documents JOIN ledger.records ON id = intent_id
-    WHERE documents.tenant = $1 AND keep_until <= now() AND decided_at <= now() - $2 * interval '1 ms'
-      AND terms @> $3 AND NOT terms @> $4 LIMIT ${BATCH}),
-  erased AS (DELETE FROM ledger.documents WHERE intent_id IN (SELECT intent_id FROM due) AND keep_until <= now() RETURNING intent_id)
-  SELECT count(DISTINCT intent_id)::integer AS erased FROM erased`;
+const WITH_DUE = `
+  SELECT tenant FROM audit.tenants CROSS JOIN LATERAL (
+    SELECT FROM audit.expiries WHERE tenant = tenants.tenant AND due_at <= now() ORDER BY due_at LIMIT 1) AS due`;
 
 /** A record keeps the retention that it was written under, or today's if that is longer. So shortening it erases nothing early. */
 @Injectable()
@@ -44,20 +15,30 @@ export class RetentionService {
   constructor(
     private readonly database: Database,
     private readonly events: Events,
-  ) {}
-
-  async get(tenant: string): Promise<Retention> {
-    return { keep: (await settingsOf(this.database, [tenant]))(tenant) };
+    private readonly log: Log,
+    lifecycle: Lifecycle,
+  ) {
+    lifecycle.every(10 * SECOND, () => this.#eraseForAll());
   }
 
-  set({ tenant, user: by }: Person, after: Retention): Promise<Retention> {
+  async get(tenant: string): Promise<Retention> {
+    return (await retentionsOf(this.database, [tenant]))(tenant);
+  }
+
+  set({ tenant, user: by }: Person, { keep, rules }: Retention): Promise<Retention> {
     return this.database.transaction(async (tx) => {
       await tx.lock([`retention ${tenant}`]);
-      const before = { keep: (await settingsOf(tx, [tenant]))(tenant) };
+      const before = (await retentionsOf(tx, [tenant]))(tenant);
       await tx.query(
-        'INSERT INTO audit.retentions VALUES ($1, $2) ON CONFLICT (tenant) DO UPDATE SET keep = $2',
-        [tenant, after.keep],
+        'INSERT INTO audit.retentions VALUES ($1, $2, $3) ON CONFLICT (tenant) DO UPDATE SET keep = $2, rules = $3',
+        [tenant, keep, JSON.stringify(rules ?? before.rules ?? [])],
       );
+      // What the old retention put off is looked at again.
+      await tx.query(
+        'UPDATE audit.expiries SET due_at = keep_until WHERE tenant = $1 AND due_at > keep_until',
+        [tenant],
+      );
+      const after = (await retentionsOf(tx, [tenant]))(tenant);
       tx.emit(
         this.events.change({ tenant, by, kind: 'retention', id: tenant, action: 'set', before, after }),
       );
@@ -65,26 +46,39 @@ export class RetentionService {
     });
   }
 
-  erase({ tenant, user: by }: Person, { principal }: ErasureRequest): Promise<Erasure> {
-    return this.database.transaction(async (tx) => {
-      const retention = (await retentionsOf(tx, [tenant]))(tenant);
-      const [{ erased } = { erased: 0 }] = await tx.query<{ erased: number }>(ERASE, [
+  erase({ tenant, user }: Person, { principal }: ErasureRequest): Promise<Erasure> {
+    return this.database.transaction((tx) => this.#erase(tx, tenant, user, principal));
+  }
+
+  /** A batch for each tenant in turn, so that none holds up another. Returns whether there may be more. */
+  async #eraseForAll(): Promise<boolean> {
+    let more = false;
+    for (const { tenant } of await this.database.query<{ tenant: string }>(WITH_DUE)) {
+      try {
+        more = (await this.database.transaction((tx) => this.#erase(tx, tenant))).more || more;
+      } catch (error) {
+        if (isDatabaseOutage(error)) throw error;
+        this.log.error('values cannot be erased', error, { tenant });
+      }
+    }
+    return more;
+  }
+
+  /** @param admin left out, it is the timer, which leaves no entry in the trail when it erases nothing */
+  async #erase(tx: Transaction, tenant: string, admin?: string, principal?: string): Promise<Erasure> {
+    const { erased, more, notice } = await eraseDue(tx, tenant, principal);
+    if (notice.intents.length + notice.plans.length > 0)
+      tx.emit(this.events.notice('erased', tenant, notice));
+    if (admin !== undefined || erased > 0) {
+      const change = {
         tenant,
-        retention,
-        termsFor(tenant, { principal }),
-        termsFor(tenant, { status: 'unknown' }),
-      ]);
-      tx.emit(
-        this.events.change({
-          tenant,
-          by,
-          kind: 'retention',
-          id: tenant,
-          action: 'erased',
-          after: { principal, erased },
-        }),
-      );
-      return { erased, more: erased === BATCH };
-    });
+        kind: 'retention',
+        id: tenant,
+        action: 'erased',
+        after: { principal, erased },
+      };
+      tx.emit(this.events.change({ ...change, by: admin ?? 'writ' }));
+    }
+    return { erased, more };
   }
 }

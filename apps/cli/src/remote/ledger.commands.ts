@@ -4,7 +4,7 @@ import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Option, type Command } from 'commander';
 import { readLines, verifyEvidence, type Verification } from '#client';
-import { Jwks, LogName, messageOf, Signed } from '#contracts';
+import { Jwks, LogName, messageOf, Signed, type Retention } from '#contracts';
 import { action, dataCommand, report, type Output } from './command.js';
 import { readInput, STDIN } from './input.js';
 import { server } from './server.js';
@@ -66,11 +66,43 @@ async function verify(file: string, options: VerifyOptions): Promise<void> {
     await writeFile(options.save, `${JSON.stringify(result.checkpoint.signed)}\n`);
 }
 
-async function retention(keep: string | undefined, options: Output): Promise<void> {
+interface RetentionOptions extends Output {
+  label?: string;
+  region?: string;
+  remove?: boolean;
+}
+
+/** Sets or removes the rule for this label and region. A new one goes first, so that it takes effect. */
+function withRule(
+  { rules = [], ...rest }: Retention,
+  keep: string | undefined,
+  { label, region, remove = false }: RetentionOptions,
+): Retention {
+  if (remove === (keep !== undefined))
+    throw new Error('With --label or --region, give either a time or --remove.');
+  const at = rules.findIndex((rule) => rule.label === label && rule.region === region);
+  if (at < 0 && remove) throw new Error('No rule has that label and region.');
+  const rule = keep === undefined ? [] : [{ label, region, keep }];
+  return { ...rest, rules: at < 0 ? [...rule, ...rules] : rules.toSpliced(at, 1, ...rule) };
+}
+
+const describeRetention = ({ keep, rules = [] }: Retention): string[] => [
+  `Argument values are kept for at least ${keep}${rules.length > 0 ? ', or by the first of these that matches:' : '.'}`,
+  ...rules.map(
+    (rule) => `  ${rule.keep} for label ${rule.label ?? '(any)'} in region ${rule.region ?? '(any)'}`,
+  ),
+];
+
+async function retention(keep: string | undefined, options: RetentionOptions): Promise<void> {
   const { ledger } = server();
-  report(options, await (keep === undefined ? ledger.retention() : ledger.setRetention({ keep })), (now) => [
-    `Argument values are kept for at least ${now.keep}.`,
-  ]);
+  const isRule = (options.label ?? options.region) !== undefined;
+  if (options.remove && !isRule) throw new Error('--remove needs --label or --region.');
+  const wanted = isRule
+    ? withRule(await ledger.retention(), keep, options)
+    : keep === undefined
+      ? undefined
+      : { keep };
+  report(options, await (wanted ? ledger.setRetention(wanted) : ledger.retention()), describeRetention);
 }
 
 async function erase({ principal, ...options }: Output & { principal?: string }): Promise<void> {
@@ -109,10 +141,16 @@ export function addLedgerCommands(audit: Command): void {
     .option('--checkpoint <file>', 'an earlier checkpoint, which the log must extend')
     .option('--save <file>', "write the export's checkpoint here if it has no fault")
     .action(action(verify));
-  dataCommand(audit, 'retention [keep]', 'show or set how long argument values are kept, like 400d').action(
-    action(retention),
-  );
-  dataCommand(audit, 'erase', 'erase the argument values whose retention has passed')
+  dataCommand(audit, 'retention [keep]', 'show or set how long argument values are kept, like 400d')
+    .option('--label <label>', 'only for tools with this label')
+    .option('--region <region>', 'only for connectors in this region')
+    .option('--remove', 'remove the rule for that label and region')
+    .action(action(retention));
+  dataCommand(
+    audit,
+    'erase',
+    'erase the argument values whose retention has passed, without waiting for the timer',
+  )
     .option('--principal <user>', "only this user's")
     .action(action(erase));
 }

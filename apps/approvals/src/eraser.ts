@@ -1,0 +1,46 @@
+import { Controller } from '@nestjs/common';
+import type { BusRecord } from '#bus';
+import type { Erased } from '#contracts';
+import { Keyring } from '#crypto';
+import { Database, type Transaction } from '#database';
+import { verifyErased } from '#dossier';
+import { Consumes } from '#service';
+import { Stage } from '#stage';
+import { PlanRow } from './plans/plan.entity.js';
+
+async function erase(tx: Transaction, notices: Erased[]): Promise<void> {
+  const intents = notices.flatMap((notice) => notice.intents);
+  // Its arrival stays, so that nobody is asked again if the intent is delivered again.
+  await tx.query(`DELETE FROM approvals.requests WHERE intent_id = ANY($1) AND status <> 'pending'`, [
+    intents.map(({ id }) => id),
+  ]);
+  // Any other gives its amount back to its consent, and forgets it then.
+  await tx.query('UPDATE approvals.arrivals SET money = NULL WHERE id = ANY($1) AND money IS NOT NULL', [
+    intents.flatMap(({ id, hasSucceeded }) => (hasSucceeded ? id : [])),
+  ]);
+  const plans = await tx.lockAll(
+    PlanRow,
+    notices.flatMap((notice) => notice.plans),
+  );
+  for (const { terms } of plans.values()) terms.unverified = undefined;
+  await tx.writeAll(PlanRow, [...plans.values()], 'replace');
+}
+
+/** Drops closed requests, and the agent's words in closed plans, once their retention has passed. */
+@Controller()
+export class Eraser {
+  constructor(
+    private readonly stage: Stage,
+    private readonly database: Database,
+    private readonly keyring: Keyring,
+  ) {}
+
+  @Consumes('erased')
+  erased(records: BusRecord[]): Promise<void> {
+    return this.stage.run(
+      records,
+      (record) => verifyErased(record, this.keyring),
+      (notices) => this.database.transaction((tx) => erase(tx, notices)),
+    );
+  }
+}

@@ -1,0 +1,55 @@
+import { Controller } from '@nestjs/common';
+import type { BusRecord } from '#bus';
+import { SECOND, type Erased } from '#contracts';
+import { Keyring } from '#crypto';
+import { Database, type Transaction } from '#database';
+import { verifyErased } from '#dossier';
+import { Consumes, Lifecycle } from '#service';
+import { Stage } from '#stage';
+import { purgeContents } from '../contents/store.js';
+
+// The row and its status stay, so that a repeat is still known for one and sends nothing.
+const DROP_RESULTS = `
+  UPDATE policy.intents SET result = NULL, is_erasable = false
+  WHERE is_erasable AND state IN ('succeeded', 'failed', 'denied')`;
+
+async function erase(tx: Transaction, intents: Erased['intents']): Promise<void> {
+  await tx.query('UPDATE policy.intents SET is_erasable = true WHERE id = ANY($1)', [
+    intents.map(({ id }) => id),
+  ]);
+  await tx.query(DROP_RESULTS);
+  // Either would give the salt of the fingerprint, which stays in the record.
+  await tx.query('DELETE FROM policy.task_secrets WHERE task = ANY($1)', [intents.map(({ task }) => task)]);
+  await tx.query('DELETE FROM policy.previews WHERE fingerprint = ANY($1)', [
+    intents.flatMap(({ fingerprint }) => fingerprint ?? []),
+  ]);
+  const uploads = intents.flatMap(({ task, contents }) => contents.map((digest) => ({ task, digest })));
+  await tx.query(
+    `UPDATE policy.uploads SET keep_until = now() WHERE (task, digest) IN (SELECT * FROM unnest($1::uuid[], $2::text[]))`,
+    [uploads.map(({ task }) => task), uploads.map(({ digest }) => digest)],
+  );
+}
+
+/** Drops the results, salts and attachments of the intents that audit has erased. */
+@Controller()
+export class Eraser {
+  constructor(
+    private readonly stage: Stage,
+    private readonly database: Database,
+    private readonly keyring: Keyring,
+    lifecycle: Lifecycle,
+  ) {
+    // Audit can be ahead of policy, and erase an intent whose result has yet to arrive here.
+    lifecycle.every(10 * SECOND, () => database.query(DROP_RESULTS));
+  }
+
+  @Consumes('erased')
+  async erased(records: BusRecord[]): Promise<void> {
+    await this.stage.run(
+      records,
+      (record) => verifyErased(record, this.keyring).intents,
+      (notices) => this.database.transaction((tx) => erase(tx, notices.flat())),
+    );
+    while (await purgeContents(this.database));
+  }
+}

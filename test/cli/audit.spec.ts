@@ -17,7 +17,9 @@ test('an auditor proves, replays, reads alerts and dead letters, and erases from
     return stdout;
   }
   expect(await ok('audit retention')).toContain('400d');
-  expect(await ok('audit retention 1s')).toContain('at least 1s');
+  expect(await ok('audit retention 7d --label health')).toContain('7d for label health');
+  expect(await ok('audit retention 90d')).toMatch(/at least 90d.*7d for label health/s);
+  expect(await ok('audit retention --label health --remove')).not.toContain('health');
 
   const task = await world.task();
   const { intentId } = await world.record(await world.send(task, read()));
@@ -43,7 +45,12 @@ test('an auditor proves, replays, reads alerts and dead letters, and erases from
   expect(await ok('alerts --reason destination_refused')).toContain(refused.intentId);
   await eventually(async () => expect(await ok('dead-letters')).toContain(task.grant.id));
 
+  await ok('audit retention 1s');
+  const brief = await world.record(await world.send(task, read()));
   expect(await ok('audit erase --principal nobody')).toContain('of 0 records');
-  expect(await ok('audit erase --principal rep')).toContain('of 2 records');
-  expect(await ok('replay')).toContain('2 records have had their arguments erased');
+  await eventually(async () => {
+    await ok('audit erase --principal rep');
+    return (await world.admin.auditRecord(brief.intentId)).erased === true;
+  });
+  expect(await ok('replay')).toContain('1 records have had their arguments erased');
 });

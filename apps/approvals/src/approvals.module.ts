@@ -9,6 +9,7 @@ import { Pending } from './asking/pending.js';
 import { Sweeper } from './asking/sweeper.js';
 import { ConsentsController } from './consents/consents.controller.js';
 import { ConsentsService } from './consents/consents.service.js';
+import { Eraser } from './eraser.js';
 import { Housekeeping } from './housekeeping.js';
 import { PlanCloser } from './plans/plan-closer.js';
 import { PlansController } from './plans/plans.controller.js';
@@ -31,6 +32,7 @@ import { Webhooks } from './webhooks/webhooks.js';
     AttachmentsController,
     CancellationsController,
     ConsentsController,
+    Eraser,
     PlansController,
   ],
   providers: [

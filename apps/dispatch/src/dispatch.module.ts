@@ -9,6 +9,7 @@ import { InquiriesConsumer } from './budgets/inquiries.consumer.js';
 import { ConnectorsModule } from './connectors/connectors.module.js';
 import { ContentLoader } from './contents/content-loader.js';
 import { Ender } from './intents/ender.js';
+import { Eraser } from './intents/eraser.js';
 import { IntentsConsumer } from './intents/intents.consumer.js';
 import { ReconciliationsController } from './reconciliations/reconciliations.controller.js';
 import { ReconciliationsService } from './reconciliations/reconciliations.service.js';
@@ -17,7 +18,7 @@ import { StopsService } from './stops/stops.service.js';
 
 @Module({
   imports: [AuthorityModule, ConnectorsModule],
-  controllers: [IntentsConsumer, InquiriesConsumer, ReconciliationsController],
+  controllers: [Eraser, IntentsConsumer, InquiriesConsumer, ReconciliationsController],
   providers: [
     Stage,
     ContentLoader,

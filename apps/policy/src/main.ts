@@ -6,6 +6,7 @@ import { ExposureRow } from './exposure/exposure.entity.js';
 import { IntentRow } from './intents/intent.entity.js';
 import { bundleHistory } from './migrations/bundle-history.js';
 import { contents } from './migrations/contents.js';
+import { erasure } from './migrations/erasure.js';
 import { exposureNotices } from './migrations/exposure-notices.js';
 import { initial } from './migrations/initial.js';
 import { recordsByPrincipal } from './migrations/records-by-principal.js';
@@ -28,5 +29,6 @@ await runService({
     repeats,
     exposureNotices,
     recordsByPrincipal,
+    erasure,
   ],
 });

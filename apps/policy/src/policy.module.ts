@@ -10,6 +10,7 @@ import { ProposalsController } from './bundles/proposals.controller.js';
 import { ProposalsService } from './bundles/proposals.service.js';
 import { ContentsController } from './contents/contents.controller.js';
 import { ContentsService } from './contents/contents.service.js';
+import { Eraser } from './erasure/eraser.js';
 import { AdmissionService } from './intents/admission.service.js';
 import { Announcer } from './intents/announcer.js';
 import { IntentScreen } from './intents/intent-screen.js';
@@ -29,6 +30,7 @@ import { Telemetry } from './telemetry/telemetry.js';
     BundlesController,
     ProposalsController,
     ContentsController,
+    Eraser,
     IntentsController,
     IntentsConsumer,
     OutcomesConsumer,

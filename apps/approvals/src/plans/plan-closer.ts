@@ -28,7 +28,7 @@ export class PlanCloser {
     private readonly exposures: ExposureCopies,
   ) {}
 
-  /** The trail keeps the plan as it was shown. */
+  /** The trail keeps the plan as it was shown, but for the agent's own words, because it is never erased. */
   async close(
     tx: Transaction,
     row: PlanRow,
@@ -39,7 +39,8 @@ export class PlanCloser {
     row.status = status;
     await tx.writeAll(PlanRow, [row], 'replace');
     await stopAsking(tx, id);
-    const after = { ...planItemOf(row, await this.exposures.of(row.task, tx)), why };
+    const kept = { ...row, terms: { ...row.terms, unverified: undefined } };
+    const after = { ...planItemOf(kept, await this.exposures.of(row.task, tx)), fingerprint: undefined, why };
     tx.emit(
       this.events.change({ tenant, by: vote?.user ?? 'writ', kind: 'plan', id, action: status, after }),
     );

@@ -15,7 +15,7 @@ import {
   toTime,
   type JsonObject,
 } from '#contracts';
-import { Signer } from '#crypto';
+import { salted, Signer } from '#crypto';
 import type { Services } from './services.js';
 import type { HeldGrant } from './tokens.js';
 
@@ -38,6 +38,7 @@ export const awaitsApproval = (answer: Answer): boolean =>
 export class Holder {
   readonly grant: string;
   readonly #signer: Signer;
+  readonly #secret: string;
 
   constructor(
     private readonly services: Services,
@@ -47,6 +48,12 @@ export class Holder {
   ) {
     this.grant = id;
     this.#signer = new Signer(key, id);
+    this.#secret = Buffer.from(key.d, 'base64url').toString('hex');
+  }
+
+  /** Every holder of the grant's key makes the same of a digest, and nobody else can test a guess against it. */
+  salt(digest: string): string {
+    return salted(this.#secret, digest);
   }
 
   introspect(): Promise<Introspection> {
@@ -55,7 +62,7 @@ export class Holder {
 
   /**
    * Undefined for a call too malformed to have one. Its intent is still owed a denial and a record.
-   * @param requestId the one that `isTaken` is to be about, or the call's name for `lastTry`
+   * @param requestId the one that `isTaken` is to be about, or the call's names for `lastTry`
    */
   preview(call: Call, requestId?: string): Promise<Preview | undefined> {
     return this.#post('previews', Preview, 'writ.preview.v1', call, requestId).catch((error: unknown) => {

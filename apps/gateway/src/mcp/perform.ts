@@ -50,6 +50,8 @@ async function readAfresh(holder: Holder, call: Call): Promise<Performed> {
   return { answer: await follow(holder, call, first, { until, waitsForPerson: false }), isRepeat: false };
 }
 
+const nameOf = (digest: string): string => `mcp-${digest.slice(-32)}`;
+
 const mayHaveActed = ({ status }: Reply): boolean => status === 'succeeded' || status === 'unknown';
 
 const wouldRecur = ({ reason }: Reply, preview: Preview | undefined): boolean =>
@@ -83,13 +85,16 @@ async function stands(
  */
 export async function perform(holder: Holder, { call, occurrence, resumes }: Order): Promise<Performed> {
   const until = performance.now() + PATIENCE;
-  const name = `mcp-${digestJson([holder.grant, call, occurrence]).slice(-32)}`;
-  const preview = await holder.preview(call, name);
+  // Any auditor sees a request id, so it is salted. A call that was begun under the bare digest goes on under that.
+  const digest = digestJson([holder.grant, call, occurrence]);
+  const preview = await holder.preview(call, `${nameOf(holder.salt(digest))},${nameOf(digest)}`);
   if (!resumes && preview?.verdict === 'allow' && preview.effect?.category === 'read') {
     return readAfresh(holder, call);
   }
 
-  const first = preview?.lastTry ?? 1;
+  const [, name = nameOf(holder.salt(digest)), last = '1'] =
+    /^(.*)-(\d+)$/.exec(preview?.lastTry ?? '') ?? [];
+  const first = Number(last);
   const idOf = (number: number): string => `${name}-${number}`;
   let earlier: Reply | undefined;
   for (let number = first; number < first + MOST_TRIES; number++) {

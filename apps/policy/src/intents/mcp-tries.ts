@@ -4,19 +4,21 @@ import type { Database, Transaction } from '#database';
 
 // The MCP server keeps no state. What it must know of a call's earlier tries, it learns here.
 
-/** The number of the grant's latest try of the call with this name. */
+/** The request id of the grant's latest try of a call, under any of the names that the id lists. */
 export async function lastTryOf(
   tx: Transaction,
   grant: Grant,
-  { id: name, data }: { id: string; data: IntentData },
-): Promise<number | undefined> {
-  if (!isMcpTry(`${name}-1`)) return undefined;
-  const [row] = await tx.query<{ number: number | null }>(
-    `SELECT max(substring(request_id FROM '-(\\d{1,9})$')::int) AS number FROM policy.intents
-     WHERE grant_id = $1 AND submission = $2 AND request_id LIKE 'mcp-%' AND starts_with(request_id, $3)`,
-    [grant.id, digestJson({ tool: data.tool, arguments: data.arguments }), `${name}-`],
+  { id, data }: { id: string; data: IntentData },
+): Promise<string | undefined> {
+  const names = id.split(',');
+  if (!names.every((name) => isMcpTry(`${name}-1`))) return undefined;
+  const [row] = await tx.query<{ id: string }>(
+    `SELECT request_id AS id FROM policy.intents
+     WHERE grant_id = $1 AND submission = $2 AND request_id LIKE 'mcp-%' AND substring(request_id FROM '^(.*)-\\d{1,9}$') = ANY($3)
+     ORDER BY substring(request_id FROM '-(\\d{1,9})$')::int DESC LIMIT 1`,
+    [grant.id, digestJson({ tool: data.tool, arguments: data.arguments }), names],
   );
-  return row?.number ?? undefined;
+  return row?.id;
 }
 
 /** Notes that a try's outcome is being handed over. A call that is cleared and under way may have taken effect. */

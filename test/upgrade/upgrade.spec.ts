@@ -259,8 +259,10 @@ async function crashWithUnreadRecords(sdk, stack, { task, submit, pending, now, 
     await channel.publish(published);
   } finally {
     await bus.close();
+    // The supervisor goes first, or it would start the others again.
+    const stopped = stack.stop('SIGKILL');
     for (const pid of frozen) process.kill(pid, 'SIGKILL');
-    await stack.stop('SIGKILL');
+    await stopped;
   }
   await eventually(() => !existsSync(join(stack.directory, 'postgres/data/postmaster.pid')));
   expect(['7.00', 'issued', 'cleared', 'published'].flatMap(received)).toEqual([]);
@@ -305,7 +307,9 @@ for (const { format, commit } of RELEASES) {
 
       const { admin } = scene.now;
       const keys = await (await fetch(`${scene.url}/.well-known/jwks.json`)).json();
-      await eventually(async () => (await admin.auditRecords().all()).every(({ complete }) => complete));
+      await eventually(async () =>
+        expect((await admin.auditRecords().all()).filter(({ complete }) => !complete)).toEqual([]),
+      );
       const lines = today.readLines(await admin.ledger.evidence());
       expect(await today.verifyEvidence(lines, { keys, earlier })).toMatchObject({ faults: [] });
     }, 600_000);

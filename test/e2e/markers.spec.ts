@@ -37,7 +37,8 @@ async function runHttp(world, task, plant) {
         const echo = [given, btoa(given), encodeURIComponent(given), Buffer.from(given).toString('hex')];
         json(response, { id: given, echo }, status, { 'x-echo': given });
       };
-      replies.push(await world.send(task, note()));
+      // Each differs, since a person is asked about a call that repeats an unknown one.
+      replies.push(await world.send(task, note(`Note ${replies.length}`)));
     }
     const { headers } = world.shop.received.at(-1);
     plant(headers['x-key'] ?? headers.authorization);

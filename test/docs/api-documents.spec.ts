@@ -30,7 +30,8 @@ test.each(Object.keys(DOCUMENTS))(
   (name) => {
     const file = `docs/api/${name}.json`;
     const recorded = () => JSON.parse(readFileSync(file, 'utf8'));
-    expect(breakingChanges(recorded(), DOCUMENTS[name])).toEqual([]);
+    if (process.env.WRIT_RECORD_API !== 'breaking')
+      expect(breakingChanges(recorded(), DOCUMENTS[name])).toEqual([]);
     if (process.env.WRIT_RECORD_API) writeFileSync(file, `${JSON.stringify(DOCUMENTS[name], null, 1)}\n`);
     // If only this fails, run: npm run record-api
     expect(DOCUMENTS[name]).toEqual(recorded());

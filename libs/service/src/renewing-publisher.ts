@@ -34,10 +34,12 @@ export function renewingPublisher(
       let { jwks } = keyring;
       const places = await bus.publish(messages.map((message) => renewed(message) ?? message));
       // A key may have been retired while they were on their way. Readers drop a duplicate.
-      for (follow(); keyring.jwks !== jwks; follow()) {
+      follow();
+      while (keyring.jwks !== jwks) {
         ({ jwks } = keyring);
         const again = messages.flatMap((message) => renewed(message) ?? []);
         if (again.length > 0) await bus.publish(again);
+        follow();
       }
       return places;
     },

@@ -39,7 +39,8 @@ export class PlanCloser {
     row.status = status;
     await tx.writeAll(PlanRow, [row], 'replace');
     await stopAsking(tx, id);
-    const kept = { ...row, terms: { ...row.terms, unverified: undefined } };
+    const kept = structuredClone(row);
+    delete kept.terms.unverified;
     const after = { ...planItemOf(kept, await this.exposures.of(row.task, tx)), fingerprint: undefined, why };
     tx.emit(
       this.events.change({ tenant, by: vote?.user ?? 'writ', kind: 'plan', id, action: status, after }),

@@ -73,30 +73,33 @@ test('a SCIM token does not enable its maker, and ends when they are revoked', a
   expect(await scim('PUT', `/${body.id}`, true)).toMatchObject({ status: 401 });
 });
 
-test('nobody lifts their own high risk, by hand or through a transmitter of theirs', async () => {
-  const world = await World.create();
-  const mallory = await world.person('mallory', {}, { roles });
+/** Registers a transmitter, and returns how to send its CAEP events about a user. */
+async function transmitterOf(world, admin) {
   const { publicKey, privateKey } = await generateKeyPair('ES256');
   const issuer = 'https://idp.example';
   const keys = [await exportJWK(publicKey)];
-  const { endpoint } = await mallory.directory.putTransmitter('idp', { issuer, audience: 'writ', keys });
-  const now = Math.floor(Date.now() / 1000);
-  for (const [level, at] of Object.entries({ HIGH: now - 10, LOW: now })) {
+  const { endpoint } = await admin.directory.putTransmitter('idp', { issuer, audience: 'writ', keys });
+  return async (sub, type, event) => {
     const body = await new SignJWT({
-      ...{ iss: issuer, aud: 'writ', iat: now, jti: randomUUID() },
-      sub_id: { format: 'iss_sub', iss: issuer, sub: 'mallory' },
-      events: {
-        'https://schemas.openid.net/secevent/caep/event-type/risk-level-change': {
-          current_level: level,
-          event_timestamp: at,
-        },
-      },
+      ...{ iss: issuer, aud: 'writ', jti: randomUUID() },
+      sub_id: { format: 'iss_sub', iss: issuer, sub },
+      events: { [`https://schemas.openid.net/secevent/caep/event-type/${type}`]: event },
     })
+      .setIssuedAt()
       .setProtectedHeader({ alg: 'ES256', typ: 'secevent+jwt' })
       .sign(privateKey);
     const headers = { 'content-type': 'application/secevent+jwt' };
     expect(await world.http('POST', endpoint, { body, headers })).toMatchObject({ status: 202 });
-  }
+  };
+}
+
+test('nobody lifts their own high risk, by hand or through a transmitter of theirs', async () => {
+  const world = await World.create();
+  const mallory = await world.person('mallory', {}, { roles });
+  const signal = await transmitterOf(world, mallory);
+  const now = Math.floor(Date.now() / 1000);
+  for (const [level, at] of Object.entries({ HIGH: now - 10, LOW: now }))
+    await signal('mallory', 'risk-level-change', { current_level: level, event_timestamp: at });
   await expect(mallory.directory.clearUserRisk('mallory')).rejects.toMatchObject(problem(403, 'forbidden'));
   expect(await world.admin.user('mallory')).toMatchObject({ risk: 'high' });
 });
@@ -109,6 +112,19 @@ test('an administrator who is no registered user can be revoked, and a mistyped 
   );
   await revoke(other, 'user', 'root');
   await expect(world.putUser('root')).rejects.toMatchObject(problem(403, 'forbidden'));
+});
+
+test("an agent's id is no user's, even after it has delegated", async () => {
+  const world = await World.create();
+  await world.delegate(await world.task());
+  await expect(revoke(world.admin, 'user', 'assistant')).rejects.toMatchObject(problem(404, 'not_found'));
+});
+
+test('the identity provider can end the sessions of an administrator who is no registered user', async () => {
+  const world = await World.create();
+  const signal = await transmitterOf(world, world.admin);
+  await signal('root', 'session-revoked', { event_timestamp: Math.floor(Date.now() / 1000) });
+  await expect(world.putUser('mallory')).rejects.toMatchObject(problem(401, 'unauthenticated'));
 });
 
 test("the grants service's key alone restores the last administrator, once for each request, in the trail", async () => {

@@ -12,17 +12,18 @@ async function doorsOf(world) {
     body: { displayName: 'Sales' },
   });
   const terms = { agent: 'assistant', expiresIn: '1h' };
-  const schedule = { ...terms, integration: 'helpdesk', purpose: 'Check', maxEffect: 'read' };
+  const task = { ...terms, integration: 'helpdesk', purpose: 'Check', maxEffect: 'read' };
   return [
     (permissions) => world.putAgent('new', { permissions }),
     (permissions) => world.putUser('new', { permissions }),
     (permissions) => world.admin.directory.putTeam(team.id, { permissions }),
     (permissions) => world.rep.access.requestElevation({ ...terms, permissions, reason: 'Incident' }),
     async (permissions) => (await world.task({ permissions })).grant,
+    (permissions) => world.rep.mcp.startTask({ ...task, permissions }),
     async (permissions) =>
       (
         await world.rep.access.startSchedule({
-          ...schedule,
+          ...task,
           permissions,
           schedule: { every: '1h', runFor: '1m' },
         })
@@ -45,6 +46,9 @@ test('what can never match is refused with its right spelling, and what matches 
     ]);
     expect((await give(on('order:*'))).unmatched).toBeUndefined();
   }
+
+  const consent = { agent: 'assistant', tools: ['orders.get'], resources: ['ordre:*'], expiresIn: '1h' };
+  expect((await world.rep.consents.give(consent)).unmatched).toEqual([expect.stringContaining('ordre:*')]);
 
   const task = await world.task();
   const starred = problem(400, 'invalid_request', 'order:*');

@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
 import { Problem } from '#contracts';
-import { signedInBy } from '#domain';
 import { invalidToken, type Person, type SignIns } from '#service';
 import { AuthorityView } from './authority-view.js';
 
@@ -17,7 +16,7 @@ export class LoggedSignIns implements SignIns {
       throw new Problem('forbidden', `The user ${id} is disabled. Another administrator can enable them.`);
     if (user?.owner !== undefined && authority.user(user.owner)?.active === false)
       throw new Problem('forbidden', `The owner of ${id} is disabled.`);
-    if (authority.isSignedOut(id, authentication) || signedInBy(authentication, user?.revokedAt))
+    if (authority.isSignedOut(id, authentication))
       throw invalidToken('This login session is revoked. Sign in again.');
   }
 }

@@ -2,10 +2,12 @@ import type { z } from 'zod';
 import {
   ConsentItem,
   PlanItem,
+  reviewed,
   Revocation,
   type ConsentQuery,
   type ConsentRequest,
   type PlanQuery,
+  type Reviewed,
   type VoteRequest,
 } from '#contracts';
 import { route, withJson, type Http } from './http.js';
@@ -15,8 +17,8 @@ import type { Listing } from './listing.js';
 export class ConsentRoutes {
   constructor(private readonly http: Http) {}
 
-  give(request: z.input<typeof ConsentRequest>): Promise<ConsentItem> {
-    return this.http.call(ConsentItem, withJson('POST', '/v1/consents', request));
+  give(request: z.input<typeof ConsentRequest>): Promise<Reviewed<ConsentItem>> {
+    return this.http.call(reviewed(ConsentItem), withJson('POST', '/v1/consents', request));
   }
 
   get(id: string): Promise<ConsentItem> {

@@ -38,7 +38,7 @@ function keyOf({ kind, body }: AuthorityChange): string | undefined {
 }
 
 /** Whether a sign-in was made by then. One that does not say when it was made may have been. */
-export function signedInBy({ time, issuedAt }: Authentication, moment: string | undefined): boolean {
+function signedInBy({ time, issuedAt }: Authentication, moment: string | undefined): boolean {
   const since = time ?? issuedAt;
   return moment !== undefined && (since === undefined || Date.parse(since) <= Date.parse(moment));
 }
@@ -110,15 +110,25 @@ export class Authority {
   }
 
   /** Whether this sign-in was revoked, by itself or with all of the user's up to some time. */
-  isSignedOut(user: string, authentication: Authentication): boolean {
+  isSessionRevoked(user: string, authentication: Authentication): boolean {
     return (
       signedInBy(authentication, this.user(user)?.sessionsRevokedAt) ||
       this.isRevoked('session', authentication.session)
     );
   }
 
-  /** Whether anything stands as this person left it. An administrator need not be a user, and is known only so. */
-  hasChangeBy(person: string): boolean {
+  /** Whether this sign-in was revoked, or its user has been since. Enabling them again does not bring it back. */
+  isSignedOut(user: string, authentication: Authentication): boolean {
+    return (
+      this.isSessionRevoked(user, authentication) || signedInBy(authentication, this.user(user)?.revokedAt)
+    );
+  }
+
+  /** An administrator need not be a user, and is then known only as the author of something that still stands. */
+  knowsPerson(person: string): boolean {
+    if (this.user(person)) return true;
+    // An agent is the author of its delegations.
+    if (this.agent(person)) return false;
     return Object.values<Map<string, AuthorityChange>>(this.#latest).some((latest) =>
       [...latest.values()].some(({ by }) => by === person),
     );

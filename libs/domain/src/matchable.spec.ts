@@ -30,10 +30,26 @@ test.each([
   [{ resources: ['order:eu/{order}'] }, 'order:*', false],
   [{ normalize: { paths: ['order'] } }, 'order:a/b/*', true],
   [{ recipients: ['note'] }, 'recipient:shop.example/*', true],
+  [{ recipients: ['note'] }, 'recipient:shop.example/a%2Fb', true],
+  [{ recipients: ['note'] }, 'recipient:Shop.example/*', false],
+  [{ recipients: ['note'] }, 'recipient:bücher.example/*', false],
+  [{}, 'order:A%2Fb%25', true],
+  [{}, 'order:a%20b', false],
 ])('the tool %j touches %s: %s', (tool, pattern, isMatched) => {
   expect(unmatchedIn({ permissions: may(pattern) }, anAuthority({ tool })) ?? []).toHaveLength(
     isMatched ? 0 : 1,
   );
+});
+
+test('an entry with no resources is named', () => {
+  const permissions = may('order:*').map((entry) => ({ ...entry, resources: [] }));
+  expect(unmatchedIn({ permissions }, anAuthority())).toEqual([expect.stringContaining('is empty')]);
+});
+
+test("a consent's resources are held against its tools", () => {
+  expect(unmatchedIn({ tools: ['orders.call'], resources: ['order:*', 'ordre:*'] }, anAuthority())).toEqual([
+    'resources: no tool with these scopes touches ordre:*',
+  ]);
 });
 
 test("a task's audiences and conditions are named too, and the list is bounded", () => {

@@ -10,6 +10,8 @@ interface Names {
   permissions?: Permissions;
   /** A consent's or a plan's. */
   resources?: string[];
+  /** The tools that a consent's `resources` are for. */
+  tools?: string[];
   owner?: string | undefined;
   delegatesTo?: string[];
   audiences?: string[] | undefined;
@@ -77,23 +79,43 @@ function shapesIn(catalog: Catalog): Shapes {
   return shapes;
 }
 
-function* unmatchedPermissions(permissions: Permissions, catalog: Catalog): Generator<string> {
+/** Why no argument could fill the pattern, if so. It is not refused, because a tool's template may be spelled that way. */
+function misspelling(pattern: string): string | undefined {
+  const bare = pattern.replace(/%(25|2F|2A)/gi, '');
+  if (bare.includes('%')) return 'a % in a name is written %25';
+  return bare.startsWith('recipient:') && /[A-Z\P{ASCII}]/u.test(bare)
+    ? 'addresses are in lower case, with international domains in ASCII'
+    : undefined;
+}
+
+function* unmatchedPatterns(
+  field: string,
+  patterns: string[],
+  scopes: string[],
+  catalog: Catalog,
+): Generator<string> {
   const shapes = shapesIn(catalog);
-  const known = new Set(catalog.bundle.tools.map(({ scope }) => scope));
   const touches = (scope: string, pattern: string[]): boolean =>
     [...(shapes.get(keyOf(scope, pattern))?.values() ?? [])].some((shape) => shapeFits(shape, pattern));
 
+  if (patterns.length === 0) yield `${field}: is empty, so it allows nothing`;
+  for (const pattern of patterns) {
+    const [segments, fault] = [segmentsOf(pattern), misspelling(pattern)];
+    if (fault) yield `${field}: no call touches ${pattern}, because ${fault}`;
+    else if (!scopes.some((scope) => touches(scope, segments)))
+      yield `${field}: no tool with these scopes touches ${pattern}`;
+  }
+}
+
+function* unmatchedPermissions(permissions: Permissions, catalog: Catalog): Generator<string> {
+  const known = new Set(catalog.bundle.tools.map(({ scope }) => scope));
   for (const [index, { scopes, resources }] of permissions.entries()) {
     for (const scope of scopes)
       if (!known.has(scope)) yield `permissions[${index}].scopes: no tool has the scope ${scope}`;
 
     // Beside a misspelt scope, a pattern is held against every tool, so that one mistake is not reported as many.
     const among = scopes.every((scope) => known.has(scope)) ? scopes : [ANY_SCOPE];
-    for (const pattern of resources) {
-      const segments = segmentsOf(pattern);
-      if (!among.some((scope) => touches(scope, segments)))
-        yield `permissions[${index}].resources: no tool with these scopes touches ${pattern}`;
-    }
+    yield* unmatchedPatterns(`permissions[${index}].resources`, resources, among, catalog);
   }
 }
 
@@ -115,6 +137,10 @@ function* unmatchedNames(names: Names, authority: Authority): Generator<string> 
       if (!present.includes(name)) yield `${field}: nothing in the bundle has ${name}`;
 
   yield* unmatchedPermissions(names.permissions ?? [], authority.catalog);
+  if (names.resources && names.tools) {
+    const scopes = names.tools.flatMap((name) => authority.catalog.tool(name)?.definition.scope ?? []);
+    yield* unmatchedPatterns('resources', names.resources, scopes, authority.catalog);
+  }
 }
 
 /** What matches nothing today. It is not refused, since the tool, the user or the agent may come next. */

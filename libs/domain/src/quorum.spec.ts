@@ -20,6 +20,7 @@ const staff = () =>
       aUser({ id: 'roleless' }),
       finance('risky', { risk: 'high' }),
       finance('disabled', { active: false }),
+      finance('restored', { revokedAt: toTime(NOW - MINUTE) }),
       finance('unentitled', { permissions: may('order:other') }),
       finance('cron', { kind: 'service', owner: 'bob' }),
     ],
@@ -65,6 +66,12 @@ describe('a quorum', () => {
 
   it('does not count a vote from a revoked login', () => {
     expect(isMet({}, [aVote('alice', { session: 'stolen' })])).toBe(false);
+  });
+
+  it('counts a user who was revoked and enabled again only by a later sign-in', () => {
+    const from = (time: number) => [aVote('restored', { time: toTime(time) })];
+    expect(isMet({ role: 'finance' }, from(NOW - 2 * MINUTE))).toBe(false);
+    expect(isMet({ role: 'finance' }, from(NOW))).toBe(true);
   });
 
   it('needs every requirement met, within the shortest wait', () => {

@@ -98,7 +98,7 @@ export function standingOf(known: Grant, authority: Authority, now: number): Sta
   }
   if (principal.epoch !== grant.epochs.principal)
     return revoked('The user was disabled after this task began.');
-  if (authority.isSignedOut(grant.creator?.id ?? grant.principal, grant.authentication))
+  if (authority.isSessionRevoked(grant.creator?.id ?? grant.principal, grant.authentication))
     return revoked('The login session was revoked.');
   if (principal.risk === 'high') return suspended(`the user ${principal.id}`);
   const orphaned = ownerFault(grant, principal, authority);

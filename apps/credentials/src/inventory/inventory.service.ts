@@ -46,7 +46,6 @@ export class InventoryService {
 
   async list(tenant: string, { limit, cursor }: PageQuery): Promise<Page<SharedCredential>> {
     const after = cursor === undefined ? '' : readCursor(cursor);
-    await this.view.catchUp();
     const connectors = this.view
       .of(tenant)
       .catalog.bundle.connectors.filter((connector) => connector.id > after && isShared(connector))

@@ -19,7 +19,7 @@ export class HealthService {
   ) {}
 
   async report(person: Person, agent: string, { status, validFor }: HealthReport): Promise<AgentHealth> {
-    await this.#authorize(person, agent);
+    this.#authorize(person, agent);
     const { tenant, user: by } = person;
     return this.database.transaction(async (tx) => {
       await tx.lock([`health ${tenant} ${agent}`]);
@@ -37,17 +37,16 @@ export class HealthService {
   }
 
   async get(person: Person, agent: string): Promise<AgentHealth> {
-    await this.#authorize(person, agent);
+    this.#authorize(person, agent);
     const row = await this.database.manager.findOneBy(HealthRow, { tenant: person.tenant, agent });
     return healthOf(agent, row, Date.now());
   }
 
   /** Not a workload: any user can start a task for any agent, and so sign in its name. */
-  async #authorize(person: Person, id: string): Promise<void> {
-    await this.view.catchUp();
+  #authorize(person: Person, id: string): void {
     const authority = this.view.of(person.tenant);
     const agent = authority.agent(id);
-    const isOwner = agent?.owner === person.user && authority.user(person.user)?.active !== false;
+    const isOwner = agent?.owner === person.user;
     if (!isOwner && !hasRole(person, 'operator') && !hasRole(person, 'admin'))
       throw new Problem('forbidden', "This needs the agent's owner, or the role operator or admin.");
     found(agent, 'agent');

@@ -149,7 +149,7 @@ export class ElevationsService {
   }
 
   async #agentFor(person: Person, { agent: id, task }: ElevationRequest): Promise<Agent> {
-    const own = await visibleTo(person, this.view);
+    const own = visibleTo(person, this.view);
     const authority = this.view.of(person.tenant);
     const agent = authority.agent(id);
     const isInCharge = hasRole(person, 'admin') || agent?.owner === person.user;

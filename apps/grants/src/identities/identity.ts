@@ -60,13 +60,17 @@ export const epochAfter = (before: User | Agent | undefined, active: boolean): n
 export const stopped = <Kind extends IdentityKind>(before: Identity<Kind>): Identity<Kind> =>
   replaced(before, { ...before.body, active: false, epoch: before.body.epoch + 1 });
 
-/** Stopped, with every sign-in so far dead for good too. Someone who was never registered is registered as that. */
+/** How an administrator who was never registered is entered, once there is something to hold against them. */
+export const unregistered = (id: string): Identity<'user'> =>
+  replaced<'user'>(undefined, { id, kind: 'human', active: true, permissions: [], roles: [], epoch: 0 });
+
+/** Stopped, with every sign-in so far dead for good too. */
 export function revokedUser(
   before: Identity<'user'> | undefined,
   id: string,
   revokedAt: string,
 ): Identity<'user'> {
-  const user = before?.body ?? { id, kind: 'human', permissions: [], roles: [], epoch: 0 };
+  const user = (before ?? unregistered(id)).body;
   return replaced(before, { ...user, active: false, epoch: user.epoch + 1, revokedAt });
 }
 

@@ -64,9 +64,7 @@ export async function findTarget(
     }
     case 'user':
       // An administrator need not be registered. An id that Writ has never met is likelier to be a typing mistake.
-      return authority.user(id) || id === user || authority.hasChangeBy(id)
-        ? identityTarget(id, id)
-        : undefined;
+      return id === user || authority.knowsPerson(id) ? identityTarget(id, id) : undefined;
     case 'agent': {
       const agent = authority.agent(id);
       return agent && identityTarget(id, agent.owner);

@@ -16,12 +16,12 @@ export class SchedulesService {
     private readonly view: AuthorityView,
   ) {}
 
-  async list(person: Person, page: PageQuery): Promise<Page<Grant>> {
-    return this.#page(await this.#visibleTo(person), page);
+  list(person: Person, page: PageQuery): Promise<Page<Grant>> {
+    return this.#page(this.#visibleTo(person), page);
   }
 
   async get(person: Person, id: string): Promise<Grant> {
-    const where = (await this.#visibleTo(person)).map((each) => ({ ...each, id }));
+    const where = this.#visibleTo(person).map((each) => ({ ...each, id }));
     return found(await this.database.manager.findOneBy(GrantRow, where), 'schedule').body;
   }
 
@@ -30,8 +30,8 @@ export class SchedulesService {
   }
 
   /** An agent's owner also sees the schedules that they were told about. */
-  async #visibleTo(person: Person): Promise<Where> {
-    const own = await visibleTo(person, this.view);
+  #visibleTo(person: Person): Where {
+    const own = visibleTo(person, this.view);
     return [
       { ...own, kind: 'schedule' },
       { tenant: person.tenant, told: person.user, kind: 'schedule' },

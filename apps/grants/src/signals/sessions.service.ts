@@ -3,8 +3,7 @@ import { Any, IsNull } from 'typeorm';
 import { AuthorityView } from '#authority-log';
 import { toTime } from '#contracts';
 import type { Transaction } from '#database';
-import { found } from '#service';
-import type { Author } from '../identities/identity.js';
+import { unregistered, type Author } from '../identities/identity.js';
 import { IdentityStore } from '../identities/identity.store.js';
 import { RevocationsService } from '../revocations/revocations.service.js';
 import { sessionTarget, taskTarget } from '../revocations/targets.js';
@@ -35,7 +34,7 @@ export class SessionsService {
   /** Ends the tasks of every sign-in up to `at`, and keeps its tokens out. A later sign-in is left alone. */
   async revokeAll(tx: Transaction, by: Author, user: string, at: number, reason: string): Promise<void> {
     await this.identities.change(tx, by, 'user', [user], (before) => {
-      const identity = found(before, 'user');
+      const identity = before ?? unregistered(user);
       const latest = Math.max(at, Date.parse(identity.body.sessionsRevokedAt ?? toTime(0)));
       return { ...identity, body: { ...identity.body, sessionsRevokedAt: toTime(latest) } };
     });

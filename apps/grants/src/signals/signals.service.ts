@@ -84,7 +84,13 @@ export class SignalsService {
     subjects: Subjects,
     { subject, at, reason }: SignalOf<'session-revoked'>,
   ): Promise<Fate> {
-    const users = await subjects.find('user', [...subject.simple, ...subject.user]);
+    const aliases = [...subject.simple, ...subject.user];
+    const registered = await subjects.find('user', aliases);
+    // An administrator need not be registered.
+    const users =
+      registered.length > 0
+        ? registered
+        : subjects.names(aliases).filter((name) => this.view.of(by.tenant).knowsPerson(name));
     // An opaque subject that is no user's is a session's.
     const opaque = users.length > 0 ? [] : subject.simple.filter(({ format }) => format === 'opaque');
     const sessions = subjects.names([...subject.session, ...opaque]);

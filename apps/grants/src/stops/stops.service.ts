@@ -66,7 +66,6 @@ export class StopsService {
 
   /** All of the agents or none. One that is disabled already is revoked too: it may still have effects in flight. */
   async stop(person: Person, { kind, id: target = person.tenant, reason }: StopRequest): Promise<StopStatus> {
-    await this.view.catchUp();
     const { tenant, user: by } = person;
     const authority = this.view.of(tenant);
     if (

@@ -31,14 +31,14 @@ export class TasksService {
   async list(person: Person, page: PageQuery): Promise<Page<Grant>> {
     const query = this.database.manager
       .createQueryBuilder(GrantRow, 'task')
-      .where({ ...(await visibleTo(person, this.view)), parent: IsNull(), kind: Not('schedule') });
+      .where({ ...visibleTo(person, this.view), parent: IsNull(), kind: Not('schedule') });
     return mapPage(await paginate(query, byTime('createdAt', 'id', 'DESC'), page), ({ body }) => body);
   }
 
   /** The task's own grant and all its delegations, oldest first. */
   async tree(person: Person, task: string): Promise<{ grants: Grant[] }> {
     const rows = await this.database.manager.find(GrantRow, {
-      where: { ...(await visibleTo(person, this.view)), task },
+      where: { ...visibleTo(person, this.view), task },
       order: { createdAt: 'ASC' },
     });
     found(rows[0], 'task');

@@ -3,12 +3,11 @@ import type { AuthorityView } from '#authority-log';
 import { hasRole, type Person } from '#service';
 
 /** A person sees what is theirs and their services'. An administrator sees all of the tenant's. */
-export async function visibleTo(
+export function visibleTo(
   person: Person,
   view: AuthorityView,
-): Promise<{ tenant: string; principal?: FindOperator<string> }> {
+): { tenant: string; principal?: FindOperator<string> } {
   const { tenant, user } = person;
-  await view.catchUp();
   if (hasRole(person, 'admin')) return { tenant };
   return { tenant, principal: In(view.of(tenant).principalsOf(user)) };
 }

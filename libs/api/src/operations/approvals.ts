@@ -28,7 +28,12 @@ export const APPROVALS: Operations = {
     202,
   ),
 
-  'POST /v1/consents': create('person', 'Give a standing consent', c.ConsentRequest, c.ConsentItem),
+  'POST /v1/consents': create(
+    'person',
+    'Give a standing consent',
+    c.ConsentRequest,
+    c.reviewed(c.ConsentItem),
+  ),
   'GET /v1/consents': list('person', 'List consents', c.ConsentItem, c.ConsentQuery),
   'GET /v1/consents/{id}': read('person', 'Read a consent, with what is spent', c.ConsentItem),
   'DELETE /v1/consents/{id}': act('person', 'Withdraw a consent', c.Revocation, c.WithdrawalQuery),

@@ -47,14 +47,12 @@ export class ConnectionsService {
   }
 
   async get(person: Person, id: string): Promise<ConnectionItem> {
-    await this.view.catchUp();
     const row = await this.database.manager.findOneBy(ConnectionRow, { ...visibleTo(person), id });
     return itemOf(found(row, 'connection of yours'), this.view.of(person.tenant));
   }
 
   /** Newest first. */
   async list(person: Person, { connector, user, ...page }: ConnectionQuery): Promise<Page<ConnectionItem>> {
-    await this.view.catchUp();
     const query = this.database.manager
       .createQueryBuilder(ConnectionRow, 'connection')
       .where(visibleTo(person))

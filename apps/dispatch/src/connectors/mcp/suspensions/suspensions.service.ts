@@ -71,7 +71,6 @@ export class SuspensionsService {
     id: string,
     { accept, comment }: LiftRequest,
   ): Promise<ToolSuspension> {
-    await this.view.catchUp();
     return this.database.transaction(async (tx) => {
       const before = found(await this.#lock(tx, tenant, id), 'suspension');
       if (accept !== undefined) this.#checkAcceptance(before, accept);
@@ -90,14 +89,12 @@ export class SuspensionsService {
   }
 
   async get(tenant: string, id: string): Promise<ToolSuspension> {
-    await this.view.catchUp();
     return this.#show(
       found(await this.database.manager.findOneBy(SuspensionRow, { tenant, id }), 'suspension'),
     );
   }
 
   async list(tenant: string, { status, tool, ...page }: SuspensionQuery): Promise<Page<ToolSuspension>> {
-    await this.view.catchUp();
     const query = this.database.manager
       .createQueryBuilder(SuspensionRow, 'suspension')
       .where({ tenant, ...(status && { status }), ...(tool && { tool }) });

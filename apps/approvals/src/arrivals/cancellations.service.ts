@@ -69,7 +69,6 @@ export class CancellationsService {
 
   /** By the principal, or a service's owner, even when the request is for others to answer. */
   async byPerson(person: Person, id: string): Promise<ApprovalItem> {
-    await this.view.catchUp();
     const { tenant, user } = person;
     const authority = this.view.of(tenant);
     return this.database.transaction(async (tx) => {

@@ -11,10 +11,11 @@ import {
   type ConsentQuery,
   type ConsentRequest,
   type Page,
+  type Reviewed,
   type Revocation,
 } from '#contracts';
 import { byTime, Database, mapPage, paginate, type Transaction } from '#database';
-import { assertMatchable, defaultApprover, missingLimit, type Authority } from '#domain';
+import { assertMatchable, defaultApprover, missingLimit, unmatchedIn, type Authority } from '#domain';
 import { ENVIRONMENT, Events, found, hasRole, type Person, type ServiceEnvironment } from '#service';
 import { consentItemOf } from './consent-item.js';
 import { ConsentRow, newConsentRow } from './consent.entity.js';
@@ -50,8 +51,7 @@ export class ConsentsService {
   ) {}
 
   /** When this resolves, the consent answers for the next call. */
-  async create(person: Person, request: ConsentRequest): Promise<ConsentItem> {
-    await this.view.catchUp();
+  async create(person: Person, request: ConsentRequest): Promise<Reviewed<ConsentItem>> {
     const { tenant, user, authentication } = person;
     const { principal = user, resources, limits, hours } = request;
     const authority = this.view.of(tenant);
@@ -87,7 +87,7 @@ export class ConsentsService {
       await checkQuota(tx, person, this.environment);
       return this.give(tx, tenant, consent);
     });
-    return consentItemOf(row, authority);
+    return { ...consentItemOf(row, authority), unmatched: unmatchedIn(request, authority) };
   }
 
   async give(tx: Transaction, tenant: string, body: Consent): Promise<ConsentRow> {
@@ -142,14 +142,12 @@ export class ConsentsService {
   }
 
   async get(person: Person, id: string): Promise<ConsentItem> {
-    await this.view.catchUp();
     const row = await this.database.manager.findOneBy(ConsentRow, { ...visibleTo(person), id });
     return consentItemOf(found(row, 'consent of yours'), this.view.of(person.tenant));
   }
 
   /** Newest first. */
   async list(person: Person, { kind, ...page }: ConsentQuery): Promise<Page<ConsentItem>> {
-    await this.view.catchUp();
     const query = this.database.manager
       .createQueryBuilder(ConsentRow, 'consent')
       .where({ ...visibleTo(person), ...(kind && { kind }) });

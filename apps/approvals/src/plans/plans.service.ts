@@ -28,13 +28,13 @@ export class PlansService {
   async list(person: Person, { status, ...page }: PlanQuery): Promise<Page<PlanItem>> {
     const query = this.database.manager
       .createQueryBuilder(PlanRow, 'plan')
-      .where({ ...(await this.#visibleTo(person)), status });
+      .where({ ...this.#visibleTo(person), status });
     const { items, next } = await paginate(query, byTime('createdAt', 'id', 'ASC'), page);
     return { items: await this.#itemsOf(items), next };
   }
 
   async get(person: Person, id: string): Promise<PlanItem> {
-    const rows = await this.database.manager.findBy(PlanRow, { ...(await this.#visibleTo(person)), id });
+    const rows = await this.database.manager.findBy(PlanRow, { ...this.#visibleTo(person), id });
     return found((await this.#itemsOf(rows))[0], 'plan of yours');
   }
 
@@ -45,7 +45,7 @@ export class PlansService {
     status: 'approved' | 'rejected',
     { fingerprint, comment }: VoteRequest,
   ): Promise<PlanItem> {
-    const where = { ...(await this.#visibleTo(person)), id };
+    const where = { ...this.#visibleTo(person), id };
     const { tenant, user, authentication } = person;
     const answer = await this.database.transaction(async (tx) => {
       const row = found(
@@ -91,8 +91,7 @@ export class PlansService {
     return answer;
   }
 
-  async #visibleTo(person: Person) {
-    await this.view.catchUp();
+  #visibleTo(person: Person) {
     const authority = this.view.of(person.tenant);
     return { tenant: person.tenant, principal: In(authority.principalsOf(person.user)) };
   }

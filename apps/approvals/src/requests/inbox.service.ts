@@ -23,14 +23,12 @@ export class InboxService {
 
   /** A page can be short, or empty, and still have a next. */
   async list(person: Person, { status, as, ...page }: InboxQuery): Promise<Page<ApprovalItem>> {
-    await this.view.catchUp();
     const { items, next } = await paginate(this.#search(person, { status, as }), OLDEST_FIRST, page);
     return { items: items.flatMap((row) => this.#shown(person, row, as) ?? []), next };
   }
 
   /** What this person can still vote on. Groups are paged by their oldest request, and each comes whole. */
   async groups(person: Person, page: PageQuery): Promise<Page<ApprovalGroup>> {
-    await this.view.catchUp();
     const waiting = () => this.#search(person, { status: 'pending' });
     const oldest = waiting().andWhere(
       `NOT EXISTS (
@@ -51,7 +49,6 @@ export class InboxService {
   }
 
   async get(person: Person, id: string): Promise<ApprovalItem> {
-    await this.view.catchUp();
     const row = await this.database.manager.findOneBy(RequestRow, { tenant: person.tenant, id });
     const item = row && this.#shown(person, row);
     return found(item, 'approval request of yours');

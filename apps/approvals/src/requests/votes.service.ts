@@ -74,7 +74,6 @@ export class VotesService {
     choice: 'yes' | 'no',
     count: Count,
   ): Promise<ApprovalItem[]> {
-    await this.view.catchUp();
     const { tenant, user, authentication } = person;
     const answer = await this.database.transaction(async (tx) => {
       const rows = await tx.lockAll(

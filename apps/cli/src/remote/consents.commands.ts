@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { Consent, ConsentRequest, type ConsentItem, type ConsentQuery } from '#contracts';
+import { Consent, ConsentRequest, type ConsentItem, type ConsentQuery, type Reviewed } from '#contracts';
 import { action, dataCommand, report, type Output } from './command.js';
 import { readInput } from './input.js';
 import { listCommand, reportList, type ListOptions } from './list-command.js';
@@ -12,7 +12,7 @@ import { fields } from './terminal.js';
 const holderOf = ({ agent, task = '' }: Pick<ConsentItem, 'agent' | 'task'>): string =>
   agent ?? `the task ${task}`;
 
-const describeConsent = ({ limits, hours, ...consent }: ConsentItem): string[] =>
+const describeConsent = ({ limits, hours, ...consent }: Reviewed<ConsentItem>): string[] =>
   fields({
     Consent: `${consent.id} (${consent.kind})`,
     Status: consent.status,
@@ -24,6 +24,7 @@ const describeConsent = ({ limits, hours, ...consent }: ConsentItem): string[] =
         : name;
     }),
     Resources: consent.resources,
+    'Matches nothing yet': consent.unmatched,
     Calls: limits.calls === undefined ? 'no limit' : `at most ${limits.calls}`,
     'Each at most': limits.each && describeTotals([limits.each]),
     'In all at most': limits.spend && describeTotals(limits.spend),

@@ -38,7 +38,6 @@ export class RevocationsService {
     { kind, id: target = tenant, reason }: CredentialRevocationRequest,
   ): Promise<CredentialRevocation> {
     if (kind === 'tenant' && target !== tenant) throw new Problem('not_found', 'There is no such tenant.');
-    await this.view.catchUp();
     const authority = this.view.of(tenant);
     const connector = authority.catalog.bundle.connectors.find(({ id }) => id === target);
     const { names, accounts, isKnown } = {

@@ -134,7 +134,7 @@ export class ExtensionsService {
   async list(person: Person, { status, ...page }: ExtensionQuery): Promise<Page<Extension>> {
     const query = this.database.manager
       .createQueryBuilder(ExtensionRow, 'entry')
-      .where({ ...(await visibleTo(person, this.view)), ...whereStatus(status, new Date()) });
+      .where({ ...visibleTo(person, this.view), ...whereStatus(status, new Date()) });
     const rows = await paginate(query, byTime('createdAt', 'id', 'DESC'), page);
     const exposureOf = await this.exposures.load(rows.items.map(({ basis }) => basis.task));
     return mapPage(rows, (row) => this.#show(row, exposureOf(row.basis.task)));
@@ -145,7 +145,7 @@ export class ExtensionsService {
   }
 
   async #find(person: Person, id: string): Promise<ExtensionRow> {
-    const where = { ...(await visibleTo(person, this.view)), id };
+    const where = { ...visibleTo(person, this.view), id };
     return found(await this.database.manager.findOneBy(ExtensionRow, where), 'extension');
   }
 

@@ -125,7 +125,6 @@ export class AuthzenService {
   }
 
   async #circumstances(tenant: string, questions: EvaluationRequest[]): Promise<Circumstances> {
-    await this.view.catchUp();
     const authority = this.view.of(tenant);
     const calls = questions.flatMap((question) => {
       const { subject, action } = question;

@@ -135,7 +135,6 @@ export class ProposalsService {
   ): Promise<BundleProposal> {
     const { tenant, user } = person;
     const isYes = status === 'confirmed';
-    if (isYes) await this.view.catchUp();
 
     return this.database.transaction(async (tx) => {
       const active = await lockActive(tx, tenant);

@@ -51,7 +51,7 @@ export class FlowsService {
   /** @throws Refusal */
   async start(person: Person, id: string): Promise<ConnectLink> {
     const { tenant, user } = person;
-    const epoch = await this.#epochOf(person);
+    const epoch = this.#epochOf(person);
     const connector = found(connectable(id, this.view.of(tenant)), 'connector that takes connections');
     const challenge = { state: randomState(), verifier: new Secret(randomPKCECodeVerifier()) };
     const link = await this.issuers.ask(
@@ -78,7 +78,7 @@ export class FlowsService {
   /** @throws Refusal */
   async finish(person: Person, callback: URL): Promise<ConnectionItem> {
     const { tenant, user } = person;
-    const epoch = await this.#epochOf(person);
+    const epoch = this.#epochOf(person);
     const seal = await this.store.sealer();
     const state = callback.searchParams.get('state') ?? '';
     const flow = await this.#spend(state);
@@ -115,12 +115,8 @@ export class FlowsService {
     return itemOf(row, this.view.of(tenant));
   }
 
-  async #epochOf({ tenant, user: id, authentication }: Person): Promise<number> {
-    await this.view.catchUp();
-    const authority = this.view.of(tenant);
-    if (authority.isRevoked('session', authentication.session))
-      throw new Problem('forbidden', 'This login session is revoked. Sign in again.');
-    const user = authority.user(id);
+  #epochOf({ tenant, user: id }: Person): number {
+    const user = this.view.of(tenant).user(id);
     if (!user?.active || user.risk === 'high')
       throw new Problem('forbidden', 'Only an active user who is not at high risk can connect an account.');
     return user.epoch;

@@ -38,6 +38,8 @@ services:
     environment:
       <<: *common
       WRIT_GATEWAY_KEY_FILE: /run/secrets/gateway
+      # These requests stay on this host's bridge network.
+      WRIT_SERVICES_TLS: 'false'
       WRIT_GRANTS_URLS: http://grants:7480
       WRIT_POLICY_URLS: http://policy:7480
       WRIT_APPROVALS_URLS: http://approvals:7480

@@ -13,6 +13,9 @@ items:
       WRIT_KAFKA_BROKERS: kafka.example:9093
       WRIT_KAFKA_TLS: 'true'
       WRIT_KEYRING_FILE: /keys/keyring.json
+      # Tokens and secrets pass between pods, so this needs a mesh or a network plugin that encrypts.
+      # Otherwise give the services certificates, as docs/production.md says.
+      WRIT_SERVICES_TLS: 'false'
       WRIT_GRANTS_URLS: http://grants:7480
       WRIT_POLICY_URLS: http://policy:7480
       WRIT_APPROVALS_URLS: http://approvals:7480

@@ -35,6 +35,7 @@ test.each([
   ['audit', { WRIT_OIDC_ROLE_PREFIX: undefined }, 'WRIT_OIDC_ROLE_PREFIX: is required in production'],
   ['audit', { WRIT_OIDC_JWKS_URL: 'http://login.invalid/keys' }, 'WRIT_OIDC_JWKS_URL: must be https'],
   ['gateway', { WRIT_OIDC_ISSUER: 'http://login.invalid' }, 'WRIT_OIDC_ISSUER: must be https'],
+  ['gateway', { WRIT_AUDIT_URLS: 'http://audit.invalid' }, 'WRIT_AUDIT_URLS: must be https'],
   [
     'audit',
     { WRIT_OIDC_ROLE_PREFIX: 'none', WRIT_OIDC_ISSUER: 'http://login.invalid', WRIT_OIDC_TLS: 'false' },
@@ -56,9 +57,12 @@ test("doctor names an issuer's keys that would be fetched in clear", async () =>
   expect(stdout).toContain('jwks_uri must be https');
 });
 
-test('the gateway serves metrics on their own port only', async () => {
+test('the gateway starts without TLS to a service if told so, and serves metrics on their own port only', async () => {
   const [port, metricsPort] = [await getPort(), await getPort()];
-  start('gateway', { WRIT_PORT: String(port), WRIT_METRICS_PORT: String(metricsPort) });
+  start('gateway', {
+    ...{ WRIT_PORT: String(port), WRIT_METRICS_PORT: String(metricsPort) },
+    ...{ WRIT_AUDIT_URLS: 'http://audit.invalid', WRIT_SERVICES_TLS: 'false' },
+  });
   const open = await eventually(() => fetch(`http://127.0.0.1:${port}/metrics`));
   expect([open.status, await open.text()]).toEqual([404, expect.stringContaining('WRIT_METRICS_PORT')]);
   const own = await fetch(`http://127.0.0.1:${metricsPort}/metrics`);

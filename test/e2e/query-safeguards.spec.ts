@@ -51,6 +51,56 @@ describeKafka('a query', () => {
     }
   });
 
+  test('gets nothing through a view that bypasses row security, and other views work', async () => {
+    const bypassing = {
+      direct: { sql: 'select owner from every_note', maxRows: 1 },
+      nested: { sql: 'select owner from outer_view' },
+      function: { sql: 'select owners() as owner' },
+      write: { sql: 'delete from every_note', writes: true },
+    };
+    const { database, call } = await querying(
+      `create table notes as select 'rep' as owner union select 'boss';
+       alter table notes enable row level security;
+       create policy own on notes using (owner = current_setting('writ.user'));
+       create view every_note with (check_option = local) as table notes;
+       create view outer_view as table every_note;
+       create function owners() returns setof text language plpgsql as 'begin return query table every_note; end';
+       create table staff as select 'rep' as owner; create view all_staff as table staff`,
+      {
+        ...bypassing,
+        table: { sql: 'table notes' },
+        unsecured: { sql: 'table all_staff' },
+        huge: { sql: 'select repeat(owner, 2000000) from every_note' },
+      },
+    );
+    const refusal = {
+      status: 'failed',
+      reason: { code: 'destination_refused', message: expect.stringMatching(/every_note.*security_invoker/) },
+    };
+    const own = { status: 'succeeded', result: { body: { rows: [{ owner: 'rep' }] } } };
+    for (const tool of Object.keys(bypassing)) {
+      const outcome = await call(tool);
+      expect([tool, outcome]).toMatchObject([tool, refusal]);
+      expect(JSON.stringify(outcome)).not.toContain('boss');
+    }
+    expect(await call('huge')).toMatchObject({ status: 'failed', reason: { code: 'limit_exceeded' } });
+    expect(await database.sql('table notes')).toHaveLength(2);
+    expect([await call('table'), await call('unsecured')]).toMatchObject([own, own]);
+
+    for (const [change, outcome] of [
+      [
+        'alter view every_note owner to pg_database_owner; alter table notes owner to pg_database_owner',
+        refusal,
+      ],
+      ['alter table notes force row level security', own],
+      ['alter view every_note owner to current_user', refusal],
+      ['alter view every_note set (security_invoker = on)', own],
+    ]) {
+      await database.sql(change);
+      expect([change, await call('nested')]).toMatchObject([change, outcome]);
+    }
+  });
+
   test('changes no more than maxRows of a table, by whatever means', async () => {
     const tooMany = {
       procedure: 'call wipe()',

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import { Agent, request } from 'undici';
 import { BusChannel, connectBus, WritClient } from '#client';
 import { SERVICES } from '#contracts';
 import { on, read, shopBundle } from '../e2e/support/bundle.js';
@@ -11,6 +12,7 @@ import { describeKafka, eventually, launch, temporaryDirectory, writ } from '../
 import { freePort, Servers } from './servers.js';
 
 const WITH_SCRAM = ['grants', 'policy', 'approvals'];
+const WITH_HTTPS = ['grants', 'credentials', 'dispatch'];
 const TRACE = 'ab'.repeat(16);
 const CALLER = 'cd'.repeat(8);
 
@@ -125,12 +127,18 @@ describeKafka('on servers that writ up did not start', () => {
     await postgres.execute(postgres.urlOf('owner'), passwords.join(''));
     const names = [...SERVICES, 'gateway'];
     for (const name of names) {
-      urls[name] = `http://127.0.0.1:${await freePort()}`;
+      urls[name] = `${WITH_HTTPS.includes(name) ? 'https' : 'http'}://127.0.0.1:${await freePort()}`;
       metrics[name] = await freePort();
     }
     const key = (name) => join(folder, `writ-keys/keys/${name}.json`);
+    const listener = servers.authority.server();
+    const https = {
+      WRIT_TLS_CERT_FILE: servers.save('service.crt', listener.cert),
+      WRIT_TLS_KEY_FILE: servers.save('service.key', listener.key),
+    };
     for (const name of names) {
       const env = {
+        ...(WITH_HTTPS.includes(name) && https),
         ...{ WRIT_PORT: new URL(urls[name]).port, WRIT_PUBLIC_URL: urls.gateway, WRIT_TOPIC_PREFIX: 'corp' },
         ...Object.fromEntries(
           SERVICES.map((service) => [`WRIT_${service.toUpperCase()}_URLS`, urls[service]]),
@@ -225,12 +233,14 @@ describeKafka('on servers that writ up did not start', () => {
   });
 
   test('no process serves its metrics where it serves requests', async () => {
+    const dispatcher = new Agent({ connect: { ca: servers.authority.ca } });
     for (const [name, url] of Object.entries(urls)) {
       const answers = await Promise.all(
-        [url, `http://127.0.0.1:${metrics[name]}`].map((at) => fetch(`${at}/metrics`)),
+        [url, `http://127.0.0.1:${metrics[name]}`].map((at) => request(`${at}/metrics`, { dispatcher })),
       );
-      expect([name, ...answers.map(({ status }) => status)]).toEqual([name, 404, 200]);
+      expect([name, ...answers.map(({ statusCode }) => statusCode)]).toEqual([name, 404, 200]);
     }
+    await dispatcher.destroy();
   });
 
   test("a local MCP server runs only where it cannot reach dispatch's keys", async () => {

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import {
   commaList,
+  InvalidInput,
+  isExposed,
   KafkaEnvironment,
   liveFile,
   ProcessEnvironment,
@@ -28,6 +30,7 @@ export const GatewayEnvironment = ProcessEnvironment.extend(
     typeof Origins
   >,
 ).extend({
+  WRIT_SERVICES_TLS: z.stringbool().default(true),
   /** Seals MCP tokens. Every replica needs the same one. */
   WRIT_GATEWAY_KEY_FILE: liveFile(MasterFile),
   WRIT_TOPIC_PREFIX: KafkaEnvironment.shape.WRIT_TOPIC_PREFIX,
@@ -46,3 +49,13 @@ export const readConfig = (environment: NodeJS.ProcessEnv): Config =>
   validate(GatewayEnvironment, environment);
 
 export const replicasOf = (config: Config, service: Service): string[] => config[variableOf(service)];
+
+/** People's tokens, and the secrets that they store, pass from the gateway to the services. @throws InvalidInput */
+export function refuseExposedServices(config: Config): void {
+  const exposed = SERVICES.filter((service) => replicasOf(config, service).some(isExposed));
+  if (config.WRIT_SERVICES_TLS && exposed.length > 0) {
+    throw new InvalidInput(
+      `${exposed.map(variableOf).join(', ')}: must be https, unless it is on loopback. Give each service WRIT_TLS_CERT_FILE and WRIT_TLS_KEY_FILE or, to go without TLS, set WRIT_SERVICES_TLS=false`,
+    );
+  }
+}

@@ -1,6 +1,6 @@
 import { pino } from 'pino';
 import { messageOf, refuseDevelopmentKeys, refuseExposedIssuer, SECOND } from '#contracts';
-import { readConfig } from './config.js';
+import { readConfig, refuseExposedServices } from './config.js';
 import { addConsole } from './console.js';
 import { createGateway } from './gateway.js';
 
@@ -11,6 +11,7 @@ try {
   const config = readConfig(process.env);
   refuseDevelopmentKeys(process.env);
   refuseExposedIssuer(config);
+  refuseExposedServices(config);
   const app = createGateway(config);
   addConsole(app, config);
   const drain = (): void => {

@@ -6,7 +6,7 @@ import { InvalidInput, messageOf } from './invalid-input.js';
 import { decodeText } from './parse-json.js';
 import { DEFAULT_PREFIX } from './topics.js';
 
-const PemFile = z
+export const PemFile = z
   .string()
   .transform((path, context) => {
     try {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { BusEnvironment, InvalidInput, liveFile, ProcessEnvironment, RecoverFrom } from '#contracts';
+import { BusEnvironment, InvalidInput, liveFile, PemFile, ProcessEnvironment, RecoverFrom } from '#contracts';
 import { SigningJwk } from '#crypto';
 import { ClaimsEnvironment } from './http/person.js';
 
@@ -12,6 +12,9 @@ export const ServiceEnvironment = z.object({
   ...BusEnvironment.shape,
   ...ClaimsEnvironment.shape,
   WRIT_SIGNING_KEY_FILE: liveFile(SigningJwk),
+  /** With both, the service answers the gateway over https. */
+  WRIT_TLS_CERT_FILE: PemFile.optional(),
+  WRIT_TLS_KEY_FILE: PemFile.optional(),
   WRIT_OIDC_ROLE_PREFIX: ClaimsEnvironment.shape.WRIT_OIDC_ROLE_PREFIX.transform((prefix) =>
     prefix === 'none' ? '' : prefix,
   ),
@@ -22,6 +25,14 @@ export const ServiceEnvironment = z.object({
   WRIT_RECOVER_FROM: RecoverFrom.optional(),
 });
 export type ServiceEnvironment = z.infer<typeof ServiceEnvironment>;
+
+/** What a service's listener needs for https, if it has a certificate. @throws InvalidInput */
+export function httpsOptionsOf({ WRIT_TLS_CERT_FILE: cert, WRIT_TLS_KEY_FILE: key }: ServiceEnvironment): {
+  https?: { cert: string; key: string };
+} {
+  if (!cert !== !key) throw new InvalidInput('WRIT_TLS_CERT_FILE and WRIT_TLS_KEY_FILE go together');
+  return cert && key ? { https: { cert, key } } : {};
+}
 
 /** An issuer serves other applications too, and their `admin` must not be Writ's by oversight. */
 export function requireRolePrefix({ WRIT_DEVELOPMENT, WRIT_OIDC_ROLE_PREFIX }: NodeJS.ProcessEnv): void {

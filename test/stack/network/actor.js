@@ -1,4 +1,4 @@
-// What the network spec runs inside its namespaces: `actor.js ROLE JSON`. Each role prints one line of JSON.
+// What the network and TLS specs run inside their namespaces: `actor.js ROLE JSON`. Each role prints one line of JSON.
 /* global AbortSignal, console, fetch, process, URL */
 import { once } from 'node:events';
 import { createServer as createHttpServer } from 'node:http';

@@ -64,7 +64,7 @@ export class Host {
 }
 
 /** Whether this user can make a namespace with a cable and a ruleset in it. */
-export function hasNamespaces(): boolean {
+function hasNamespaces(): boolean {
   const name = `writ-test-${randomUUID().slice(0, 8)}`;
   const works = (command: string) => spawnSync('ip', command.split(' ')).status === 0;
   if (!works(`netns add ${name}`)) return false;
@@ -77,3 +77,9 @@ export function hasNamespaces(): boolean {
     ip('netns', 'delete', name);
   }
 }
+
+export const needsNamespaces = () => ({
+  what: 'network namespaces (Linux, root, ip and nft)',
+  present: hasNamespaces(),
+  required: false,
+});

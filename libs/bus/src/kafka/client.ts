@@ -81,6 +81,9 @@ export function translate(error: unknown, topics: string[] = []): unknown {
       },
     );
   if (named && isMissingTopic(error))
-    return new Error(`The topic ${named} does not exist.`, { cause: error });
+    return new Error(
+      `The topic ${named} does not exist. If it is one of Writ's, make it with: writ provision --apply`,
+      { cause: error },
+    );
   return error;
 }

@@ -21,7 +21,7 @@ function forbiddenAccess(variables: NodeJS.ProcessEnv): string[] {
     ...variables,
     sslkey: database && (new URL(database).searchParams.get('sslkey') ?? undefined),
   };
-  const trusted = [...KEY_FILES, 'WRIT_KAFKA_KEY_FILE', 'PGPASSFILE', 'sslkey'];
+  const trusted = [...KEY_FILES, 'WRIT_KAFKA_KEY_FILE', 'WRIT_TLS_KEY_FILE', 'PGPASSFILE', 'sslkey'];
   const secret = trusted.filter((name) => name !== 'WRIT_KEYRING_FILE');
   const tests = (verb: string, test: string, names: string[]): string[] =>
     names.flatMap((name) => (files[name] ? [`${verb} ${name}`, test, resolve(files[name])] : []));

@@ -8,9 +8,9 @@ import { isLate, refuseDestination } from '../errands.js';
 import { resultOf } from '../result-of.js';
 import { CappedStatement } from './capped-statement.js';
 import { findingOf, refuse, type Phase } from './findings.js';
-import { changedRows, mostChanged, sessionFault } from './safeguards.js';
+import { bypassingViews, changedRows, mostChanged, sessionFault, viewFault } from './safeguards.js';
 import { Session } from './session.js';
-import { Wire } from './wire.js';
+import { TooMuch, Wire } from './wire.js';
 
 /** Whatever the role's defaults are, values are written exactly and SQL is read as the bundle's check read it. */
 const FORMATS = {
@@ -77,21 +77,32 @@ export class PostgresConnector implements ConnectorKind {
       await begin(session, query, errand, endsAt - performance.now());
       const unfit = await sessionFault(session, query.writes);
       if (unfit) return refuseDestination(`${unfit} Nothing was changed.`);
+      const views = await bypassingViews(session);
       const before = query.writes ? await changedRows(session) : undefined;
       if (isLate(errand)) return { kind: 'stale' };
 
       const statement = new CappedStatement(query.sql, parametersOf(query, errand.effect), query.maxRows);
       const { rows, count, truncated } = await session.query(statement).finished;
-      // A read is never committed, so not even a notification comes of it.
-      if (!before) return succeed({ rows }, truncated, errand);
-      if (truncated || count > query.maxRows || (await mostChanged(session, before)) > query.maxRows) {
+      if (
+        before &&
+        (truncated || count > query.maxRows || (await mostChanged(session, before)) > query.maxRows)
+      ) {
         const why = `The query would change or return more than ${query.maxRows} rows, or more than a result holds. The tool's maxRows counts what triggers, cascades and procedures change too.`;
         return refuse('limit_exceeded', why);
       }
+      const bypass = await viewFault(session, views);
+      if (bypass) return refuseDestination(`${bypass} Nothing was changed.`);
+      // A read is never committed, so not even a notification comes of it.
+      if (!before) return succeed({ rows }, truncated, errand);
       phase = 'committing';
       await session.query('commit');
       return succeed({ rows, count }, false, errand);
     } catch (error) {
+      if (phase === 'running' && wire.errored instanceof TooMuch)
+        return refuse(
+          'limit_exceeded',
+          'The query returned too much for its use of views to be checked. Select less.',
+        );
       return findingOf(error as Error, phase, errand);
     } finally {
       clearTimeout(timer);

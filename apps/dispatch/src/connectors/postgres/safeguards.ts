@@ -10,6 +10,25 @@ const ROLE = `
       where relrowsecurity and not pg_catalog.row_security_active(oid)) as "isOwner",
     pg_catalog.current_setting('track_counts')::boolean as "isCounting"`;
 
+/** A view reads its tables as its owner, unless it has `security_invoker`. These owners bypass a table's row security. */
+const BYPASSING_VIEWS = `
+  select distinct reader.oid::text as id
+  from pg_catalog.pg_class secured
+  join pg_catalog.pg_depend on refclassid = 'pg_catalog.pg_class'::regclass and refobjid = secured.oid
+  join pg_catalog.pg_rewrite on classid = 'pg_catalog.pg_rewrite'::regclass and objid = pg_rewrite.oid
+  join pg_catalog.pg_class reader on reader.oid = ev_class and reader.relkind = 'v'
+  join pg_catalog.pg_roles on pg_roles.oid = reader.relowner
+  where secured.relrowsecurity
+    and (rolsuper or rolbypassrls
+      or not secured.relforcerowsecurity and pg_catalog.pg_has_role(reader.relowner, secured.relowner, 'usage'))
+    and (select option_value::boolean from pg_catalog.pg_options_to_table(reader.reloptions)
+      where option_name = 'security_invoker') is not true`;
+
+/** A transaction keeps a lock on each view that it has used, inside other views and functions too. */
+const USED_VIEW = `
+  select relation::regclass::text as name from pg_catalog.pg_locks
+  where pid = pg_catalog.pg_backend_pid() and relation = any($1) limit 1`;
+
 const CHANGED_ROWS = `
   select relid::text as id, (n_tup_ins + n_tup_upd + n_tup_del)::float8 as count
   from pg_catalog.pg_stat_xact_user_tables
@@ -31,6 +50,21 @@ export async function sessionFault(session: Session, writes: boolean): Promise<s
   if (writes && !rows.some(({ isCounting }) => isCounting))
     return 'The database does not count changed rows, so maxRows cannot be kept. It needs track_counts = on.';
   return undefined;
+}
+
+/** The ids of the views that show a table without its row security. */
+export async function bypassingViews(session: Session): Promise<string[]> {
+  return (await session.query<{ id: string }>(BYPASSING_VIEWS)).rows.map(({ id }) => id);
+}
+
+/** Asked after the statement, so that a tool is refused only for a view that it really uses. */
+export async function viewFault(session: Session, bypassing: string[]): Promise<string | undefined> {
+  if (bypassing.length === 0) return undefined;
+  const [used] = (await session.query<{ name: string }>(USED_VIEW, [bypassing])).rows;
+  return (
+    used &&
+    `The view ${used.name} bypasses row security, with its owner's rights. It needs ALTER VIEW … SET (security_invoker = true), or an owner that row security binds.`
+  );
 }
 
 /** By table. A pooled backend's counts can include its earlier transactions, so only a difference means anything. */

@@ -2,7 +2,7 @@ import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { BodyReader, LIMITS, MIB, MINUTE, SECOND } from '#contracts';
-import type { ServiceEnvironment } from '../environment.js';
+import { httpsOptionsOf, type ServiceEnvironment } from '../environment.js';
 import type { Log } from '../log.js';
 import { RateLimiter } from '../rate-limiter.js';
 import { AccessTokens } from './access-tokens.js';
@@ -17,6 +17,7 @@ export async function createApp(
   log: Log,
 ): Promise<NestFastifyApplication> {
   const adapter = new FastifyAdapter({
+    ...httpsOptionsOf(environment),
     bodyLimit: LIMITS.bundleBytes,
     requestTimeout: MINUTE,
     // Fastify's own 503 is not a problem document, and a request that has arrived can still be served.

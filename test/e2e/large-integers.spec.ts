@@ -70,6 +70,29 @@ test('a 64-bit id keeps every digit to an HTTP API and back, whether it is sent 
   expect(world.shop.received).toHaveLength(2);
 });
 
+test("a 64-bit id can be the SDK's bigint, and a number in an AuthZEN question", async () => {
+  const world = await worldWithPosts();
+  const { workload } = await world.task();
+  await workload.send({ tool: 'posts.reply', arguments: { post: 7n, parent: BigInt(ID) } });
+  expect(world.shop.received).toMatchObject([{ url: '/v2/posts/7/replies', text: `{"parent":${ID}}` }]);
+
+  const token = await world.token('gate', { roles: ['enforcer'] });
+  const ask = async (parent) => {
+    const response = await fetch(`${world.url}/access/v1/evaluation`, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
+      body: `{"subject": {"type": "user", "id": "rep"}, "resource": {"type": "order", "id": "${ID}"},
+        "action": {"name": "posts.reply", "properties": {"parent": ${parent}}}}`,
+    });
+    return response.json();
+  };
+  expect(await ask(NEXT)).toEqual({ decision: true });
+  expect(await ask(FROZEN)).toMatchObject({
+    decision: false,
+    context: { reason: { code: 'denied_by_rule' } },
+  });
+});
+
 test('a 64-bit id keeps every digit from an MCP client to an MCP server and back', async () => {
   const offered = offer('find', { inputSchema: { type: 'object', properties: { id: INT64, extra: {} } } });
   // Each server answers with the arguments' own bytes, as data and as text.
@@ -108,16 +131,15 @@ test('a 64-bit id keeps every digit from an MCP client to an MCP server and back
   const { grant, key } = await world.task();
   const file = join(stackDirectory(), `${grant.id}.json`);
   writeFileSync(file, JSON.stringify({ grant, key }));
-  const input = ['remote.find', 'local.find']
-    .map(
-      (name, id) =>
-        `{"jsonrpc":"2.0","id":${id},"method":"tools/call","params":{"name":"${name}","arguments":{"id":"${ID}","extra":${NEXT}}}}\n`,
-    )
-    .join('');
+  const call = (id, name, extra) =>
+    `{"jsonrpc":"2.0","id":${id},"method":"tools/call","params":{"name":"${name}","arguments":{"id":"${ID}","extra":${extra}}}}\n`;
+  const input =
+    call(0, 'remote.find', NEXT) + call(1, 'local.find', NEXT) + call(2, 'remote.find', Number(NEXT));
   const { stdout } = await writ(['mcp', 'bridge', '--grant', file], { input, env: { WRIT_URL: world.url } });
   const expected = { args: { id: ID, extra: NEXT }, raw: `{"id":${ID},"extra":${NEXT}}` };
   const answers = stdout.trim().split('\n');
-  expect(answers.map((line) => JSON.parse(line).result)).toMatchObject(
-    Array(2).fill({ structuredContent: expected }),
-  );
+  expect(answers.map((line) => JSON.parse(line)).sort((a, b) => a.id - b.id)).toMatchObject([
+    ...Array(2).fill({ result: { content: [{ text: JSON.stringify(expected) }] } }),
+    { error: { message: expect.stringContaining('may have rounded') } },
+  ]);
 });

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { expect, test } from '@jest/globals';
 import { writ } from '../support/stack.js';
 import { label, note, read, refund } from './support/bundle.js';
@@ -7,6 +8,8 @@ import { afterTest, World } from './support/world.js';
 
 const toolOf = (bundle, name) => bundle.tools.find((tool) => tool.name === name);
 const posts = ({ shop }) => shop.received.filter(({ method }) => method === 'POST');
+/** Each is another call, since the same one again would wait for a person once it has ended as unknown. */
+const newNote = () => note(randomUUID());
 
 /** Sends calls one at a time. The shop gives each its answers in turn, as `[body, status, headers]`, and then the last again. */
 async function setUp(change = (_bundle) => {}, terms = {}) {
@@ -28,27 +31,27 @@ test('a 2xx that does not show a write to be done is unknown, and one that does 
   const { world, send } = await setUp((bundle) => delete toolOf(bundle, 'notes.add').result.externalId);
   for (const answer of [
     [{ ok: false }],
-    [{ success: false }, 201],
+    [{ success: false, note: 'A\0B' }, 201],
     [{ data: null, errors: [{ message: 'No such order' }] }],
     ['<html><body>Sign in</body></html>', 200, { 'content-type': 'text/html' }],
     [{ items: [] }, 207],
   ]) {
-    expect(await send(note(), answer)).toMatchObject({
+    expect(await send(newNote(), answer)).toMatchObject({
       status: 'unknown',
       reason: { code: 'response_unclear' },
       result: { body: answer[0] },
     });
     expect(world.shop.received).toHaveLength(1);
   }
-  expect(await send(note(), [{ job: 'j-1' }, 202])).toMatchObject({
+  expect(await send(newNote(), [{ job: 'j-1' }, 202])).toMatchObject({
     status: 'unknown',
     reason: { code: 'accepted', message: expect.stringContaining('not done') },
   });
 
   const padding = 'x'.repeat(300_000);
-  expect((await send(note(), [{ padding, ok: false }])).status).toBe('unknown');
+  expect((await send(newNote(), [{ padding, ok: false }])).status).toBe('unknown');
   for (const answer of [[{ errors: [] }], ['', 204], [{ padding, ok: true }]])
-    expect((await send(note(), answer)).status).toBe('succeeded');
+    expect((await send(newNote(), answer)).status).toBe('succeeded');
   expect((await send(read(), [{ ok: false }])).status).toBe('succeeded');
 });
 
@@ -56,7 +59,7 @@ test('without its external id a write is unknown, and the operator gets the answ
   const { world, send } = await setUp(({ rules }) =>
     rules.push({ id: 'cards', then: 'oblige', obligations: { redact: ['card'] } }),
   );
-  const reply = await send(note(), [{ why: 'Closed', card: '4111', echo: world.secret }]);
+  const reply = await send(newNote(), [{ why: 'Closed', card: '4111', echo: world.secret }]);
   const result = { body: { why: 'Closed', card: '[redacted]', echo: '[redacted]' }, scrubbed: true };
   expect(reply).toMatchObject({ status: 'unknown', result });
   expect((await world.record(reply)).outcome.status).toBe('unknown');
@@ -78,18 +81,18 @@ test('outcomes say what an answer means: the first that holds, and the tool befo
     toolOf(bundle, 'notes.add').outcomes = [{ when: '"x-busy" in response.headers', then: 'retry' }];
   });
   const busy = [{ ok: false }, 200, { 'x-busy': '1' }];
-  expect(await send(note(), [{ ok: false }])).toMatchObject({
+  expect(await send(newNote(), [{ ok: false }])).toMatchObject({
     status: 'failed',
     result: { body: { ok: false } },
   });
   expect((await send(read(), busy)).status).toBe('failed');
-  expect((await send(note(), ['', 202])).status).toBe('succeeded');
-  expect((await send(note(), [{}, 400])).status).toBe('unknown');
+  expect((await send(newNote(), ['', 202])).status).toBe('succeeded');
+  expect((await send(newNote(), [{}, 400])).status).toBe('unknown');
   // The first condition cannot be evaluated, since there is no `ok`.
-  expect((await send(note(), [{ id: 'n-1' }])).status).toBe('unknown');
+  expect((await send(newNote(), [{ id: 'n-1' }])).status).toBe('unknown');
   expect((await send(read(), [{ id: 'n-1' }])).status).toBe('succeeded');
 
-  expect((await send(note(), busy, [{ ok: true, id: 'n-1' }])).status).toBe('succeeded');
+  expect((await send(newNote(), busy, [{ ok: true, id: 'n-1' }])).status).toBe('succeeded');
   expect(world.shop.received).toHaveLength(2);
 
   for (const [when, cause] of [
@@ -151,7 +154,7 @@ test("an MCP tool's result and status are judged like any other answer", async (
   });
   const send = (answer) => {
     server.answer = () => answer;
-    return task.workload.send({ tool: 'crm.note', arguments: {} });
+    return task.workload.send({ tool: 'crm.note', arguments: { text: randomUUID() } });
   };
   expect(await send(said('{"ok": false}'))).toMatchObject({
     status: 'unknown',

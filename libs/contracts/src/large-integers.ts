@@ -22,17 +22,17 @@ export const isLargeInteger = (text: string): boolean =>
   /^-?[1-9]\d{15,39}$/.test(text) && !Number.isSafeInteger(Number(text));
 
 /**
- * Like `JSON.stringify`, but a large integer is written as a number.
+ * Like `JSON.stringify`, but a large integer or a `bigint` is written as a number.
  * @throws InvalidInput for a double that has already lost digits, and would pass for an exact integer
  */
 export function stringifyExactly(value: unknown): string {
   // Made after the value was, so that no text in it can hold the mark.
   const mark = randomUUID();
   const text = JSON.stringify(value, function (this: Record<string, unknown>, key, member: unknown) {
-    if (typeof member === 'number' && Math.abs(member) > Number.MAX_SAFE_INTEGER)
+    if (typeof member === 'number' && (Number.isNaN(member) || Math.abs(member) > Number.MAX_SAFE_INTEGER))
       throw new InvalidInput(`${key}: this number cannot be kept exactly; send it as a string`);
     const own = this[key];
-    return own instanceof LargeInteger ? mark + own.digits + mark : member;
+    return own instanceof LargeInteger || typeof own === 'bigint' ? mark + own.toString() + mark : member;
   });
   return text.replaceAll(`"${mark}`, '').replaceAll(`${mark}"`, '');
 }

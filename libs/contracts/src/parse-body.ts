@@ -1,6 +1,6 @@
 import { Lexer } from 'yaml';
 import { LIMITS } from './limits.js';
-import { parseJson } from './parse-json.js';
+import { parseCall, parseJson } from './parse-json.js';
 import { parseYaml } from './parse-yaml.js';
 import type { Json } from './primitives.js';
 import { Problem } from './problems.js';
@@ -16,8 +16,8 @@ export function isTooLongForYaml(text: string): boolean {
  * Parses what a stranger has sent. Its size alone does not bound the memory that this takes.
  * @throws InvalidInput, Problem
  */
-export function parseBody(text: string, format: 'json' | 'yaml'): Json {
-  if (format === 'json') return parseJson(text, LIMITS.jsonValues);
-  if (!isTooLongForYaml(text)) return parseYaml(text);
+export function parseBody(text: string, format: 'json' | 'yaml', holdsCalls = false): Json {
+  if (format === 'json') return (holdsCalls ? parseCall : parseJson)(text, LIMITS.jsonValues);
+  if (!isTooLongForYaml(text)) return parseYaml(text, holdsCalls);
   throw new Problem('too_large', `YAML may have at most ${LIMITS.yamlTokens} tokens. Send it as JSON.`);
 }

@@ -1,6 +1,7 @@
 import { LineCounter, parseDocument, visit, type Document } from 'yaml';
 import { InvalidInput, messageOf, Unreadable, type Fault } from './invalid-input.js';
-import { isExactNumber, parseJson } from './parse-json.js';
+import { isLargeInteger, LargeInteger, stringifyExactly } from './large-integers.js';
+import { isExactNumber, parseCall } from './parse-json.js';
 import type { Json } from './primitives.js';
 
 // Only what JSON can hold: keys are text as written, and there are no sets, ordered maps or binaries.
@@ -13,7 +14,7 @@ export function yamlDocument(text: string, lineCounter?: LineCounter): Document 
   return parseDocument(lines, { ...AS_JSON, lineCounter, merge: true, prettyErrors: false });
 }
 
-function readDocument(text: string): Document {
+function readDocument(text: string, holdsCalls: boolean): Document {
   const lineCounter = new LineCounter();
   const document = yamlDocument(text, lineCounter);
   const faults: Fault[] = [];
@@ -27,11 +28,12 @@ function readDocument(text: string): Document {
     Alias(_key, { source, range }) {
       if (!anchors.has(source)) note(range?.[0], 'no anchor has this name; quote a text that begins with *');
     },
-    Scalar(_key, { anchor, value, source = '', range }) {
+    Scalar(_key, scalar) {
+      const { anchor, value, source = '', range } = scalar;
       anchors.add(anchor);
-      if (typeof value === 'number' && !isExactNumber(source, value)) {
-        note(range?.[0], 'this number cannot be kept exactly; write it in decimal, or quote it');
-      }
+      if (typeof value !== 'number' || isExactNumber(source, value)) return;
+      if (holdsCalls && isLargeInteger(source)) scalar.value = new LargeInteger(source);
+      else note(range?.[0], 'this number cannot be kept exactly; write it in decimal, or quote it');
     },
   });
 
@@ -44,7 +46,7 @@ function readDocument(text: string): Document {
 
 function toJson(document: Document): Json {
   try {
-    return parseJson(JSON.stringify(document.toJS()));
+    return parseCall(stringifyExactly(document.toJS()));
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
     // Its offsets are not those of the YAML.
@@ -56,12 +58,12 @@ function toJson(document: Document): Json {
 }
 
 /**
- * Parses YAML under the same rules as `parseJson`.
+ * Parses YAML under the same rules as `parseJson`, or as `parseCall` if it holds calls' arguments.
  * @throws InvalidInput
  */
-export function parseYaml(text: string): Json {
+export function parseYaml(text: string, holdsCalls = false): Json {
   try {
-    return toJson(readDocument(text));
+    return toJson(readDocument(text, holdsCalls));
   } catch (error) {
     if (error instanceof InvalidInput) throw error;
     throw new InvalidInput(error instanceof RangeError ? 'nested too deeply' : messageOf(error));

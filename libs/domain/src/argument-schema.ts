@@ -4,7 +4,8 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
 import { RE2JS } from 're2js';
 import { clip, InvalidInput, isLargeInteger, messageOf, type JsonObject } from '#contracts';
-import { hasLongDigits, withIntegersAt, withStandIns } from './large-integers.js';
+import { withExactKeywords } from './exact-keywords.js';
+import { hasLongDigits, withIntegersAt, withStandIns, type WithStandIns } from './large-integers.js';
 
 /** Linear in time, so that no argument can stall a service on a careless `pattern`. */
 const linearRegExp = Object.assign(
@@ -72,33 +73,40 @@ export function compileArguments(schema: JsonObject): ArgumentCheck {
   const { $schema, ...body } = schema;
   if ('$async' in body) throw new InvalidInput('$async is not supported');
 
+  // What is being validated. Validation is synchronous, so there is only ever one.
+  let current: WithStandIns | undefined;
+  const literalOf = (value: number): string => String(current?.integers.get(value) ?? value);
+  const fillBy = (validate: ValidateFunction, args: JsonObject): JsonObject | undefined => {
+    current = withStandIns(args);
+    const filled = validate(current.copy) ? current.restore() : undefined;
+    current = undefined;
+    return filled;
+  };
+
   const compile = (options: Options): ValidateFunction => {
     try {
       // An engine of its own, so that no `$id` leaks from one tool or tenant to another.
-      return formats.default(new Engine(options)).compile({ unevaluatedProperties: false, ...body });
+      const ajv = withExactKeywords(formats.default(new Engine(options)), literalOf);
+      return ajv.compile({ unevaluatedProperties: false, ...body });
     } catch (error) {
       throw new InvalidInput(messageOf(error));
     }
   };
   const isValid = compile(OPTIONS);
-  const fill = (args: JsonObject): JsonObject | undefined => {
-    const { copy, restore } = withStandIns(args);
-    return isValid(copy) ? restore() : undefined;
-  };
 
   // Many agents cannot write a large integer but as text, so its digits count as one where the schema wants one.
   let findAll: ValidateFunction | undefined;
   const fillWithDigits = (args: JsonObject): JsonObject | undefined => {
     if (!hasLongDigits(args)) return undefined;
     findAll ??= compile({ ...OPTIONS, allErrors: true, verbose: true });
-    findAll(withStandIns(args).copy);
+    fillBy(findAll, args);
     const pointers = (findAll.errors ?? []).filter(wantsNumber).map(({ instancePath }) => instancePath);
     findAll.errors = null;
-    return fill(withIntegersAt(args, pointers));
+    return fillBy(isValid, withIntegersAt(args, pointers));
   };
 
   return (submitted) => {
-    const filled = fill(submitted) ?? fillWithDigits(submitted);
+    const filled = fillBy(isValid, submitted) ?? fillWithDigits(submitted);
     if (filled) return filled;
     const faults = (isValid.errors ?? []).slice(-3).map((error) => describe(error, JSON.stringify(body)));
     throw new InvalidInput(faults.join('; '));

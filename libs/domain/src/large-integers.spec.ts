@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { parseCall, parseResult, stringifyExactly } from '#contracts';
+import { parseCall, parseRelayedCall, parseResult, parseYaml, stringifyExactly } from '#contracts';
 import { SEEDED } from '../../../test/support/fixtures.js';
 import { compileArguments } from './argument-schema.js';
 import { exactArguments, storedArguments } from './large-integers.js';
@@ -38,6 +38,10 @@ test.each([
   [{ anyOf: [{ type: 'null' }, { type: 'integer' }] }, `"${ID}"`, ID],
   [{ type: ['integer', 'string'] }, `"${ID}"`, `"${ID}"`],
   [{ type: ['integer', 'string'] }, ID, ID],
+  [{ type: 'integer', format: 'int64' }, `"${2n ** 63n - 1n}"`, `${2n ** 63n - 1n}`],
+  [{ type: 'integer', format: 'int64' }, `${-(2n ** 63n)}`, `${-(2n ** 63n)}`],
+  [{ type: 'number', multipleOf: 0.01 }, '19.99', '19.99'],
+  [{ type: 'number', multipleOf: 1e-8 }, ID, ID],
 ])('under %j, %s is sent as %s', (id, given, sent) => {
   const check = compileArguments({ properties: { id } });
   expect(stringifyExactly(check(parseCall(`{"id":${given}}`)))).toBe(`{"id":${sent}}`);
@@ -47,6 +51,12 @@ test.each([
   [{ type: 'integer', maximum: Number.MAX_SAFE_INTEGER }, '9007199254740992', 'must be <='],
   [{ type: 'integer', minimum: 0 }, `"-${ID}"`, 'must be >='],
   [{ type: 'integer', format: 'int32' }, ID, 'int32'],
+  [{ type: 'integer', format: 'int64' }, `${2n ** 63n}`, 'int64'],
+  [{ type: 'integer', format: 'int64' }, `"${-(2n ** 63n) - 1n}"`, 'int64'],
+  [{ type: 'number', format: 'int64' }, '1.5', 'int64'],
+  [{ type: 'integer', multipleOf: 2 }, ID, 'must be multiple of 2'],
+  [{ type: 'number', multipleOf: 0.01 }, '19.999', 'must be multiple of 0.01'],
+  [{ type: 'number', multipleOf: 0.01 }, '1e-7', 'must be multiple of 0.01'],
   [{ type: 'integer' }, '"42"', 'must be integer'],
   [{ type: 'string' }, ID, 'must be string'],
   [{ type: 'array', uniqueItems: true }, `[${ID},${ID}]`, 'duplicate'],
@@ -57,4 +67,34 @@ test.each([
 
 test('a double that has lost digits is not passed off as an exact integer', () => {
   expect(() => stringifyExactly({ id: 2 ** 60 })).toThrow('id: this number cannot be kept exactly');
+});
+
+test('multipleOf is exact at any size', () => {
+  const check = compileArguments({ properties: { ids: { items: { type: 'integer', multipleOf: 1000 } } } });
+  fc.assert(
+    fc.property(integers, (value) => {
+      const round = value - (value % 1000n);
+      const text = `{"ids":[${round},${round + 1000n}]}`;
+      expect(stringifyExactly(check(parseCall(text)))).toBe(text);
+      expect(() => check(parseCall(`{"ids":[${round},${round + 1n}]}`))).toThrow('ids.1: must be multiple');
+    }),
+    SEEDED,
+  );
+});
+
+test('an integer that a client has rounded on the way is refused', () => {
+  fc.assert(
+    fc.property(fc.bigInt({ min: 2n ** 53n, max: 2n ** 64n }), (value) => {
+      const relayed = JSON.stringify(JSON.parse(`{"id":${value}}`));
+      expect(() => parseRelayedCall(relayed)).toThrow('id: your client may have rounded');
+    }),
+    SEEDED,
+  );
+  expect(stringifyExactly(parseRelayedCall(`[${ID}]`))).toBe(`[${ID}]`);
+});
+
+test('YAML keeps a large integer only where it holds calls', () => {
+  const text = `{a: &id ${ID}, b: [*id, '${ID}']}`;
+  expect(stringifyExactly(parseYaml(text, true))).toBe(`{"a":${ID},"b":[${ID},"${ID}"]}`);
+  expect(() => parseYaml(text)).toThrow('cannot be kept exactly');
 });

@@ -66,11 +66,18 @@ export function storedArguments(args: JsonObject): Pick<Effect, 'arguments' | 'i
 export const exactArguments = ({ arguments: args, integers }: Effect): JsonObject =>
   integers ? withIntegersAt(args, integers) : args;
 
+export interface WithStandIns {
+  copy: JsonObject;
+  /** The large integer behind each stand-in. */
+  integers: ReadonlyMap<Json, LargeInteger>;
+  restore: () => JsonObject;
+}
+
 /**
  * A copy for a validator that knows only doubles, and the way back. Each large integer gets a double of its own,
  * beyond any bound that a bundle can state. Rounding instead would make neighbouring ids look like duplicates.
  */
-export function withStandIns(args: JsonObject): { copy: JsonObject; restore: () => JsonObject } {
+export function withStandIns(args: JsonObject): WithStandIns {
   const standIns = new Map<string, number>();
   const integers = new Map<Json, LargeInteger>();
   const copy = mapLeaves(args, (leaf) => {
@@ -83,6 +90,7 @@ export function withStandIns(args: JsonObject): { copy: JsonObject; restore: () 
   });
   return {
     copy,
+    integers,
     restore: () => (integers.size > 0 ? mapLeaves(copy, (leaf) => integers.get(leaf) ?? leaf) : copy),
   };
 }

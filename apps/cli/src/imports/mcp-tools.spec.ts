@@ -29,6 +29,12 @@ describe('a draft of MCP tools', () => {
     expect(categories(true)).toEqual(['read', 'delete', 'delete', 'funds']);
   });
 
+  it('takes a tool whose id is bounded like a 64-bit integer', () => {
+    const id = { type: 'integer', minimum: 0 };
+    const inputSchema = { type: 'object', properties: { id: { ...id, maximum: 2 ** 64 } } };
+    expect(drafted([tool('get', { inputSchema })]).bundle.tools[0].arguments.properties).toEqual({ id });
+  });
+
   it('keeps names apart, within a server and between servers', () => {
     const { bundle, skipped } = drafted([
       ...['a b', 'a/b', 'eu-get', 'twice'].map((name) => tool(name)),

@@ -28,11 +28,18 @@ function isKnownFormat(format: Json): boolean {
   }
 }
 
+/** A bundle cannot hold a bound such as int64's, so it is left to the server. */
+const isVastBound = (keyword: string, value: Json): boolean =>
+  /^(exclusive)?(min|max)/i.test(keyword) &&
+  typeof value === 'number' &&
+  Math.abs(value) > Number.MAX_SAFE_INTEGER;
+
 function withoutRemarks(schema: Json): Json {
   if (Array.isArray(schema)) return schema.map(withoutRemarks);
   if (!isJsonObject(schema)) return schema;
   const entries = Object.entries(schema).flatMap(([keyword, value]): [string, Json][] => {
     if (REMARK.test(keyword) || (keyword === 'format' && !isKnownFormat(value))) return [];
+    if (isVastBound(keyword, value)) return [];
     if (DATA.test(keyword)) return [[keyword, value]];
     if (!NAMING.test(keyword) || !isJsonObject(value)) return [[keyword, withoutRemarks(value)]];
     const members = Object.entries(value).map(([name, each]): [string, Json] => [name, withoutRemarks(each)]);

@@ -79,7 +79,7 @@ function playScenarios(source: Source, { given, scenarios }: ScenarioFile, bundl
 /** Decides every call of a scenario file, against the bundle that is named here or else in the file. */
 export async function play(file: string, bundleFile: string | undefined): Promise<Played> {
   const failed = (errors: Diagnostic[]): Played => ({ calls: [], errors });
-  const source = await Source.read(file);
+  const source = await Source.read(file, { holdsCalls: true });
   if (source.value === undefined) return failed(source.faults);
   const written = ScenarioFile.safeParse(source.value).data;
   if (!written) return failed(source.diagnose(shapeFaults(ScenarioFile, source.value)));

@@ -5,14 +5,12 @@ import {
   LIMITS,
   messageOf,
   orInvalid,
-  parseJson,
-  parseYaml,
   Unreadable,
   withoutBom,
   type Fault,
   type Json,
 } from '#contracts';
-import { formatOf, STDIN, withFile } from '../remote/input.js';
+import { formatOf, parseFile, STDIN, withFile } from '../remote/input.js';
 import { locate, rootSpot, type Spot } from './locate.js';
 
 export interface Place {
@@ -48,23 +46,24 @@ export class Source {
   constructor(
     readonly file: string,
     text: string | InvalidInput,
+    holdsCalls = false,
   ) {
     this.#text = text instanceof InvalidInput ? '' : withoutBom(text);
-    const parse = formatOf(file) === 'json' ? parseJson : parseYaml;
-    const read = text instanceof InvalidInput ? text : orInvalid(() => parse(this.#text));
+    const read =
+      text instanceof InvalidInput ? text : orInvalid(() => parseFile(file, this.#text, holdsCalls));
     if (!(read instanceof InvalidInput)) this.value = read;
     else
       this.#faults =
         read instanceof Unreadable ? read.faults : [{ path: [], message: read.message, offset: 0 }];
   }
 
-  static async read(file: string): Promise<Source> {
+  static async read(file: string, { holdsCalls = false } = {}): Promise<Source> {
     const text = await withFile(file, (bytes) => {
       if (bytes.length > LIMITS.bundleBytes)
         throw new InvalidInput(`it is larger than ${LIMITS.bundleBytes} bytes`);
       return decodeText(bytes);
     }).catch((error: unknown) => new InvalidInput(messageOf((error as Error).cause)));
-    return new Source(file, text);
+    return new Source(file, text, holdsCalls);
   }
 
   get faults(): Diagnostic[] {

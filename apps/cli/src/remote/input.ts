@@ -2,12 +2,18 @@ import { readFile } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
 import type { z } from 'zod';
-import { decodeText, messageOf, parseJson, parseYaml, validate, type Json } from '#contracts';
+import { decodeText, messageOf, parseCall, parseJson, parseYaml, validate, type Json } from '#contracts';
 
 export const STDIN = '-';
 
 /** YAML also reads JSON, so only a name that promises JSON is held to it. */
 export const formatOf = (file: string): 'json' | 'yaml' => (/\.json$/i.test(file) ? 'json' : 'yaml');
+
+/** @param holdsCalls it has tools' arguments in it, which may be large integers. @throws InvalidInput */
+export function parseFile(file: string, text: string, holdsCalls: boolean): Json {
+  if (formatOf(file) === 'yaml') return parseYaml(text, holdsCalls);
+  return holdsCalls ? parseCall(text) : parseJson(text);
+}
 
 /** Runs `use` on the file's bytes, and names the file in whatever goes wrong. */
 export async function withFile<Value>(file: string, use: (bytes: Buffer) => Value): Promise<Value> {
@@ -22,12 +28,9 @@ export async function withFile<Value>(file: string, use: (bytes: Buffer) => Valu
 export const readInput = <Schema extends z.ZodType>(
   file: string,
   schema: Schema,
-  readJson: (text: string) => Json = parseJson,
+  { holdsCalls = false } = {},
 ): Promise<z.output<Schema>> =>
-  withFile(file, (bytes) => {
-    const parse = formatOf(file) === 'json' ? readJson : parseYaml;
-    return validate(schema, parse(decodeText(bytes)));
-  });
+  withFile(file, (bytes) => validate(schema, parseFile(file, decodeText(bytes), holdsCalls)));
 
 /** One line of standard input, or nothing if that has ended. */
 export async function readLine(): Promise<string> {

@@ -52,7 +52,7 @@ export async function attachFiles(
 /** A tool's arguments, from a file and from the command line. No type is guessed: `zip=02134` stays text. */
 export async function readToolArguments(pairs: string[], file: string | undefined): Promise<JsonObject> {
   const values = new Map(
-    Object.entries(file === undefined ? {} : await readInput(file, JsonObject, parseCall)),
+    Object.entries(file === undefined ? {} : await readInput(file, JsonObject, { holdsCalls: true })),
   );
   for (const [name, value] of pairs.map(readPair)) {
     if (values.has(name)) throw new InvalidInput(`the argument ${name} is given twice`);

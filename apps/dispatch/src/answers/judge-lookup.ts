@@ -1,4 +1,4 @@
-import { reason } from '#contracts';
+import { reason, type Json } from '#contracts';
 import type { Errand, Finding } from '../connectors/connector.js';
 import { hasValue, valueAt } from '../results/pointer.js';
 import type { Answer } from './answer.js';
@@ -7,10 +7,17 @@ import { signIn, signOfFailure } from './signs.js';
 
 const NOTHING = reason('response_lost', 'The lookup found nothing.');
 
+/** APIs also say "none" as text, like `"0"`, and as a wrapper with nothing in it, like `{items: [], total: 0}`. */
+function holdsSomething(value: Json | undefined, depth = 0): boolean {
+  if (typeof value === 'string') return !/^(0|false|null|none)?$/i.test(value.trim());
+  if (typeof value !== 'object' || value === null) return Boolean(value);
+  return depth < 8 && Object.values(value).some((member: Json) => holdsSomething(member, depth + 1));
+}
+
 function provesEffect(answer: Answer, pointer: string, errand: Errand): boolean {
   const { status, body = null } = answer;
   const value = valueAt(body, pointer);
-  if (status >= 300 || status === 202 || value === undefined || !hasValue(value)) return false;
+  if (status >= 300 || status === 202 || value === undefined || !holdsSomething(value)) return false;
   // The bundle's outcomes describe the call's answers. They can speak against a lookup, but prove nothing in its place.
   const { then } = errand.tool.outcomeOf(answer);
   if (then !== undefined) return then === 'succeeded';

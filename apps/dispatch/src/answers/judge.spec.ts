@@ -26,7 +26,15 @@ describe('a 2xx to a write', () => {
       ],
       ...[{ status: 'FAILED' }, { statusCode: 500 }, [{ success: true }, { success: false }], false],
       ...[{ result: { ok: false } }, { data: { refund: { userErrors: [{ message: 'No' }] } } }],
-      ...[' <!DOCTYPE html>', '{"id": "n-', 'Error: no', '<s:Body><s:Fault>\n<code>1</code>', undefined],
+      ...[{ status: false }, { result: false }, { status: true, data: { status: 'failed' } }],
+      ...[
+        '<!-- Sign in -->\n<html>',
+        ' <!DOCTYPE html>',
+        '{"id": "n-',
+        'Error: no',
+        '<s:Body><s:Fault>\n<code>1</code>',
+        undefined,
+      ],
     ].map((body) => [body]),
   )('is in doubt with %j', (body) => {
     expect(judge(answer(body), errand())).toMatchObject({ kind: 'doubtful', isTaken: true });
@@ -36,7 +44,7 @@ describe('a 2xx to a write', () => {
     [
       ...[null, true, 'OK', [], {}, { ok: true, errors: [], error: null }, { errcode: 0, errmsg: 'ok' }],
       ...[{ text: 'error', note: { ok: false } }, { status: 'open', result: 450 }, { error: false }],
-      ...['<r><errors/></r>', '<r><errors>\n</errors></r>', '[done] Saved'],
+      ...['<r><errors/></r>', '<r><errors>\n</errors></r>', '[done] Saved', { state: false }],
     ].map((body) => [body]),
   )('has succeeded with %j', (body) => {
     expect(judge(answer(body), errand()).kind).toBe('succeeded');
@@ -46,6 +54,19 @@ describe('a 2xx to a write', () => {
     const rejected = answer({ status: 'rejected' });
     expect(judge(rejected, errand({}, { status: 'rejected' })).kind).toBe('succeeded');
     expect(judge(rejected, errand({}, { status: 'open' })).kind).toBe('doubtful');
+  });
+
+  it('may have the status that its tool is named for', () => {
+    const rejecting = errand({ name: 'claims.reject' });
+    expect(judge(answer({ data: { status: 'REJECTED' } }), rejecting).kind).toBe('succeeded');
+    expect(judge(answer({ status: 'failed' }), rejecting).kind).toBe('doubtful');
+  });
+
+  it('may be a bare word of success that is labelled as HTML', () => {
+    const html = (body) =>
+      ({ status: 200, headers: {}, body, result: { body, mediaType: 'text/html' } }) as never;
+    expect(judge(html('ok\n'), errand()).kind).toBe('succeeded');
+    expect(judge(html('Please sign in'), errand()).kind).toBe('doubtful');
   });
 
   it('succeeds after a condition that cannot be evaluated only by a later entry', () => {
@@ -63,12 +84,21 @@ describe('a lookup', () => {
   const looking = (found, more = {}) =>
     errand({ idempotency: { header: 'Key', lookup: { path: '/by-key/{key}', found } }, ...more });
 
-  it.each([[null], [false], [0], [''], [[]], [{}], [{ id: 'n-1', status: 'failed' }]])(
-    'proves nothing by %j',
-    (data) => {
-      expect(judgeLookup(answer({ data }), looking('/data')).kind).toBe('doubtful');
-    },
-  );
+  it.each([
+    [null],
+    [false],
+    [0],
+    [''],
+    [[]],
+    [{}],
+    ['0'],
+    ['false'],
+    [[null]],
+    [{ items: [], total: 0 }],
+    [{ id: 'n-1', status: 'failed' }],
+  ])('proves nothing by %j', (data) => {
+    expect(judgeLookup(answer({ data }), looking('/data')).kind).toBe('doubtful');
+  });
 
   it('proves nothing by an inherited member, an id beside `found`, or an entry of outcomes alone', () => {
     const always = { outcomes: [{ when: 'true', then: 'succeeded' }] };

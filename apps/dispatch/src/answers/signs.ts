@@ -10,12 +10,22 @@ const ERROR_FIELD =
   /^((has|is|user)_?)?(err|errors?|fault|exception|failed|failures?)(_?(code|count|messages?|msg))?$/i;
 const STATUS_FIELD = /^(status|state|result|outcome)(_?code)?$/i;
 const FAILED_STATUS = /^(error|fail|failed|failure|declined|denied|refused|rejected)$/i;
-const HTTP_ERROR = /^status(_?code)?=[45]\d\d$/i;
+/** A field and its value. Unlike `status` and `result`, a `state` that is false may just be a switch that is off. */
+const FAILED_FIELD = /^(status(_?code)?=[45]\d\d|(status|result)=false)$/i;
 const NO_ERROR = /^(0+|200|false|none|null|ok|success)$/i;
+/** The verb that a tool is named by, if the status is its purpose. */
+const VERBS = new Map([
+  ['declined', 'decline'],
+  ['denied', 'deny'],
+  ['refused', 'refuse'],
+  ['rejected', 'reject'],
+]);
 /** The members in which an answer wraps the outcome of a call, or of each call in a batch. */
 const ENVELOPE = /^(data|results?|responses?)$/i;
 
-const HTML = /^\s*(<\?xml[^>]{0,200}>\s*)?<(!doctype html|html|head|body)\b/i;
+const HTML = /^\s*(<(\?xml|!--)[^>]{0,1000}>\s*){0,5}<(!doctype html|html|head|body)\b/i;
+/** Many servers label any text as HTML. */
+const WORD_OF_SUCCESS = /^\s*(ok|success|created|done|saved|sent)[.!]?\s*$/i;
 const ERROR_TEXT = /^\s*(error|failed|failure)\b/i;
 const ERROR_ELEMENT = /<(\w{1,20}:)?(fault|errors?)(\s[^<>]{0,200})?(?<!\/)>\s{0,200}(?!<\/)\S/i;
 const JSON_START = /^\s*(\{\s*"|\[\s*\{)/;
@@ -38,23 +48,30 @@ function reportsFailure(value: Json, depth = 0): boolean {
   );
 }
 
-/** A call that sets a status to `rejected` is answered with that word when it has worked. */
-function isEcho(status: Json, { effect, tool }: Errand): boolean {
-  const { properties } = tool.definition.arguments;
-  return (
-    isJsonObject(properties) &&
-    Object.keys(properties).some((name) => effect.arguments[name] === status && STATUS_FIELD.test(name))
-  );
+/** The statuses that mean that this call has worked: one that rejects a claim is answered with `rejected`. */
+function intendedStatuses({ effect, tool: { definition } }: Errand): string[] {
+  const { properties } = definition.arguments;
+  const declared = isJsonObject(properties) ? Object.keys(properties) : [];
+  const words = definition.name.split(/[^A-Za-z]|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
+  return [
+    ...declared
+      .filter((name) => STATUS_FIELD.test(name))
+      .map((name) => wordOf(effect.arguments[name] ?? null).toLowerCase()),
+    ...[...VERBS].flatMap(([status, verb]) => (words.includes(verb) ? status : [])),
+  ];
 }
 
-const hasFailedStatus = (value: Json, errand: Errand): boolean =>
-  isJsonObject(value) &&
-  Object.entries(value).some(
-    ([name, status]) =>
-      STATUS_FIELD.test(name) &&
-      (FAILED_STATUS.test(wordOf(status)) || HTTP_ERROR.test(`${name}=${wordOf(status)}`)) &&
-      !isEcho(status, errand),
-  );
+function hasFailedStatus(value: Json, intended: string[], depth = 0): boolean {
+  if (depth > 3) return false;
+  if (Array.isArray(value)) return value.some((item) => hasFailedStatus(item, intended, depth + 1));
+  if (!isJsonObject(value)) return false;
+  return Object.entries(value).some(([name, member]) => {
+    if (ENVELOPE.test(name) && hasFailedStatus(member, intended, depth + 1)) return true;
+    if (!STATUS_FIELD.test(name)) return false;
+    const word = wordOf(member).toLowerCase();
+    return (FAILED_STATUS.test(word) || FAILED_FIELD.test(`${name}=${word}`)) && !intended.includes(word);
+  });
+}
 
 /** What in a body, or in a part of one, speaks against the call's success. The words never quote it. */
 export function signIn(value: Json, errand: Errand): string | undefined {
@@ -63,8 +80,7 @@ export function signIn(value: Json, errand: Errand): string | undefined {
     if (JSON_START.test(value)) return 'is broken JSON';
     return ERROR_TEXT.test(value) || ERROR_ELEMENT.test(value) ? 'reports an error' : undefined;
   }
-  const items = Array.isArray(value) ? value : [value];
-  return value === false || reportsFailure(value) || items.some((item) => hasFailedStatus(item, errand))
+  return value === false || reportsFailure(value) || hasFailedStatus(value, intendedStatuses(errand))
     ? 'reports an error'
     : undefined;
 }
@@ -78,6 +94,7 @@ export function signOfFailure(
   if (status === 207) return 'has a status for each part (207)';
   if (body === undefined) return 'was cut off, or cannot be decoded';
   if (mediaType.startsWith('application/problem+')) return 'reports an error';
-  if (typeof body === 'string' && /^text\/html$|xhtml/.test(mediaType)) return 'is an HTML page';
+  if (typeof body === 'string' && /^text\/html$|xhtml/.test(mediaType) && !WORD_OF_SUCCESS.test(body))
+    return 'is an HTML page';
   return [body, ...blocks].map((part) => signIn(part, errand)).find((sign) => sign !== undefined);
 }

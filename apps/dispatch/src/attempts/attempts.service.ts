@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { AuthorityView } from '#authority-log';
-import { HOUR, LIMITS, reason, SECOND, toMilliseconds, toTime } from '#contracts';
+import { HOUR, LIMITS, reason, SECOND, toMilliseconds, toTime, type Result } from '#contracts';
 import { Signer } from '#crypto';
 import { Database, purge, type Transaction } from '#database';
 import type { CatalogTool, Ruling } from '#domain';
@@ -140,7 +140,7 @@ export class AttemptsService {
           ending: {
             status: step.status,
             reason: step.reason,
-            result: row.doubt?.answer?.result,
+            result: row.doubt?.answer && (JSON.parse(row.doubt.answer.resultJson) as Result),
             isUnreported: row.doubt?.reason.message === WORKER_VANISHED.message,
           },
           rowsAt: row.doubt?.answer?.rowsAt,

@@ -4,7 +4,7 @@ import { aTool } from '../../../../test/support/fixtures.js';
 import { settle } from './settle.js';
 
 const why = reason('downstream_rejected', 'It said no.');
-const result = { body: null, trust: 'untrusted', truncated: false };
+const result = { body: 'A\0B', trust: 'untrusted', truncated: false };
 const began = {
   state: 'dispatching',
   turn: 1,
@@ -41,6 +41,12 @@ describe('settling', () => {
 
   it('fails when the only request is refused', () => {
     expect(settled('refused')).toMatchObject(ending('failed'));
+  });
+
+  it('keeps an answer in a form that leaves the doubt readable to PostgreSQL, which knows no NUL', () => {
+    const { answer } = settled('doubtful').change.doubt;
+    expect(JSON.stringify(answer)).not.toMatch(/(?<!\\)\\u0000/);
+    expect(JSON.parse(answer.resultJson)).toEqual(result);
   });
 
   it('tries again when nothing left, but not for ever', () => {

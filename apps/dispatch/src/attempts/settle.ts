@@ -55,7 +55,7 @@ function informed(
   { step }: Call,
   { reason: why, result, isTaken }: Extract<Finding, { kind: 'doubtful' }>,
 ): Doubt {
-  const answer = result && { result, rowsAt: step.tool.definition.result.rows };
+  const answer = result && { resultJson: JSON.stringify(result), rowsAt: step.tool.definition.result.rows };
   return { ...doubt, reason: why, isTaken, ...(answer && { answer }) };
 }
 

@@ -1,5 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { Dossier, Reason, Result, State } from '#contracts';
+import type { Dossier, Reason, State } from '#contracts';
 import type { VerifiedParcel } from '#dossier';
 import type { RowBudget } from '../budgets/budgets.js';
 
@@ -11,8 +11,11 @@ export interface Doubt {
   /** How many times dispatch has tried to settle it. */
   round: number;
   lookedUp: boolean;
-  /** What the downstream last answered, scrubbed and redacted, and the tool's `result.rows`. */
-  answer?: { result: Result; rowsAt: string | undefined };
+  /**
+   * What the downstream last answered, scrubbed and redacted, and the tool's `result.rows`. The result is JSON text,
+   * because PostgreSQL can read no field of a document that has a NUL in one of its strings.
+   */
+  answer?: { resultJson: string; rowsAt: string | undefined };
   /** The downstream took the request with a 2xx, so it is looked up but never sent again. */
   isTaken?: boolean | undefined;
 }

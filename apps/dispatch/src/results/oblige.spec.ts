@@ -25,6 +25,12 @@ describe('redacting', () => {
       { b: `{"a":"${X}"}`, c: '{"d": 1}', e: X, f: '[a]' },
     ],
     [['/a'], { b: '{"a": 1}' }, { b: `{"a":"${X}"}` }],
+    [['a'], { b: 'Found:\n```json\n{"a": 1}\n```', c: 'Say "a"' }, { b: X, c: 'Say "a"' }],
+    [
+      ['/items/*/a'],
+      { b: 'No: {"items":[{"a":1}]}', c: 'No: {"items":[]}' },
+      { b: X, c: 'No: {"items":[]}' },
+    ],
     [['0', 'constructor', '/a/b'], { a: [1] }, { a: [1] }],
   ])('%j', (fields, body, expected) => expect(redact(body, fields)).toEqual(expected));
 

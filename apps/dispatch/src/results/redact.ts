@@ -6,12 +6,17 @@ const isPointer = (field: string): boolean => field.startsWith('/');
 
 /**
  * Blanks the fields with these names at any depth, and the values at these JSON Pointers, in which `*` is any step.
- * JSON that is held in a string is redacted too, as a document of its own.
+ * JSON that is held in a string is redacted too, as a document of its own. If it cannot be parsed, as when it is
+ * broken or stands among words, the whole string is blanked.
  */
 export function redact(body: Json, fields: string[]): Json {
   const names = new Set(fields.filter((field) => !isPointer(field)));
   const fromRoot = fields.filter(isPointer).map(stepsOf);
   const quoted = [...names, ...fromRoot.flat()].map((name) => JSON.stringify(name));
+  const keys = [
+    ...names,
+    ...fromRoot.flatMap((steps) => steps.findLast((step) => !/^(\*|\d+)$/.test(step)) ?? []),
+  ];
   let blanks = 0;
   const blank = (): string => {
     blanks++;
@@ -27,7 +32,10 @@ export function redact(body: Json, fields: string[]): Json {
   }
 
   function walk(value: Json, pointers: string[][]): Json {
-    if (typeof value === 'string') return /^\s*[[{]/.test(value) ? walkText(value, pointers) : value;
+    if (typeof value === 'string') {
+      if (/^\s*[[{]/.test(value)) return walkText(value, pointers);
+      return keys.some((key) => value.includes(`"${key}":`)) ? blank() : value;
+    }
     return mapChildren(value, (child, step) => {
       const below = pointers.flatMap(([first, ...rest]) => (first === '*' || first === step ? [rest] : []));
       const isMeant = (isJsonObject(value) && names.has(step)) || below.some((rest) => rest.length === 0);

@@ -37,8 +37,14 @@ export const issuedId: PipeTransform<unknown, string> = {
 const requestOf = (context: ExecutionContext) =>
   context.switchToHttp().getRequest<FastifyRequest<{ Body: Buffer | undefined }>>();
 
+interface ContentOptions {
+  limit?: number;
+  /** It has tools' arguments in it, which may be large integers. */
+  holdsCalls?: boolean;
+}
+
 /** The body, parsed strictly: as YAML if its content type says so, and otherwise as JSON. */
-export const Content = createParamDecorator((options: { limit: number } | undefined, context): Json => {
+export const Content = createParamDecorator((options: ContentOptions | undefined, context): Json => {
   const { body, headers } = requestOf(context);
   const limit = options?.limit ?? LIMITS.requestBytes;
   if (!body?.length) throw new InvalidInput('the body is empty');
@@ -47,6 +53,7 @@ export const Content = createParamDecorator((options: { limit: number } | undefi
   return parseBody(
     decodeText(body),
     headers['content-type']?.toLowerCase().includes('yaml') ? 'yaml' : 'json',
+    options?.holdsCalls,
   );
 });
 

@@ -119,9 +119,11 @@ export class Schemas {
     if (keyword === '$ref') return `#/$defs/${this.#define(textIn(value))}`;
     if (keyword === 'description') return descriptionFrom(value);
     if (keyword === 'required') return listIn(value).length > 0 ? [...new Set(listIn(value))] : undefined;
-    // Writ refuses larger numbers anyway.
-    if (BOUNDS.has(keyword) && typeof value === 'number')
-      return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : undefined;
+    if (BOUNDS.has(keyword) && typeof value === 'number') {
+      if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
+      // A bundle cannot hold a larger number. The ends of int64 only repeat that format, so they get no note.
+      if (Math.abs(value) === 2 ** 63) return undefined;
+    }
 
     const isText = (keyword === 'format' || keyword === 'pattern') && typeof value === 'string';
     if (isText && isUnderstood({ [keyword]: value })) return value;

@@ -16,7 +16,8 @@ export class ExactLines {
   /** The lines that this chunk completes. @throws RangeError */
   push(chunk: Uint8Array): Buffer {
     const text = Buffer.from(chunk).toString('latin1');
-    const end = text.lastIndexOf('\n') + 1;
+    // An event stream may end its lines with CR alone.
+    const end = Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1;
     const whole = end > 0 ? this.#rest + text.slice(0, end) : '';
     this.#rest = end > 0 ? text.slice(end) : this.#rest + text;
     if (this.#rest.length > MCP_LIMITS.messageBytes) throw new RangeError('The answer is too large.');
@@ -28,10 +29,10 @@ export class ExactLines {
   }
 
   #quote(text: string): Buffer {
-    const lines = text.split('\n').map((line) => {
+    const lines = text.split(/(?<=[\r\n])/).map((line) => {
       const quoted = NOT_DATA.test(line) ? line : quoteInexactNumbers(line);
       return quoted === line || this.isLeftAlone(line) ? line : quoted;
     });
-    return Buffer.from(lines.join('\n'), 'latin1');
+    return Buffer.from(lines.join(''), 'latin1');
   }
 }

@@ -4,12 +4,15 @@ import {
   Grant,
   Id,
   InvalidInput,
+  parseOwnJson,
   Preview,
   PublicJwk,
+  quoteInexactNumbers,
   stringifyExactly,
   toTime,
   type DelegationRequest,
   type IntentData,
+  type Json,
   type Progress,
   type Reply,
   type Result,
@@ -27,7 +30,11 @@ import { NoOutcome, NotDone } from './errors.js';
 import { HttpChannel } from './http-channel.js';
 import { Http, withSignature } from './http.js';
 
-export type Intent = z.input<typeof IntentData>;
+/** JSON, in which a `bigint` is a number. */
+export type Argument = Json | bigint | Argument[] | { [key: string]: Argument };
+export type Intent = Omit<z.input<typeof IntentData>, 'arguments'> & {
+  arguments?: Record<string, Argument> | undefined;
+};
 export type DelegationTerms = Omit<z.input<typeof DelegationRequest>, 'key'>;
 
 export interface WorkloadSettings {
@@ -117,11 +124,13 @@ export class Workload {
     if (!Id.safeParse(id).success) {
       throw new InvalidInput('a request id must be one line of 1 to 256 characters');
     }
+    const submitted = stringifyExactly({ tool: intent.tool, arguments: intent.arguments ?? {} });
     return {
       ...this.signRequest('writ.intent.v1', intent, { id, ...attributes }),
       requestId: id,
       grant: this.grant,
-      submission: digestJson({ tool: intent.tool, arguments: intent.arguments ?? {} }),
+      // As policy digests it, with each large integer as text.
+      submission: digestJson(parseOwnJson(quoteInexactNumbers(submitted))),
       key: this.#task ?? this.grant,
     };
   }

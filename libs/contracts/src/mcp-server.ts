@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { TaskRequest } from './grants.js';
 import { InvalidInput, orInvalid } from './invalid-input.js';
 import { HOUR } from './limits.js';
-import { decodeText, parseCall, parseOwnJson, withoutBom } from './parse-json.js';
+import { decodeText, parseOwnJson, parseRelayedCall, withoutBom } from './parse-json.js';
 import { reviewed } from './permissions.js';
 import { durationUpTo, isJsonObject, JsonObject, Uuid } from './primitives.js';
 
@@ -75,7 +75,7 @@ export function readMcpMessage(
 ): { message: JsonObject; refusal?: undefined } | { message?: undefined; refusal: Refusal } {
   const refuse = (code: number, message: string, id?: Refusal['id']) =>
     ({ refusal: { jsonrpc: '2.0', id, error: { code, message } } }) as const;
-  const message = orInvalid(() => parseCall(decodeText(bytes)));
+  const message = orInvalid(() => parseRelayedCall(decodeText(bytes)));
   if (message instanceof InvalidInput) {
     const id = Asking.safeParse(orInvalid(() => parseOwnJson(withoutBom(bytes.toString())))).data?.id;
     return refuse(id === undefined ? -32700 : -32602, message.message, id);

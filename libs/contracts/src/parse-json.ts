@@ -40,15 +40,21 @@ export const quoteInexactNumbers = (text: string): string =>
  * would round, no half character and no deep nesting.
  * @throws InvalidInput
  */
-export const parseJson = (text: string, mostValues = Infinity): Json => parse(text, mostValues, false);
+export const parseJson = (text: string, mostValues = Infinity): Json => parse(text, mostValues, 'refused');
 
 /** Like `parseJson`, for what holds a call's arguments: an integer of up to 40 digits is kept exactly. */
-export const parseCall = (text: string): Json => parse(text, Infinity, true);
+export const parseCall = (text: string, mostValues = Infinity): Json => parse(text, mostValues, 'kept');
+
+/**
+ * Like `parseCall`, for a call that a client has parsed and written again, as MCP clients do with a model's.
+ * Most of them round an integer on the way, so one that is spelled just as a double would be is refused.
+ */
+export const parseRelayedCall = (text: string): Json => parse(text, Infinity, 'suspected');
 
 /** Like `parseJson`, for a downstream's answer: a number that would be rounded becomes a string. */
 export const parseResult = (text: string): Json => parseJson(quoteInexactNumbers(text));
 
-function parse(source: string, mostValues: number, keepsIntegers: boolean): Json {
+function parse(source: string, mostValues: number, large: 'refused' | 'kept' | 'suspected'): Json {
   const text = withoutBom(source);
   const integers: [JSONPath, LargeInteger][] = [];
   const open: Set<string>[] = [];
@@ -83,7 +89,10 @@ function parse(source: string, mostValues: number, keepsIntegers: boolean): Json
         }
         if (typeof value !== 'number') return;
         const literal = text.slice(offset, offset + length);
-        if (keepsIntegers && isLargeInteger(literal)) integers.push([path(), new LargeInteger(literal)]);
+        const isLarge = large !== 'refused' && isLargeInteger(literal);
+        if (isLarge && large === 'suspected' && literal === String(value))
+          refuse(path(), 'your client may have rounded this integer; send its digits as a string', offset);
+        if (isLarge) integers.push([path(), new LargeInteger(literal)]);
         else if (!isExactNumber(literal, value))
           refuse(path(), 'this number cannot be kept exactly; send it as a string', offset);
       },

@@ -97,6 +97,33 @@ describe('writ test', () => {
     expect(await writ('test', spaced, '--bundle', BUNDLE)).toMatchObject({ code: 0 });
   });
 
+  it('reads a 64-bit id as a number, with every digit', async () => {
+    const tool = { name: 'posts.get', category: 'read', scope: 'orders:read' };
+    const written = parse(bundle);
+    written.tools.push({
+      ...tool,
+      connector: written.tools[0].connector,
+      resources: ['order:{id}'],
+      arguments: { type: 'object', properties: { id: { type: 'integer' } } },
+      request: { method: 'GET', path: '/posts/{id}' },
+    });
+    written.rules.push({
+      id: 'hidden',
+      tools: [tool.name],
+      when: 'args.id == 1790000000000000123',
+      then: 'deny',
+    });
+    const calls = `  - name: ids
+    calls:
+      - { tool: posts.get, arguments: { id: 1790000000000000123 }, expect: { rule: hidden } }
+      - { tool: posts.get, arguments: { id: 1790000000000000124 }, expect: { verdict: allow } }
+`;
+    const path = file('ids.yaml', scenarios.replace(/(?<=\nscenarios:\n).*/s, calls));
+    expect(await writ('test', path, '--bundle', file('ids.json', JSON.stringify(written)))).toMatchObject({
+      printed: '2 calls passed and 0 failed.',
+    });
+  });
+
   it('reads scenarios and their bundle from Windows, with any text in them and in their names', async () => {
     const saved = (text) => fromWindows(text.replaceAll('o-1', NON_ASCII));
     file('règles.yaml', saved(bundle));

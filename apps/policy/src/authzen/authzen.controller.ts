@@ -28,7 +28,7 @@ export class AuthzenController {
     @Caller() person: Person,
     @Headers('x-request-id') requestId: string | undefined,
     @Headers('content-type') type: string | undefined,
-    @Content(valid(EvaluationRequest)) request: EvaluationRequest,
+    @Content({ holdsCalls: true }, valid(EvaluationRequest)) request: EvaluationRequest,
   ) {
     requireJson(type);
     return this.authzen.evaluate({ ...person, requestId }, request);
@@ -41,7 +41,7 @@ export class AuthzenController {
     @Caller() person: Person,
     @Headers('x-request-id') requestId: string | undefined,
     @Headers('content-type') type: string | undefined,
-    @Content(valid(EvaluationsRequest)) request: EvaluationsRequest,
+    @Content({ holdsCalls: true }, valid(EvaluationsRequest)) request: EvaluationsRequest,
   ) {
     requireJson(type);
     return request.evaluations.length > 0

@@ -69,6 +69,15 @@ describe('a drafted tool', () => {
     expect(notes).toContain('Not checked: pattern ^(?!a), format phone.');
   });
 
+  it('takes a 64-bit id, and names a bound that a bundle cannot hold', () => {
+    const id = { type: 'integer', format: 'int64', minimum: 1e17, maximum: 2 ** 63 };
+    const requestBody = body({ type: 'object', properties: { id } });
+    const { request, notes } = drafted({ '/posts': { put: { requestBody } } });
+    expect(request({ id: '1790000000000000123' }).body).toBe('{"id":1790000000000000123}');
+    expect(() => request({ id: `${2n ** 63n}` })).toThrow('int64');
+    expect(notes).toContain('Not checked: minimum.');
+  });
+
   it('takes a body that is no plain object whole, and keeps what 3.1 puts beside a reference', () => {
     const requestBody = body({ type: 'array', items: { ...ref('Tag'), maxLength: 1 } });
     const components = { schemas: { Tag: { type: ['string', 'null'] } } };

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { SECOND, type Erasure, type ErasureRequest, type Retention } from '#contracts';
+import { z } from 'zod';
+import { parseOwnJson, Retention, SECOND, type Erasure, type ErasureRequest } from '#contracts';
 import { Database, isDatabaseOutage, type Transaction } from '#database';
 import { Events, Lifecycle, Log, type Person } from '#service';
 import { eraseDue } from './erase-due.js';
@@ -8,6 +9,29 @@ import { retentionsOf } from './keep.js';
 const WITH_DUE = `
   SELECT tenant FROM audit.tenants CROSS JOIN LATERAL (
     SELECT FROM audit.expiries WHERE tenant = tenants.tenant AND due_at <= now() ORDER BY due_at LIMIT 1) AS due`;
+
+const LAST_SET = `
+  SELECT DISTINCT ON (tenant) tenant, payload FROM ledger.trail WHERE kind = 'retention' AND action = 'set'
+  ORDER BY tenant, at DESC`;
+
+const Setting = z.object({ after: Retention });
+
+async function store(tx: Transaction, tenant: string, { keep, rules = [] }: Retention): Promise<void> {
+  await tx.query(
+    'INSERT INTO audit.retentions VALUES ($1, $2, $3) ON CONFLICT (tenant) DO UPDATE SET keep = $2, rules = $3',
+    [tenant, keep, JSON.stringify(rules)],
+  );
+  // What the old retention put off is looked at again.
+  await tx.query('UPDATE audit.expiries SET due_at = keep_until WHERE tenant = $1 AND due_at > keep_until', [
+    tenant,
+  ]);
+}
+
+/** A backup may hold a shorter retention than was set last, and the timer would erase under it. The trail has the last. */
+async function restoreSettings(tx: Transaction): Promise<void> {
+  for (const { tenant, payload } of await tx.query<{ tenant: string; payload: string }>(LAST_SET))
+    await store(tx, tenant, Setting.parse(parseOwnJson(payload)).after);
+}
 
 /** A record keeps the retention that it was written under, or today's if that is longer. So shortening it erases nothing early. */
 @Injectable()
@@ -19,6 +43,7 @@ export class RetentionService {
     lifecycle: Lifecycle,
   ) {
     lifecycle.every(10 * SECOND, () => this.#eraseForAll());
+    lifecycle.afterRecovery(() => database.transaction(restoreSettings));
   }
 
   async get(tenant: string): Promise<Retention> {
@@ -29,15 +54,7 @@ export class RetentionService {
     return this.database.transaction(async (tx) => {
       await tx.lock([`retention ${tenant}`]);
       const before = (await retentionsOf(tx, [tenant]))(tenant);
-      await tx.query(
-        'INSERT INTO audit.retentions VALUES ($1, $2, $3) ON CONFLICT (tenant) DO UPDATE SET keep = $2, rules = $3',
-        [tenant, keep, JSON.stringify(rules ?? before.rules ?? [])],
-      );
-      // What the old retention put off is looked at again.
-      await tx.query(
-        'UPDATE audit.expiries SET due_at = keep_until WHERE tenant = $1 AND due_at > keep_until',
-        [tenant],
-      );
+      await store(tx, tenant, { keep, rules: rules ?? before.rules });
       const after = (await retentionsOf(tx, [tenant]))(tenant);
       tx.emit(
         this.events.change({ tenant, by, kind: 'retention', id: tenant, action: 'set', before, after }),

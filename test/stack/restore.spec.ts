@@ -42,6 +42,10 @@ describeKafka('a restored backup of PostgreSQL', () => {
     execFileSync('pg_basebackup', pgBaseBackup);
     const copied = Date.now();
 
+    const retention = await admin.ledger.setRetention({
+      keep: '500d',
+      rules: [{ label: 'tax', keep: '900d' }],
+    });
     await approvedLater.approve();
     await approvedLater.outcome;
     const first = await send(budgeted, note('once'), 'once');
@@ -89,6 +93,7 @@ describeKafka('a restored backup of PostgreSQL', () => {
       reason: { code: 'limit_exceeded' },
     });
     expect(await exposed.workload.preview(note())).toMatchObject({ verdict: 'require_approval' });
+    expect(await admin.ledger.retention()).toEqual(retention);
     expect(await rep.consents.get(consent.id)).toMatchObject({ spent: { calls: 1 } });
     await expect(approvedLater.approve()).rejects.toMatchObject({ status: 409 });
     expect((await rep.approvals({ status: 'pending' }).all()).map(({ intentId }) => intentId)).toEqual([

@@ -13,6 +13,7 @@ import {
 } from '#contracts';
 import { checkSchema } from './argument-schema.js';
 import { CALL_FIELDS, CALL_KINDS, callFieldsOf } from './calls/calls.js';
+import { loweredSchemaFaults } from './check-comparison.js';
 import { conditionFindings, type ConditionFinding, type Setting } from './check-condition.js';
 import { categoryFaults, connectorFaults, limitFaults, webhookFaults } from './check-guards.js';
 import { lookupFaults, outcomeFaults } from './check-outcomes.js';
@@ -107,6 +108,7 @@ function* toolFaults(tool: Tool, at: BundleFault['path']): Faults {
       isRule: false,
     });
   }
+  for (const message of loweredSchemaFaults(tool)) yield { path: [...at, 'arguments'], message };
   yield* under(at, categoryFaults(tool));
   yield* argumentFaults(tool, at);
   yield* lookupFaults(tool, at);

@@ -14,11 +14,20 @@ const VOCABULARIES = new Map<string, readonly string[]>([
 const REGEX_SYNTAX =
   /\\[pPx]\{[^}]*\}|\\(?:x\w\w|[pP]\w|.)|\[(?:\\.|[^\]\\])*\]|\(\?(?:P?<\w+>|[a-zA-Z-]+)/gs;
 
+const CAPITAL_CLASS = /\[(?!\^)[^[\]]*A-Z/;
+
 /** Whether only a text with capitals could pass the test. A resource's own escapes, like `%2F`, do not count. */
 function needsCapitals(test: string, literal: string): boolean {
   if (test === 'other' || (test === 'matches' && /\(\?[a-zA-Z]*i/.test(literal))) return false;
+  if (test === 'matches' && CAPITAL_CLASS.test(literal) && !/a-z|\\w/.test(literal)) return true;
   const text = (test === 'matches' ? literal.replace(REGEX_SYNTAX, '') : literal).replace(/%2[AF]/g, '');
   return text !== text.toLowerCase();
+}
+
+/** Those that need capitals, unless they only repeat another, as in `["prod", "Prod"]`. */
+function unmatchable(test: string, literals: string[]): string[] {
+  const all = new Set(literals);
+  return literals.filter((each) => needsCapitals(test, each) && !all.has(each.toLowerCase()));
 }
 
 const quoted = (literal: string): string => JSON.stringify(clip(literal, 100));
@@ -27,7 +36,9 @@ const neverMatches = (what: string, literal: string): string =>
   `${what} is always in lower case, so it never matches ${quoted(literal)}; write that in lower case`;
 
 function mayBeText(schema: Json | undefined): boolean {
-  if (!isJsonObject(schema) || schema.type === undefined) return true;
+  if (!isJsonObject(schema)) return true;
+  const choices = schema.anyOf ?? schema.oneOf;
+  if (schema.type === undefined) return !Array.isArray(choices) || choices.some(mayBeText);
   const types = [schema.type].flat();
   return types.includes('string') || (types.includes('array') && mayBeText(schema.items));
 }
@@ -56,8 +67,7 @@ function* argumentFaults(
   const named = tool.resources.flatMap(placeholdersIn).filter((each) => (name ?? each) === each);
   yield* unsettled(tool, named);
   if (name === undefined || form === 'changed' || !isAlwaysLower(tool, name)) return;
-  for (const literal of literals.filter((each) => needsCapitals(test, each)))
-    yield neverMatches(`"${name}" of ${tool.name}`, literal);
+  for (const literal of unmatchable(test, literals)) yield neverMatches(`"${name}" of ${tool.name}`, literal);
 }
 
 /** The text that a whole resource must begin with to pass the test, if the test says so. */
@@ -112,7 +122,7 @@ function* resourceFaults(comparison: Comparison, tools: Tool[]): Generator<strin
   for (const { tool, template } of reached) yield* unsettled(tool, placeholdersIn(template));
   if (form === 'changed') return;
 
-  for (const literal of literals.filter((each) => needsCapitals(test, each))) {
+  for (const literal of unmatchable(test, literals)) {
     const beginning = beginningOf(comparison, literal);
     if (beginning?.startsWith('recipient:')) yield neverMatches("a recipient's resource", literal);
     const lowered =
@@ -125,13 +135,30 @@ function* resourceFaults(comparison: Comparison, tools: Tool[]): Generator<strin
 function* factFaults({ path, form, test, literals }: Comparison): Generator<string> {
   const fact = path.join('.');
   const words = VOCABULARIES.get(fact);
-  for (const literal of form === 'changed' ? [] : literals) {
-    if (path[0] === 'recipients' && needsCapitals(test, literal)) yield neverMatches('an address', literal);
-    if (form !== 'whole' || test !== 'equals') continue;
+  if (path[0] === 'recipients' && form !== 'changed')
+    for (const literal of unmatchable(test, literals)) yield neverMatches('an address', literal);
+  for (const literal of form === 'whole' && test === 'equals' ? literals : []) {
     if (words && !words.includes(literal))
       yield `${fact} is never ${quoted(literal)}; it is ${words.join(', ')}`;
     if (fact === 'money.currency' && literal !== literal.toUpperCase())
       yield `money.currency is always in capitals, so it is never ${quoted(literal)}; write that in capitals`;
+  }
+}
+
+/** The schema sees a lowered argument in lower case, so it would refuse every call that needs capitals. */
+export function* loweredSchemaFaults(tool: Tool): Generator<string> {
+  const { properties } = tool.arguments;
+  for (const [name, own] of Object.entries(isJsonObject(properties) ? properties : {})) {
+    if (caseOf(tool, name) !== 'lower' || !isJsonObject(own)) continue;
+    const schema = isJsonObject(own.items) ? own.items : own;
+    const texts = (values: Json | undefined): string[] =>
+      [values].flat().filter((value) => typeof value === 'string');
+    const literals = [
+      ...unmatchable('equals', texts(schema.enum ?? schema.const)),
+      ...unmatchable('matches', texts(schema.pattern)),
+    ];
+    for (const literal of literals)
+      yield `${neverMatches(`"${name}"`, literal)}, or keep the argument's case`;
   }
 }
 

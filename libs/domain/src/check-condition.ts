@@ -3,7 +3,7 @@ import { InvalidInput, orInvalid, type Tool } from '#contracts';
 import { comparisonFaults } from './check-comparison.js';
 import { comparisonsIn, textOf, type Call, type Expression } from './comparisons.js';
 import { celEnvironment, compileCondition } from './conditions.js';
-import { mayHaveArgument } from './declared-arguments.js';
+import { ITEM, presenceOf } from './declared-arguments.js';
 import { FACT_SHAPES, type Shape } from './fact-shapes.js';
 
 /** The variables that macros such as `exists` have bound. */
@@ -51,6 +51,36 @@ function testsMoney(expression: Expression | undefined): boolean {
   return name === '@in' ? pathOf(args[1]) === 'money' : name === '_&&_' && args.some(testsMoney);
 }
 
+const isFalse = (expression: Expression | undefined): boolean =>
+  expression?.exprKind.case === 'constExpr' && expression.exprKind.value.constantKind.value === false;
+
+/** The tools that `tool.name == "a" && …` or `tool.name in ["a", "b"] && …` is for. */
+function toolsNamedIn(expression: Expression | undefined): string[] | undefined {
+  if (expression?.exprKind.case !== 'callExpr') return undefined;
+  const { function: name, args } = expression.exprKind.value;
+  if (name === '_&&_') return args.map(toolsNamedIn).find((names) => names !== undefined);
+  if (!['_==_', '@in'].includes(name) || !args.some((each) => pathOf(each) === 'tool.name')) return undefined;
+  const names = args
+    .filter((each) => pathOf(each) !== 'tool.name')
+    .flatMap((each) => (each.exprKind.case === 'listExpr' ? each.exprKind.value.elements : each))
+    .map(textOf);
+  return names.every((each) => each !== undefined) ? names : undefined;
+}
+
+/** Whether the step of a loop is that of `filter`, which is `test ? result + [item] : result`. */
+function keepsItems(step: Expression | undefined, item: string): boolean {
+  const operand = (of: Expression | undefined): Expression | undefined =>
+    of?.exprKind.case === 'callExpr' ? of.exprKind.value.args[1] : undefined;
+  const added = operand(operand(step))?.exprKind;
+  return added?.case === 'listExpr' && pathOf(added.value.elements[0]) === item;
+}
+
+function itemOf(shape: Shape = 'any'): Shape {
+  if (typeof shape !== 'object' || 'fields' in shape) return 'any';
+  if ('items' in shape) return shape.items;
+  return shape.argument.length > 0 ? { argument: [...shape.argument, ITEM] } : 'any';
+}
+
 /** Like `string` or `google.protobuf.Timestamp`. */
 const isType = (path: string): boolean =>
   orInvalid(() => compileCondition(`type(${path}) == type`)({})) === true;
@@ -85,13 +115,14 @@ class Inspection {
 
   constructor(
     private readonly source: string,
-    private readonly setting: Setting,
+    private setting: Setting,
   ) {
     const { expr, sourceInfo } = parse(source);
     this.#positions = sourceInfo?.positions ?? {};
+    if (setting.isRule) this.#narrowToNamedTools(expr);
     this.#visit(expr, new Map());
     this.#checkMarks();
-    const tools = setting.tools.filter((tool) => tool !== undefined);
+    const tools = this.setting.tools.filter((tool) => tool !== undefined);
     for (const comparison of comparisonsIn(expr))
       for (const message of comparisonFaults(comparison, tools)) this.#note(comparison.at, '', message);
   }
@@ -123,6 +154,17 @@ class Inspection {
     return 'any';
   }
 
+  /** A rule can name its tools in its condition as well as in `tools`. */
+  #narrowToNamedTools(condition: Expression): void {
+    const names = toolsNamedIn(condition);
+    const { tools } = this.setting;
+    if (!names || tools.length === 0 || tools.includes(undefined)) return;
+    const byName = new Map(tools.map((tool) => [tool?.name, tool]));
+    for (const name of names.filter((each) => !byName.has(each)))
+      this.#note(condition, name, `it applies to no tool "${name}"; correct the name, or take it out`);
+    this.setting = { ...this.setting, tools: names.map((name) => byName.get(name)), areNamed: true };
+  }
+
   #visit(at: Expression | undefined, locals: Locals): Shape {
     if (!at) return 'any';
     const kind = at.exprKind;
@@ -140,9 +182,9 @@ class Inspection {
       case 'comprehensionExpr': {
         const { iterRange, iterVar, accuVar, loopStep } = kind.value;
         const range = this.#visit(iterRange, locals);
-        const item = typeof range === 'object' && 'items' in range ? range.items : 'any';
+        const item = itemOf(range);
         this.#visit(loopStep, new Map(locals).set(iterVar, item).set(accuVar, 'any'));
-        return 'any';
+        return keepsItems(loopStep, iterVar) ? { items: item } : 'any';
       }
       case 'listExpr':
         for (const element of kind.value.elements) this.#visit(element, locals);
@@ -172,8 +214,12 @@ class Inspection {
   #field(at: Expression, operand: Expression | undefined, field: string, locals: Locals): Shape {
     const shape = this.#visit(operand, locals);
     const owner = pathOf(operand);
-    if (owner !== undefined && !locals.has(owner.split('.')[0] ?? '')) this.#mayBeMissing(at, owner, field);
+    if (owner === 'task.attributes' && !locals.has('task')) {
+      const message = `a task without the attribute "${field}" gets policy_error; test for it with has()`;
+      this.#note(at, field, message, 'unless tested');
+    }
     if (shape === 'any') return shape;
+    if (typeof shape === 'object' && 'argument' in shape) return this.#argument(at, shape.argument, field);
 
     const fields = typeof shape === 'object' && 'fields' in shape ? shape.fields : undefined;
     const others = fields ? `; it has ${[...fields.keys()].join(', ')}` : '';
@@ -181,20 +227,13 @@ class Inspection {
     return fields?.get(field) ?? this.#note(at, field, message);
   }
 
-  #mayBeMissing(at: Expression, owner: string, field: string): void {
-    const { tools } = this.setting;
-    const [variable, ...path] = [...owner.split('.'), field];
-    if (
-      variable === 'args' &&
-      tools.length > 0 &&
-      tools.every((tool) => tool && !mayHaveArgument(tool, path))
-    ) {
-      const message = `no tool that this applies to has the argument "${path.join('.')}"; correct the name, or declare it in the tool's arguments`;
-      this.#note(at, field, message);
-    } else if (owner === 'task.attributes') {
-      const message = `a task without the attribute "${field}" gets policy_error; test for it with has()`;
-      this.#note(at, field, message, 'unless tested');
-    }
+  #argument(at: Expression, above: string[], field: string): Shape {
+    const argument = [...above, field];
+    const found = this.setting.tools.map((tool) => (tool ? presenceOf(tool, argument) : 'possible'));
+    if (found.length === 0 || found.includes('possible')) return { argument };
+    const name = argument.join('.').replaceAll(`.${ITEM}`, ITEM);
+    const message = `no tool that this applies to has the argument "${name}"; correct the name, or declare it in the tool's arguments`;
+    return this.#note(at, field, message, found.includes('unlisted') ? 'warning' : 'fault');
   }
 
   /** `recipients` and `money` are empty for a tool that does not mark them, whatever its arguments hold. */
@@ -228,10 +267,11 @@ class Inspection {
       this.#tested.add(`${owner}.${member}`);
       if (['args', 'money'].includes(owner)) return this.#field(at, second, member, locals);
     }
-    if ((name === '!_' || name === '_?_:_') && testsMoney(first)) this.#handlesNoMoney = true;
+    const hasOtherwise = name === '!_' || (name === '_?_:_' && !isFalse(args[2]));
+    if (hasOtherwise && testsMoney(first)) this.#handlesNoMoney = true;
 
     const [shape] = args.map((argument) => this.#visit(argument, locals));
-    if (name === '_[_]') return typeof shape === 'object' && 'items' in shape ? shape.items : 'any';
+    if (name === '_[_]') return itemOf(shape);
     const isOperator = !/^\w+$/.test(name);
     // In `strings.quote(x)`, the target is a part of the function's name.
     if (isOperator || celEnvironment.funcs.find(`${pathOf(target) ?? ''}.${name}`)) return 'any';

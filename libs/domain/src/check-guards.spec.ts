@@ -4,7 +4,13 @@ import { bundleFaults, reviewBundle, storedBundleFaults } from '#domain';
 import { aBundle, bundleInput, CONNECTOR, REFUND, toolInput } from '../../../test/support/fixtures.js';
 
 const closed = { properties: { force: {} }, additionalProperties: false };
-const PLAIN = toolInput({ arguments: { type: 'object', properties: { order: {}, options: closed } } });
+const properties = {
+  order: {},
+  options: closed,
+  lines: { items: closed },
+  open: { properties: { force: {} } },
+};
+const PLAIN = toolInput({ arguments: { type: 'object', properties } });
 const tools = [
   PLAIN,
   toolInput({ name: 'refund', ...REFUND }),
@@ -26,6 +32,16 @@ it.each([
   ['rules[0].when', 'the argument "froce"', rule('has(args.froce)')],
   ['rules[0].when', 'the argument "froce"', rule('"froce" in args')],
   ['rules[0].when', 'the argument "options.froce"', rule('has(args.options.froce)', ['orders.call'])],
+  ['rules[0].when', 'the argument "lines[].froce"', rule('args.lines.exists(l, has(l.froce))')],
+  ['rules[0].when', 'the argument "lines[].froce"', rule('has(args.lines[0].froce)')],
+  ['rules[0].when', 'no field "vai"', rule('recipients.filter(r, r.external).exists(r, has(r.vai))')],
+  [
+    'rules[0].when',
+    'mail does not mark a known',
+    rule('has(money.minor) ? money.minor > 1 : false', ['mail']),
+  ],
+  ['rules[0].when', 'pay does not mark recipients', rule(`tool.name == "pay" && ${EXTERNAL}`)],
+  ['rules[0].when', 'no tool "refnud"', rule('tool.name in ["pay", "refnud"]')],
   ['rules[0].when', 'no field "minr"', rule('has(money.minr)')],
   ['rules[0].when', 'always in lower case', rule('recipients.exists(r, r.domain == "Rival.example")')],
   ['rules[0].when', 'always in capitals', rule('money.currency == "aud"')],
@@ -57,6 +73,11 @@ it.each([
   rule(EXTERNAL),
   rule('has(args.options.force)', ['orders.call', 'mail']),
   rule('!has(money.minor) || money.minor > 1', ['refund', 'pay']),
+  rule('has(money.minor) ? money.minor > 1 : true', ['refund', 'pay']),
+  rule(`tool.name == "mail" && ${EXTERNAL}`),
+  rule(`tool.name == "pay" || ${EXTERNAL}`),
+  rule('tool.name == task.purpose && args.lines.filter(l, has(l.force)).all(l, l.force)'),
+  rule('recipients.map(r, r.external, {"a": r.via}).exists(r, has(r.a))'),
   limit({}),
   limit({ categories: ['funds'] }),
   method('POST'),
@@ -67,6 +88,7 @@ it.each([
 
 it.each([
   limit({ tools: ['pay'] }),
+  rule('has(args.open.froce)'),
   { ...rule(EXTERNAL), tools: [...tools, toolInput({ name: 'chat', category: 'send' })] },
 ])('one that may not be meant is a warning (%#)', (fields) =>
   expect(reviewBundle(bundleInput({ tools, ...fields }))).toMatchObject([{ isWarning: true }]),

@@ -34,15 +34,30 @@ export function declaredArguments({ arguments: root }: Tool): Set<string> | unde
   return names;
 }
 
-/** Whether a call could have this argument, and these members inside it. Only a plainly closed object rules one out. */
-export function mayHaveArgument(tool: Tool, path: string[]): boolean {
-  if (declaredArguments(tool)?.has(path[0] ?? '') === false) return false;
+/** The step of a path that leads to any item of a list. */
+export const ITEM = '[]';
+
+/**
+ * Whether a call could have this argument, and these members inside it. Only a plainly closed object rules one out.
+ * It is `unlisted` where an object lists other members, and says nothing of the rest.
+ */
+export function presenceOf(tool: Tool, path: string[]): 'possible' | 'unlisted' | 'impossible' {
+  if (declaredArguments(tool)?.has(path[0] ?? '') === false) return 'impossible';
   let schema: Json | undefined = tool.arguments;
-  for (const step of path) {
-    if (!isJsonObject(schema) || !isJsonObject(schema.properties)) return true;
+  for (const [depth, step] of path.entries()) {
+    if (!isJsonObject(schema)) return 'possible';
+    if (step === ITEM) {
+      schema = 'prefixItems' in schema ? undefined : schema.items;
+      continue;
+    }
+    if (!isJsonObject(schema.properties)) return 'possible';
     const member = argumentOf(schema.properties, step);
-    if (member === undefined) return schema.additionalProperties !== false || 'patternProperties' in schema;
+    if (member === undefined) {
+      if (schema.additionalProperties === false && !('patternProperties' in schema)) return 'impossible';
+      const mayListMore = Object.keys(schema).some((key) => [...OPENERS, ...BRANCHES, '$ref'].includes(key));
+      return depth === 0 || mayListMore ? 'possible' : 'unlisted';
+    }
     schema = member;
   }
-  return true;
+  return 'possible';
 }

@@ -1,7 +1,11 @@
 import { NO_RECORD } from '#contracts';
 
-/** What is known of a fact before any call: a `value` has no fields, and anything may lie under `any`. */
-export type Shape = 'value' | 'any' | { items: Shape } | { fields: Map<string, Shape> };
+/**
+ * What is known of a fact before any call: a `value` has no fields, anything may lie under `any`, and the tools'
+ * schemas say what lies under an `argument`, which is a path from `args`.
+ */
+export type Shape =
+  'value' | 'any' | { argument: string[] } | { items: Shape } | { fields: Map<string, Shape> };
 
 const fields = (values: string[], others: Record<string, Shape> = {}): Shape => ({
   fields: new Map([...values.map((name) => [name, 'value'] as const), ...Object.entries(others)]),
@@ -10,7 +14,7 @@ const fields = (values: string[], others: Record<string, Shape> = {}): Shape => 
 /** What `factsOf` gives. A spec keeps the two in step. */
 export const FACT_SHAPES: ReadonlyMap<string, Shape> = new Map(
   Object.entries<Shape>({
-    args: 'any',
+    args: { argument: [] },
     money: fields(['amount', 'currency', 'minor']),
     recipients: { items: fields(['address', 'domain', 'external', 'via']) },
     tool: fields(['name', 'category', 'scope', 'connector']),

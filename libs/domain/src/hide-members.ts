@@ -1,5 +1,5 @@
 import { groupBy } from '#async';
-import type { Effect, Json, JsonObject, Reason, Recipient, Result } from '#contracts';
+import type { Effect, JsonObject, Reason, Recipient, Result } from '#contracts';
 import { mapTexts } from './normalize.js';
 import { domainOf, resourceOfRecipient } from './recipients.js';
 import { toSegment } from './resources.js';
@@ -52,7 +52,7 @@ export function hideMembers(
   if (!label) return { reason, result };
   return {
     reason: { ...reason, message: label(reason.message) },
-    result: result && (mapTexts(result as Json, label, label) as Result),
+    result: result && (mapTexts(result, label, label) as Result),
   };
 }
 

@@ -8,7 +8,12 @@ const repoTool = (cases?: object, more = {}) => ({
   resources: ['repo:{repo}/{branch}', 'issue:{number}'],
   arguments: {
     type: 'object',
-    properties: { repo: {}, branch: text, note: text, number: { type: 'integer' } },
+    properties: {
+      repo: {},
+      branch: text,
+      note: text,
+      number: { anyOf: [{ type: 'integer' }, { type: 'null' }] },
+    },
   },
   normalize: cases && { case: cases },
   ...more,
@@ -26,6 +31,24 @@ describe('a lowered argument', () => {
       resources: ['repo:pröd/Main', 'issue:1'],
     });
     expect(call(['Prod', 'DEV']).fingerprint).toBe(call(['prod', 'dev']).fingerprint);
+  });
+
+  it.each(['SECRET-FILES', '\u017fecret-files', 'secret-\ufb01les'])('has one spelling for %s', (repo) =>
+    expect(call(repo).effect.arguments.repo).toBe('secret-files'),
+  );
+
+  it.each([
+    [{ enum: ['Prod', 'dev'] }, 1],
+    [{ items: { const: 'Prod' } }, 1],
+    [{ pattern: '^[A-Z]+-\\d+$' }, 1],
+    [{ enum: ['Prod', 'prod', 1] }, 0],
+    [{ pattern: '^[A-Z]?[a-z]+$' }, 0],
+    [{ pattern: '^[^A-Z]+$' }, 0],
+  ])('cannot have a schema that needs capitals: %j', (repo, faults) => {
+    const schema = { arguments: { type: 'object', properties: { repo, branch: text, number: text } } };
+    const found = (cases) => findingsIn({ tools: [toolInput(repoTool(cases, schema))] });
+    expect(found(SAID)).toEqual(Array(faults).fill(expect.stringContaining('is always in lower case')));
+    expect(found({ repo: 'keep' })).toEqual([]);
   });
 
   it.each([
@@ -80,6 +103,7 @@ describe('a condition', () => {
     'args.repo in ["dev", "PROD"]',
     '["Prod"].exists(name, args.repo.endsWith(name))',
     'args.repo.matches("^Prod\\\\S")',
+    'args.repo.matches("^[A-Z]+$")',
     '"repo:Prod/main" in resources',
     'resources.exists(r, r.startsWith("repo:Prod"))',
   ])('cannot compare a lowered argument with capitals: %s', (when) =>
@@ -88,6 +112,7 @@ describe('a condition', () => {
 
   it.each([
     'args.branch == "Main" && "repo:a%2Fb/Main" in resources',
+    'args.repo in ["prod", "Prod", "PROD"]',
     'args.repo.upperAscii() == "PROD" && args.repo == "Prod".lowerAscii()',
     'args.repo.matches("(?i)Prod") && args.repo.matches("[A-Za-z]\\\\D\\\\p{Lu}?")',
   ])('can have capitals elsewhere: %s', (when) => expect(findings(when, SAID)).toEqual([]));

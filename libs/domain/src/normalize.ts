@@ -53,12 +53,20 @@ function plainPath(name: string, value: Json): string {
   return segments.join('/');
 }
 
+/** The long s and ligatures like ﬁ are in lower case already, yet many downstreams fold them to plain letters. */
+const OLD_FORMS = /[\u017f\ufb00-\ufb06]/g;
+
 /** Unicode comes first, because NFKC can make a slash, a dot or a capital. */
 export function normalizeText(tool: Tool, submitted: JsonObject): JsonObject {
   const { normalize } = tool;
   if (!normalize) return submitted;
   const inForm = (text: string): string => (normalize.unicode ? text.normalize(normalize.unicode) : text);
-  const inLowerCase = (text: string): string => inForm(inForm(text).toLowerCase());
+  const inLowerCase = (text: string): string =>
+    inForm(
+      inForm(text)
+        .toLowerCase()
+        .replace(OLD_FORMS, (form) => form.normalize('NFKC')),
+    );
   const args = Object.fromEntries(
     Object.entries(submitted).map(([name, value]) => [
       name,

@@ -176,8 +176,8 @@ export function situationOf(bundle: Bundle, given: Given): Situation {
   const world = new Builder(given, now);
 
   world.add({ kind: 'bundle', id: TENANT, body: bundle });
-  for (const [kind, holders] of Object.entries({ users, agents }))
-    for (const [id, holder] of Object.entries(holders)) world.check([kind, id], holder);
+  for (const [id, user] of Object.entries(users)) world.check(['users', id], user);
+  for (const [id, agent] of Object.entries(agents)) world.check(['agents', id], agent);
   world.check(['task'], given.task ?? {});
   for (const [index, each] of delegations.entries()) world.check(['delegations', index], each);
   for (const [id, user] of Object.entries(users)) {

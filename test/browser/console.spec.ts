@@ -256,6 +256,7 @@ describeBrowser('the console', () => {
     await expectUsable(page, 'operations');
 
     await button(page, 'Reconcile').click();
+    await page.getByRole('dialog').getByRole('combobox').selectOption('Took effect');
     await confirm(page, 'Reconcile', { 'How you know': 'The note is on the order' });
     expect((await world.record(lost, 2)).outcome).toMatchObject({
       status: 'succeeded',

@@ -65,13 +65,23 @@ export const button = (within, name) => within.getByRole('button', { name, exact
 export const settled = (page) =>
   eventually(async () => (await page.locator('[aria-disabled]').count()) === 0);
 
+/** The next time that this element gets such an event, every control has to settle afresh. */
+export const unsettleOn = (element, type) =>
+  element.evaluate((target, name) => {
+    const unsettle = () => target.ownerDocument.dispatchEvent(new Event('visibilitychange'));
+    target.addEventListener(name, unsettle, { once: true });
+  }, type);
+
 /** No serious accessibility finding, and nothing that reaches beyond the window's width. */
 export async function expectUsable(page, name) {
   await page.getByText('Loading…').first().waitFor({ state: 'hidden' });
   await settled(page);
   if (process.env.WRIT_SCREENSHOTS)
     await page.screenshot({ path: join(process.env.WRIT_SCREENSHOTS, `${name}.png`), fullPage: true });
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+  const { violations } = await new AxeBuilder({ page })
+    .options({ resultTypes: ['violations'] })
+    .setLegacyMode()
+    .analyze();
   const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
   expect(serious.map(({ id, nodes }) => `${name}: ${id} at ${nodes[0].html}`)).toEqual([]);
   expect(await page.evaluate('document.documentElement.scrollWidth <= innerWidth')).toBe(true);

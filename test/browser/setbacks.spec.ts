@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { note, refund } from '../e2e/support/bundle.js';
 import { World } from '../e2e/support/world.js';
 import { eventually } from '../support/stack.js';
-import { button, confirm, describeBrowser, expectUsable, signedIn } from './page.js';
+import { button, confirm, describeBrowser, expectUsable, signedIn, unsettleOn } from './page.js';
 
 const STAFF = { roles: ['operator', 'admin', 'policy-admin'] };
 const deny = (id) => (bundle) => bundle.rules.push({ id, tools: ['orders.get'], then: 'deny' });
@@ -49,7 +49,7 @@ describeBrowser('a setback in the console', () => {
     expect([(await won.outcome).status, (await lost.outcome).status]).toEqual(['denied', 'succeeded']);
   });
 
-  test("a reconciliation shows the downstream's answer, and one that loses a race outlives its row", async () => {
+  test("a reconciliation shows the downstream's answer and presumes none, and one that loses a race outlives its row", async () => {
     const world = await World.create();
     const task = await world.task();
     world.shop.respond = (_, response) =>
@@ -61,18 +61,26 @@ describeBrowser('a setback in the console', () => {
     const page = await signedIn(world, 'on-call', { ...STAFF, phone: true });
     const rowOf = (name) => page.getByRole('region', { name: 'Unknown outcomes' }).getByRole('row', { name });
     const dialog = page.getByRole('dialog');
+    const [finding, evidence] = [dialog.getByRole('combobox'), dialog.getByLabel('How you know')];
 
     await button(rowOf('note-1'), 'Reconcile').click();
     await dialog.getByText('<b>locked</b>').waitFor();
     await expectUsable(page, 'reconcile-phone');
-    await confirm(page, 'Reconcile', { 'How you know': 'It is on the order' });
-    await page.getByText('Recorded: it took effect').waitFor();
+    await evidence.fill('It is not on the order');
+    await button(dialog, 'Reconcile').click();
+    expect(await finding.evaluate(({ validity }) => validity.valueMissing)).toBe(true);
+    await finding.selectOption('Did not take effect');
+    await confirm(page, 'Reconcile');
+    await page.getByText('Recorded: it did not take effect').waitFor();
 
     await button(rowOf('note-2'), 'Reconcile').click();
     await world.admin.reconcile({ intentId, status: 'failed', evidence: 'It is not there' });
     await page.getByText('Every outcome is known').waitFor();
-    await dialog.getByLabel('How you know').fill('I think so');
-    await button(dialog, 'Reconcile').click();
+    await finding.selectOption('Took effect');
+    await evidence.fill('I think so');
+    // Enter after typing need not wait for the button to settle.
+    await unsettleOn(evidence, 'keydown');
+    await evidence.press('Enter');
     await expectInView(page, dialog.getByText('had already settled this call'));
     expect(await page.getByText('Recorded:').count()).toBe(0);
     await button(dialog, 'Cancel').click();

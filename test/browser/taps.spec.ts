@@ -3,7 +3,7 @@ import { refund } from '../e2e/support/bundle.js';
 import { sql } from '../e2e/support/inside.js';
 import { World } from '../e2e/support/world.js';
 import { eventually } from '../support/stack.js';
-import { button, describeBrowser, expectUsable, settled, signedIn } from './page.js';
+import { button, describeBrowser, expectUsable, settled, signedIn, unsettleOn } from './page.js';
 
 const SETTLING = 1000;
 const cardOf = (page, text) => page.getByRole('article').filter({ hasText: text });
@@ -24,15 +24,26 @@ function changesFrom(page) {
   return sent;
 }
 
-const stopTime = async (page) => page.clock.pauseAt((await page.evaluate('Date.now()')) + 30_000);
+/** Stops the page's clock, so that no control settles and nothing is polled until the test says so. */
+async function stopTime(page) {
+  // This is refused if the moment has passed.
+  await eventually(async () => page.clock.pauseAt((await page.evaluate('Date.now()')) + 1000));
+}
 
-/** While time stands still: makes the page read everything again, until the check holds. */
-async function reread(page, check) {
-  await page.evaluate("for (const type of ['offline', 'online']) dispatchEvent(new Event(type))");
-  await eventually(async () => {
-    await page.clock.runFor(1);
-    return check();
-  });
+/** Makes the page read everything again while time stands still, until the check holds and no read is left to cut off. */
+function rereader(page) {
+  const open = new Set();
+  page.on('request', (request) => open.add(request));
+  for (const end of ['requestfinished', 'requestfailed']) page.on(end, (request) => open.delete(request));
+  return async (check) => {
+    await eventually(async () => {
+      await page.clock.runFor(1);
+      if (await check()) return true;
+      await page.evaluate("for (const type of ['offline', 'online']) dispatchEvent(new Event(type))");
+      return false;
+    });
+    await eventually(() => open.size === 0);
+  };
 }
 
 describeBrowser('a tap in the console', () => {
@@ -72,7 +83,11 @@ describeBrowser('a tap in the console', () => {
     expect(Math.abs((await placeOfLast()) - before)).toBeLessThan(150);
     await expectUsable(page, 'finished-phone');
 
-    await button(page, 'Clear the finished ones').click();
+    // An ordinary click counts, though the page changes after Playwright's checks, and again during the press.
+    const clear = button(page, 'Clear the finished ones');
+    await unsettleOn(clear, 'pointermove');
+    await unsettleOn(clear, 'pointerdown');
+    await clear.click();
     await eventually(async () => (await page.getByRole('article').count()) === 1);
     await large.reject();
     await Promise.all([cancelled, elsewhere, revoked, large].map(({ outcome }) => outcome));
@@ -105,29 +120,33 @@ describeBrowser('a tap in the console', () => {
     const page = await signedIn(world, 'rep', { clock: true });
     await page.getByText('Nothing is waiting for you').waitFor();
     const sent = changesFrom(page);
+    const reread = rereader(page);
     await stopTime(page);
 
     const [small, large] = [await world.propose(task, refund('5')), await world.propose(task, refund('950'))];
     const approve = button(cardOf(page, 'AUD 5.00'), 'Approve');
     const reject = button(cardOf(page, 'AUD 950.00'), 'Reject');
-    await reread(page, () => reject.isVisible());
+    await reread(() => reject.isVisible());
     await approve.focus();
     await tap(page, approve);
-    await page.keyboard.press('Enter');
-    await page.keyboard.press('Space');
+    await approve.press('Enter');
+    await approve.press('Space');
 
     // A press that began too early stays too early.
     await page.mouse.down();
+    await approve.focus();
+    await page.keyboard.down('Space');
     await page.clock.runFor(SETTLING);
+    await page.keyboard.up('Space');
     await page.mouse.up();
 
     const banner = page.getByText('Writ cannot be reached');
     await page.context().setOffline(true);
-    await reread(page, () => banner.isVisible());
+    await reread(() => banner.isVisible());
     await approve.focus();
     await tap(page, approve);
     await page.context().setOffline(false);
-    await reread(page, () => banner.isHidden());
+    await reread(() => banner.isHidden());
     await tap(page, approve);
 
     // The second half of a double click lands on what the dialog covered.
@@ -142,7 +161,7 @@ describeBrowser('a tap in the console', () => {
     await page.clock.runFor(SETTLING);
     await reject.scrollIntoViewIfNeeded();
     await tap(page, reject);
-    await reread(page, () => page.getByText('Rejected by you.').isVisible());
+    await reread(() => page.getByText('Rejected by you.').isVisible());
     expect(sent).toEqual([`/v1/approvals/${large.id}/reject`]);
     await small.reject();
     await Promise.all([small.outcome, large.outcome]);

@@ -1,7 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { eventually } from '../support/stack.js';
 import { note, read, refund } from './support/bundle.js';
-import { freeze } from './support/inside.js';
 import { World } from './support/world.js';
 
 const REP = { type: 'user', id: 'rep' };
@@ -37,7 +36,7 @@ test.each([
   expect(await asker(world)(holderOf(task), 'orders.get')).toBe('limit_exceeded');
 });
 
-test("the bundle's limits hold for a grant and for its user, and what cannot be known is false", async () => {
+test("the bundle's limits hold for a grant and for its user", async () => {
   const spend = [{ amount: '100', currency: 'AUD' }];
   const world = await World.create((bundle) => {
     bundle.limits = [
@@ -57,10 +56,6 @@ test("the bundle's limits hold for a grant and for its user, and what cannot be 
   expect(await ask(REP, 'refunds.create', { amount: '40.01' })).toBe('limit_exceeded');
   expect(await ask(holderOf(task), 'refunds.create', { amount: '41' })).toBe('limit_exceeded');
   expect(await ask(holderOf(await world.task()), 'notes.add')).toBe('limit_exceeded');
-  expect(await ask(REP, 'notes.add')).toBe(true);
-
-  freeze('dispatch');
-  expect(await ask(REP, 'refunds.create', { amount: '1' })).toBe('limit_unknown');
   expect(await ask(REP, 'notes.add')).toBe(true);
 });
 

@@ -5,7 +5,8 @@ import { Choice, Field, type Answers } from '../parts/fields.js';
 import { tell } from '../parts/notices.js';
 import { Code, Text } from '../parts/text.js';
 
-const FINDINGS = { succeeded: 'Took effect', failed: 'Did not take effect' };
+/** The answer is final, so none is chosen in advance. */
+const FINDINGS = { '': 'Choose…', succeeded: 'Took effect', failed: 'Did not take effect' };
 
 function Answer({ result }: Pick<IntentItem, 'result'>) {
   if (!result) return null;
@@ -50,7 +51,7 @@ export function Reconcile({ intentId, requestId, tool = 'the call', reason, resu
       <Answer result={result} />
       <p>Look in the downstream system first. Your word is final.</p>
       <div className="row">
-        <Choice label="The call" name="status" options={FINDINGS} />
+        <Choice label="The call" name="status" options={FINDINGS} required />
       </div>
       <Field label="How you know" name="evidence" required />
     </Ask>

@@ -21,15 +21,17 @@ export const Choice = ({
   name,
   options,
   chosen,
+  required,
 }: {
   label: string;
   name: string;
   options: Record<string, string>;
   chosen?: string | undefined;
+  required?: boolean;
 }) => (
   <label>
     {label}
-    <select name={name} defaultValue={chosen}>
+    <select name={name} defaultValue={chosen} required={required}>
       {Object.entries(options).map(([value, text]) => (
         <option key={value} value={value}>
           {text}

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef, useSyncExternalStore, type ReactNode } from 'react';
 import { useChange } from '../api.js';
 import { Failure } from './states.js';
-import { unsettleAll } from './steadiness.js';
+import { steady, unsettleAll } from './steadiness.js';
 import { Text } from './text.js';
 
 /** What an action is about. Two items may have the same title. */
@@ -50,7 +50,7 @@ export function Notices() {
             <strong>
               <Text>{notice.title}</Text>
             </strong>
-            <button type="button" onClick={() => publish(others(notice))}>
+            <button ref={steady} type="button" onClick={() => publish(others(notice))}>
               Dismiss
             </button>
           </div>

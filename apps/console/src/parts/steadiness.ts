@@ -5,31 +5,42 @@ const SETTLING = 700;
 const SUBJECT = 'dialog, article, tr, [role=group]';
 
 interface Place {
-  onScreen: string;
-  inContent: string;
+  onScreen: number[];
+  inContent: number[];
   contentHeight: number;
 }
 
 interface Watch {
   place: Place;
   timer?: ReturnType<typeof setTimeout>;
-  /** The latest press began before it had settled, however late it ends. */
-  isPressedEarly?: boolean;
+  /** It was settling when the latest tap began. */
+  wasSettling?: boolean;
 }
 
 const watches = new Map<Element, Watch>();
+/** The control on which the latest tap began. */
+let pressed: Element | null = null;
+/** The form that the person has filled in since their last click. */
+let edited: Element | null = null;
 
 function placeOf(control: Element): Place {
   const { x, y, width, height } = control.getBoundingClientRect();
   const { scrollLeft, scrollTop, scrollHeight } = control.closest('dialog') ?? document.documentElement;
-  const box = (left: number, top: number): string => [left, top, width, height].map(Math.round).join();
-  return { onScreen: box(x, y), inContent: box(x + scrollLeft, y + scrollTop), contentHeight: scrollHeight };
+  return {
+    onScreen: [x, y, width, height],
+    inContent: [x + scrollLeft, y + scrollTop, width, height],
+    contentHeight: scrollHeight,
+  };
 }
+
+/** Scrolling leaves errors of a fraction of a pixel. */
+const differ = (from: number[], to: number[]): boolean =>
+  to.some((value, index) => Math.abs(value - (from[index] ?? Infinity)) >= 1);
 
 /** A person's own scrolling changes only the place on the screen. A page that shrinks can scroll by itself. */
 const hasMoved = (from: Place, to: Place): boolean =>
-  from.onScreen !== to.onScreen &&
-  (from.inContent !== to.inContent || from.contentHeight !== to.contentHeight);
+  differ(from.onScreen, to.onScreen) &&
+  (differ(from.inContent, to.inContent) || from.contentHeight !== to.contentHeight);
 
 const isSettling = (control: Element): boolean => control.ariaDisabled === 'true';
 
@@ -61,32 +72,40 @@ function review(changes: MutationRecord[] = []): void {
   }
 }
 
-const controlAt = ({ target }: Event): Element | null =>
-  target instanceof Element ? target.closest('button') : null;
+const around = ({ target }: Event, selector: string): Element | null =>
+  target instanceof Element ? target.closest(selector) : null;
 
 function notePress(event: Event): void {
-  const control = controlAt(event);
-  const watch = control && watches.get(control);
-  if (watch) watch.isPressedEarly = isSettling(control);
+  review();
+  pressed = around(event, 'button');
+  for (const [control, watch] of watches) watch.wasSettling = isSettling(control);
 }
 
-/** Enter in a form's field also arrives here, as a click of the form's button. */
-function screenClick(event: Event): void {
-  const control = controlAt(event);
+/** A tap is judged by when it began, however late it ends. */
+const isEarlyTap = (control: Element, { wasSettling = false }: Watch): boolean =>
+  wasSettling || (isSettling(control) && control !== pressed);
+
+/** Someone who has just filled a form in has seen it. */
+const isEarlyKey = (control: Element): boolean => isSettling(control) && !edited?.contains(control);
+
+/** A key arrives here too, as a click with no count. So does Enter in a field, as a click of its form's button. */
+function screenClick(event: MouseEvent): void {
+  const control = around(event, 'button');
   const watch = control && watches.get(control);
   if (!watch) return;
   review();
-  if (isSettling(control) || watch.isPressedEarly) {
+  if (event.detail > 0 ? isEarlyTap(control, watch) : isEarlyKey(control)) {
     event.preventDefault();
     event.stopPropagation();
   }
-  watch.isPressedEarly = false;
+  edited = null;
 }
 
+/** A key that is held down would otherwise act on whatever settles under it. Space acts when it is let go. */
 function screenKey(event: KeyboardEvent): void {
-  // A key that is held down would otherwise act on whatever settles under it.
-  if (!event.repeat) notePress(event);
-  else if (event.key === 'Enter') event.preventDefault();
+  const control = around(event, 'button');
+  if (event.key === 'Enter' && event.repeat) event.preventDefault();
+  if (event.key === ' ' && control && (event.repeat || isEarlyKey(control))) event.preventDefault();
 }
 
 /** Starts watching the page for whatever can move a control. Call it once. */
@@ -102,13 +121,14 @@ export function watchPage(): void {
   addEventListener('resize', () => review());
   document.addEventListener('visibilitychange', unsettleAll);
   addEventListener('pointerdown', notePress, true);
+  addEventListener('input', (event) => (edited = around(event, 'form')), true);
   addEventListener('keydown', screenKey, true);
   addEventListener('click', screenClick, true);
 }
 
 /** The `ref` of every button that acts. It takes no tap or key until it has stood still for a moment. */
 export function steady(control: HTMLButtonElement): () => void {
-  const watch: Watch = { place: { onScreen: '', inContent: '', contentHeight: 0 } };
+  const watch: Watch = { place: { onScreen: [], inContent: [], contentHeight: 0 } };
   watches.set(control, watch);
   unsettle(control, watch);
   return () => {

@@ -52,6 +52,7 @@ test('a stored secret anywhere in an intent is denied and alerted, and reaches n
     ...intents.map((intent) => workload.send(intent)),
     workload.send(workload.sign(note(), { id: secret })),
     world.send(task, refund('5', { text: secret })),
+    world.send(task, workload.sign(note(), { id: `bus-${secret}` })),
   ];
   const denials = await Promise.all(sent.map((reply) => world.expectDenied(reply, LEAK)));
   await eventually(() => alerts.length === sent.length);
@@ -60,6 +61,8 @@ test('a stored secret anywhere in an intent is denied and alerted, and reaches n
     expect(reason).toMatchObject({ code: LEAK, message: expect.stringContaining('the secret other') });
   }
   expect(await world.rep.approvals().all()).toEqual([]);
+  const signedAgain = workload.sign(note(), { id: `bus-${secret}` });
+  expect(await world.send(task, signedAgain)).toMatchObject({ intentId: denials.at(-1).intentId });
 
   const client = await mcpClient(world, { task });
   const result = await client.callTool({
@@ -108,12 +111,13 @@ test('a secret that is set while a call waits stops that call, and one that is r
   expect(await task.workload.send(note(value))).toMatchObject({ status: 'succeeded' });
 });
 
-test("a connected account's tokens are denied before a person is asked", async () => {
+test("an OAuth client's secret and a connected account's tokens are denied before a person is asked", async () => {
   const world = await World.create();
   const server = await newAuthorizationServer(world.url);
   await useOAuth(world, server, { kind: 'connection' });
-  await connectAccount(world.rep, server, 'rep-at-shop');
   const { workload } = await world.task();
+  await world.expectDenied(workload.send(refund('5', { text: server.secret })), LEAK);
+  await connectAccount(world.rep, server, 'rep-at-shop');
   expect(server.tokens()).toHaveLength(2);
   for (const token of server.tokens())
     await world.expectDenied(workload.send(refund('5', { text: token })), LEAK);

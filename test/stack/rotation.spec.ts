@@ -175,6 +175,17 @@ test('a retired key verifies what came before, and nothing that is signed with i
   };
   await expect(headedBy({})).rejects.toThrow('retired');
   expect((await headedBy({ at: decision.at })).faults[0].message).toContain('retired');
+
+  const fresh = await world.propose(task, refund('6'));
+  const genuine = await eventually(() => held.find((each) => each.includes(fresh.intentId)) ?? false);
+  const parcel = JSON.parse(genuine);
+  parcel.dossier.summaries = parcel.dossier.summaries.map((each) =>
+    old.policy.sign(JSON.parse(each.payload)),
+  );
+  const forged = { topic: 'writ.internal.held', value: JSON.stringify(parcel) };
+  expect((await refuse(forged)).message).toContain('retired');
+  await fresh.reject();
+  await fresh.outcome;
 });
 
 test.each([

@@ -54,15 +54,20 @@ export class AuthorityLog {
     const { tenant, version } = change;
     const entity = `${tenant}/${change.kind}/${encodeURIComponent(change.id)}`;
     const { payload, signature } = this.signer.sign({ ...change, at: toTime(Date.now()) });
+    // No recovery reads old prints, and each refresh of a token leaves some.
+    const keptFor = change.kind === 'prints' ? 10 * MINUTE : LIMITS.retention;
     await tx.query(
       `WITH superseded AS (
          UPDATE ${this.database.schema}.authority_keys SET tombstone_at = least(tombstone_at, now() + $5 * interval '1 ms')
          WHERE entity = $1 AND version = $2 - 1
        )
        INSERT INTO ${this.database.schema}.authority_keys VALUES ($1, $2, $3, $4, $6) ON CONFLICT DO NOTHING`,
-      [entity, version, tenant, change.forgetAt ?? null, LIMITS.retention, digestBytes(payload)],
+      [entity, version, tenant, change.forgetAt ?? null, keptFor, digestBytes(payload)],
     );
     tx.emit({ ...this.#placeOf(tenant), key: keyOf(entity, version), value: payload, signature });
+    // Not left to the table alone, which a restore can make forget a record. Prints must not outlast their withdrawal.
+    if (change.kind === 'prints' && version > 1)
+      tx.emit({ ...this.#placeOf(tenant), key: keyOf(entity, version - 1), value: null });
     tx.acknowledged.add(this.view.topic);
   }
 

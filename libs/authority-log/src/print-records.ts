@@ -16,6 +16,9 @@ export function readPrints({ value, signature, at }: BusRecord, keyring: Keyring
   return validate(PrintRecord, parseOwnJson(decodeText(value)));
 }
 
+const isForgotten = ({ forgetAt }: PrintRecord, now: number): boolean =>
+  forgetAt !== undefined && Date.parse(forgetAt) <= now;
+
 /** The latest version of each print record, by tenant. */
 export class PrintRecords {
   readonly #tenants = new Map<string, Map<string, PrintRecord>>();
@@ -39,16 +42,18 @@ export class PrintRecords {
   }
 
   apply(record: PrintRecord): void {
-    const { tenant, id, version } = record;
-    if (version <= this.versionOf(tenant, id)) return;
-    this.#tenants.set(tenant, (this.#tenants.get(tenant) ?? new Map<string, PrintRecord>()).set(id, record));
+    const { tenant, id, version, at } = record;
+    const records = this.#tenants.get(tenant) ?? new Map<string, PrintRecord>();
+    const known = records.get(id);
+    // A restore can bring a value back. A writer that has forgotten its withdrawal counts from 1 again.
+    if (known && version <= known.version && !isForgotten(known, Date.parse(at))) return;
+    this.#tenants.set(tenant, records.set(id, record));
     this.#live.delete(tenant);
   }
 
   forget(now: number): void {
     for (const records of this.#tenants.values()) {
-      for (const { id, forgetAt } of records.values())
-        if (forgetAt !== undefined && Date.parse(forgetAt) <= now) records.delete(id);
+      for (const record of records.values()) if (isForgotten(record, now)) records.delete(record.id);
     }
   }
 }

@@ -6,6 +6,7 @@ import {
   LIMITS,
   parseCall,
   TOPIC_TABLE,
+  withheldId,
   type PendingReply,
   type Reply,
   type Signed,
@@ -66,6 +67,9 @@ export class BusChannel implements Channel {
     assertReadable(intent);
     const { requestId } = intent;
     const answers = on(this.answers, addressOf(intent), { signal, close: ['close'] });
+    const standIn = addressOf({ ...intent, requestId: withheldId(intent) });
+    const forward = (answer: Answer): void => void this.answers.emit(addressOf(intent), answer);
+    this.answers.on(standIn, forward);
     try {
       const isPassing = (error: unknown): boolean => !(error instanceof NotPermitted) && !this.#closed;
       await retry(() => this.publish(intent), { requestId, retries: DEFAULT_RETRIES, signal, isPassing });
@@ -75,6 +79,7 @@ export class BusChannel implements Channel {
       }
       throw new NoOutcome(requestId, 'the channel was closed');
     } finally {
+      this.answers.off(standIn, forward);
       await answers.return?.();
     }
   }

@@ -116,6 +116,10 @@ export const PrintRecord = z.object({
 });
 export type PrintRecord = z.infer<typeof PrintRecord>;
 
+/** Stands for a request id that holds a credential. The sender knows its reply by it, and nobody can test a guess against it. */
+export const withheldId = ({ signature }: { signature: string }): string =>
+  `[withheld ${signature.slice(-16)}]`;
+
 /** The agent is not told which credential it holds. The alert says so. */
 export interface Leak {
   reason: Reason;

@@ -103,7 +103,7 @@ export class Stage {
       // A service that has kept a dossier across a rotation answers for its older documents, by signing the record.
       if (value && signature !== undefined) this.keyring.signerOf(value, signature);
       else
-        for (const { signed } of parcel.dossier.entries)
+        for (const { signed } of [...parcel.dossier.entries, ...parcel.dossier.summaries])
           this.keyring.requireInTime(signed.payload, signed.signature, at);
       const fits = expect(parcel);
       if (fits !== true) throw new InvalidInput(fits);

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Batcher, groupBy } from '#async';
 import { AuthorityLog, AuthorityView } from '#authority-log';
-import { LIMITS, MINUTE, PRINT_READERS, SECOND, toTime, type PrintRecord } from '#contracts';
+import { HOUR, MINUTE, PRINT_READERS, SECOND, toTime, type PrintRecord } from '#contracts';
 import { Keyring, sealToWorkload, Secret } from '#crypto';
 import { Database } from '#database';
 import { Lifecycle, Log } from '#service';
@@ -9,6 +9,8 @@ import { StoredCredentials } from './stored-credentials.js';
 
 const FULL_PASS = 10 * MINUTE;
 const BATCH = 100;
+/** How long a withdrawal outlives late duplicates of its prints. One that comes even later is withdrawn by a full pass. */
+const WITHDRAWAL_LIFE = HOUR;
 
 type Change = Omit<PrintRecord, 'at'>;
 
@@ -109,7 +111,7 @@ export class PrintPublisher {
         changes.push({ ...next(source, kid), sealed });
       }
     }
-    const forgetAt = toTime(Date.now() + LIMITS.retention);
+    const forgetAt = toTime(Date.now() + WITHDRAWAL_LIFE);
     for (const { source, reader } of needless) changes.push({ ...next(source, reader), forgetAt });
 
     for (let start = 0; start < changes.length; start += BATCH) {

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { AuthorityView, LeakScreen } from '#authority-log';
-import { InvalidInput, JsonObject, leakOf, type IntentRequest, type Leak } from '#contracts';
+import { InvalidInput, JsonObject, leakOf, withheldId, type IntentRequest, type Leak } from '#contracts';
 import { digestBytes } from '#crypto';
 import { Database, readContent } from '#database';
 import type { Detector } from '#egress';
@@ -48,7 +48,7 @@ async function withheld(proposal: Proposal, leak: Leak, detector: Detector): Pro
   const unless = async (text: string, standIn: string): Promise<string> =>
     (await detector.find(Buffer.from(text))) === undefined ? text : standIn;
   const salt = randomBytes(16).toString('base64url');
-  const requestId = await unless(proposal.requestId, WITHHELD);
+  const requestId = await unless(proposal.requestId, withheldId(signed));
   const tool = proposal.tool && (await unless(proposal.tool, WITHHELD));
   return {
     ...proposal,

@@ -84,6 +84,15 @@ const STORED = {
     };
   },
 
+  async 'secrets that have no prints'({ task, issuer }) {
+    const { workload } = await task();
+    return async () => {
+      // A preview never reaches credentials, so only the prints can deny it.
+      for (const secret of [SECRET, issuer.secret, issuer.tokens().at(-1)])
+        expect((await workload.preview(note(secret))).reason.code).toBe('credential_in_content');
+    };
+  },
+
   async 'a revoked task'({ task, rep, received }) {
     const { workload, grant } = await task();
     await rep.revoke({ kind: 'task', id: grant.task, reason: 'Done' });

@@ -75,10 +75,11 @@ export class Spending {
     });
   }
 
-  #hear({ value, signature }: BusRecord): void {
+  #hear({ value, signature, at }: BusRecord): void {
     try {
       if (!value || this.keyring.signerOf(value, signature) !== 'dispatch')
         throw new InvalidInput('only dispatch says what a budget has used');
+      this.keyring.requireInTime(value, signature, at);
       const { inquiry, used } = validate(Balances, parseOwnJson(decodeText(value)));
       this.#waiting.get(inquiry)?.(used);
     } catch (error) {

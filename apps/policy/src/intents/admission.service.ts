@@ -198,7 +198,7 @@ export class AdmissionService {
   }
 
   #repeat(
-    { grant, request, signed }: Proposal,
+    { grant, request, requestId, signed }: Proposal,
     first: IntentRow,
     situation: Situation,
     { tx, ids, exposures, door }: Batch,
@@ -208,7 +208,7 @@ export class AdmissionService {
       !(request instanceof InvalidInput) &&
       mayRead(assess({ ...request.data, fingerprint: undefined }, situation), first);
     if (withResult) exposures.mark(grant.task, first.resultExposure);
-    const answer = answerTo(grant.id, first, { withResult });
+    const answer = { ...answerTo(grant.id, first, { withResult }), requestId };
     if (door === 'http') return answer;
 
     tx.emit(...this.announce.reply(first, answer, digestBytes(signed.signature).slice(-16)));

@@ -191,7 +191,7 @@ class Reading {
     const setting = { redacted: this.head.redacted, now: this.trust.now ?? Date.now() };
     const coverage = orInvalid(() => {
       this.#census.takeSealed(entry, leaf);
-      requireBefore(this.#retiredAt, entry);
+      requireBefore(this.#retiredAt, entry, this.keyring);
       return checkEntry(entry, leaf, this.keyring, setting);
     });
     if (coverage instanceof InvalidInput)

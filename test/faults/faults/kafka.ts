@@ -101,8 +101,7 @@ export function firstAuthorityRecords(deployment) {
     const records = [];
     await consumer.subscribe({ topics: [AUTHORITY], fromBeginning: true });
     const eachMessage = async ({ partition, message: { key, value, headers, offset } }) => {
-      if (value.length > 0 && JSON.parse(value).version === 1)
-        records.push({ partition, key, value, headers });
+      if (value?.length && JSON.parse(value).version === 1) records.push({ partition, key, value, headers });
       if (Number(offset) >= unread.get(partition)) unread.delete(partition);
     };
     await consumer.run({ autoCommit: false, eachMessage });

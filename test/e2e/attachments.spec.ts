@@ -102,7 +102,8 @@ test('an upload is checked, counted and recorded, and serves only its own task',
     const changes = await world.admin
       .changes({ kind: 'content', by: 'assistant', id: task.grant.task })
       .all();
-    expect(changes).toMatchObject([{ action: 'uploaded', by: 'assistant', after: { size: 7 } }]);
+    expect(changes).toMatchObject([{ action: 'uploaded', by: 'assistant', after: { grant: task.grant.id } }]);
+    expect(changes[0].after).not.toHaveProperty('size');
   });
 
   // As if it had uploaded all but ten bytes of its quota.

@@ -61,7 +61,7 @@ export type DataClass = z.infer<typeof DataClass>;
 export const Decision = document('decision', {
   ...ruling,
   intentDigest: Digest,
-  /** Random. It salts this document's own digest, and those shown of the intent, its attachments and its result. */
+  /** Random. It salts this document's own digest, and those shown of the intent and its result. */
   salt: z.string().optional(),
   requestId: z.string(),
   tenant: Slug,

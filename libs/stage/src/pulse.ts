@@ -34,10 +34,10 @@ export class Pulse {
     this.#table = `${database.schema}.pulse`;
     lifecycle.beforeStart(async () => {
       await persist(() => this.#load(), log.retrying);
-      if (WRIT_RECOVER_FROM === undefined) await this.#check();
+      if (WRIT_RECOVER_FROM === undefined) await this.check();
     });
-    lifecycle.readyWhen(() => this.#check());
-    lifecycle.every(SECOND, () => (this.#hasWorked ? this.#beat() : this.#check()));
+    lifecycle.readyWhen(() => this.check());
+    lifecycle.every(SECOND, () => (this.#hasWorked ? this.#beat() : this.check()));
     lifecycle.drainWith(async () => this.#hasWorked && this.#beat());
     lifecycle.afterRecovery(() =>
       database.query(`UPDATE ${this.#table} SET count = greatest(count, $1)`, [this.seen]),
@@ -53,6 +53,11 @@ export class Pulse {
     if (this.#hasGoneBack) throw new Problem('unavailable', GONE_BACK);
   }
 
+  /** Like `refuseIfGoneBack`, but asks the database now. */
+  async check(): Promise<void> {
+    await this.#count(`SELECT count FROM ${this.#table} WHERE count >= $1`);
+  }
+
   #load(): Promise<void> {
     return this.bus.read(this.#topic, 0, (records) => {
       for (const { value } of records) {
@@ -61,10 +66,6 @@ export class Pulse {
       }
       return Promise.resolve();
     });
-  }
-
-  async #check(): Promise<void> {
-    await this.#count(`SELECT count FROM ${this.#table} WHERE count >= $1`);
   }
 
   async #beat(): Promise<void> {

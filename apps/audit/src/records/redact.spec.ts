@@ -1,5 +1,6 @@
 import { expect, it } from '@jest/globals';
 import { AuditRecord } from '#contracts';
+import { digestBytes } from '#crypto';
 import { adding, aDossier, REFUND } from '../../../../test/support/fixtures.js';
 import { correlate } from './correlate.js';
 import { redact } from './redact.js';
@@ -11,6 +12,7 @@ it('takes argument values out of the whole record, and leaves their names and th
     title: 'A refund of AUD 731.25',
     amount: held.effect.money,
     arguments: [{ name: 'amount', value: '"731.25"' }],
+    attachments: [{ digest: digestBytes('yes'), size: 3, name: 'yes.txt', mediaType: 'text/yes' }],
   };
   const { intent, decision, entries } = adding(held, 'approval', { display });
   const record = correlate(
@@ -23,5 +25,7 @@ it('takes argument values out of the whole record, and leaves their names and th
   expect(JSON.stringify(redacted)).not.toContain('731.25');
   expect(redacted).toMatchObject({ redacted: true, resources: ['order:o-1'], fingerprint: held.fingerprint });
   expect(Object.keys(redacted.arguments ?? {})).toEqual(['order', 'amount', 'currency']);
+  expect(redacted.approval?.display.attachments).toBeUndefined();
+  expect(record.approval?.display.attachments).toHaveLength(1);
   expect(record.arguments?.amount).toBe('731.25');
 });

@@ -1,5 +1,4 @@
 import type { AuditRecord, RecordDetails } from '#contracts';
-import { salted } from '#crypto';
 
 const REDACTED = '[redacted]';
 
@@ -18,11 +17,8 @@ export function redact(record: AuditRecord): AuditRecord {
         ...approval.display,
         title: REDACTED,
         amount: undefined,
-        attachments: approval.display.attachments?.map((attachment) => ({
-          ...attachment,
-          name: REDACTED,
-          digest: salted(record.salts?.result, attachment.digest),
-        })),
+        // Whole, because a size tells one short answer from another, and the agent chose the name and the media type.
+        attachments: undefined,
         resourceVersion: undefined,
         unverified: undefined,
         arguments: approval.display.arguments.map(({ name }) => ({ name, value: REDACTED })),

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { parseOwnJson, Retention, SECOND, type Erasure, type ErasureRequest } from '#contracts';
 import { Database, isDatabaseOutage, type Transaction } from '#database';
 import { Events, Lifecycle, Log, type Person } from '#service';
+import { Pulse } from '#stage';
 import { eraseDue } from './erase-due.js';
 import { retentionsOf } from './keep.js';
 
@@ -40,6 +41,7 @@ export class RetentionService {
     private readonly database: Database,
     private readonly events: Events,
     private readonly log: Log,
+    private readonly pulse: Pulse,
     lifecycle: Lifecycle,
   ) {
     lifecycle.every(10 * SECOND, () => this.#eraseForAll());
@@ -64,7 +66,7 @@ export class RetentionService {
   }
 
   erase({ tenant, user }: Person, { principal }: ErasureRequest): Promise<Erasure> {
-    return this.database.transaction((tx) => this.#erase(tx, tenant, user, principal));
+    return this.#erase(tenant, user, principal);
   }
 
   /** A batch for each tenant in turn, so that none holds up another. Returns whether there may be more. */
@@ -72,7 +74,7 @@ export class RetentionService {
     let more = false;
     for (const { tenant } of await this.database.query<{ tenant: string }>(WITH_DUE)) {
       try {
-        more = (await this.database.transaction((tx) => this.#erase(tx, tenant))).more || more;
+        more = (await this.#erase(tenant)).more || more;
       } catch (error) {
         if (isDatabaseOutage(error)) throw error;
         this.log.error('values cannot be erased', error, { tenant });
@@ -82,20 +84,24 @@ export class RetentionService {
   }
 
   /** @param admin left out, it is the timer, which leaves no entry in the trail when it erases nothing */
-  async #erase(tx: Transaction, tenant: string, admin?: string, principal?: string): Promise<Erasure> {
-    const { erased, more, notice } = await eraseDue(tx, tenant, principal);
-    if (notice.intents.length + notice.plans.length > 0)
-      tx.emit(this.events.notice('erased', tenant, notice));
-    if (admin !== undefined || erased > 0) {
-      const change = {
-        tenant,
-        kind: 'retention',
-        id: tenant,
-        action: 'erased',
-        after: { principal, erased },
-      };
-      tx.emit(this.events.change({ ...change, by: admin ?? 'writ' }));
-    }
-    return { erased, more };
+  async #erase(tenant: string, admin?: string, principal?: string): Promise<Erasure> {
+    // A database that has gone back may have lost a longer retention.
+    await this.pulse.check();
+    return this.database.transaction(async (tx) => {
+      const { erased, more, notice } = await eraseDue(tx, tenant, principal);
+      if (notice.intents.length + notice.plans.length > 0)
+        tx.emit(this.events.notice('erased', tenant, notice));
+      if (admin !== undefined || erased > 0) {
+        const change = {
+          tenant,
+          kind: 'retention',
+          id: tenant,
+          action: 'erased',
+          after: { principal, erased },
+        };
+        tx.emit(this.events.change({ ...change, by: admin ?? 'writ' }));
+      }
+      return { erased, more };
+    });
   }
 }

@@ -39,8 +39,8 @@ export class ContentsService {
     const { tenant, task, actor: by } = grant;
     await this.database.transaction(async (tx) => {
       if (!(await storeContent(tx, { tenant, task, digest, bytes, keepUntil }))) return;
-      const after = { task, grant: grant.id, size, keepUntil };
-      // Not by its digest, which would let any auditor confirm a guess at the bytes, for good.
+      const after = { task, grant: grant.id, keepUntil };
+      // Without its digest or size, which would let any auditor confirm a guess at the bytes, for good.
       tx.emit(this.events.change({ tenant, by, kind: 'content', id: task, action: 'uploaded', after }));
     });
     return { digest, size, keepUntil };

@@ -138,6 +138,7 @@ test('a withdrawal stops a call that the consent has answered, and only its give
   await eventually(async () => {
     const changes = await world.admin.changes({ kind: 'consent', id }).all();
     expect(changes.map(({ action }) => action)).toEqual(['withdrawn', 'given']);
+    expect(changes[0].before.spent).toEqual({ calls: 1 });
   });
 });
 

@@ -123,7 +123,8 @@ export class ConsentsService {
         const at = toTime(await tx.now());
         row.withdrawal = { id: randomUUID(), kind: 'consent', target: id, reason, by, at, lifted: false };
         await tx.writeAll(ConsentRow, [row], 'replace');
-        const before = { ...row.body, spent: row.spent };
+        // Every auditor reads the trail, for good, and the money spent may be one call's amount.
+        const before = { ...row.body, spent: { calls: row.spent.calls } };
         const after = row.withdrawal;
         tx.emit(this.events.change({ tenant, by, kind: 'consent', id, action: 'withdrawn', before, after }));
       }

@@ -127,7 +127,7 @@ test('an echoed secret is in no log, topic, table or reply, at debug level', asy
   for (const status of [500, 401, 200]) {
     world.shop.respond = ({ headers }, response) =>
       json(response, { id: world.secret, headers }, status, { 'x-echo': headers.authorization });
-    replies.push(await world.send(task, note()));
+    replies.push(await world.send(task, note(`Answered ${status}`)));
   }
   const records = await Promise.all(replies.map((reply) => world.record(reply)));
   const { intentId } = replies[2];

@@ -20,6 +20,7 @@ test('a consent or a plan for a funds tool needs a limit on money, or on calls i
   for (const [tool, limits, step] of [
     ['refunds.create', undefined, 'limits.spend'],
     ['refunds.create', { calls: 1 }, 'limits.spend'],
+    ['refunds.create', { spend: [] }, 'limits.spend'],
     ['returns.create', undefined, 'limits.calls'],
     ['returns.create', { each }, 'limits.calls'],
   ])

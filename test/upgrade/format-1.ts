@@ -21,8 +21,12 @@ const tool = (name, category, method, path, more = {}) => ({
   ...more,
 });
 
+/** How many requests may wait for one approver. */
+export const QUEUE = 8;
+
 export const bundleFor = (shop, issuer) => ({
   integrations: [{ id: 'helpdesk' }],
+  approvals: { perApprover: { pending: QUEUE } },
   connectors: [
     {
       id: 'shop',
@@ -58,6 +62,13 @@ export const bundleFor = (shop, issuer) => ({
     }),
   ],
   rules: [
+    {
+      id: 'watched-order',
+      tools: ['notes.add'],
+      when: 'args.order == "watched"',
+      then: 'require_approval',
+      approval: { role: 'finance' },
+    },
     { id: 'frozen-order', tools: ['notes.add'], when: 'args.order == "frozen"', then: 'deny' },
     {
       id: 'poor-record',

@@ -6,9 +6,10 @@ import { ROLES } from '#contracts';
 import * as today from '#client';
 import { connectAccount, newAuthorizationServer } from '../e2e/support/authorization-server.js';
 import { json } from '../e2e/support/downstream.js';
+import { mcpClient, outcomeOf } from '../e2e/support/mcp-client.js';
 import { afterTest, newDownstream } from '../e2e/support/world.js';
 import { connection, describeNeeding, eventually, startStack, temporaryDirectory } from '../support/stack.js';
-import { bundleFor, call, note, PERMISSIONS, refund } from './format-1.js';
+import { bundleFor, call, note, PERMISSIONS, QUEUE, refund } from './format-1.js';
 import { buildRelease, isInHistory, RELEASES } from './releases.js';
 
 const tenant = 'acme';
@@ -141,6 +142,34 @@ const STORED = {
       await now.rep.approve(id, { fingerprint });
       expect(await workload.send(intent)).toMatchObject(SUCCEEDED);
       expect(received('20.00')).toHaveLength(1);
+    };
+  },
+
+  async "a role's full queue"({ task, submit, rep, now }) {
+    const { workload } = await task();
+    const watched = call('notes.add', { order: 'watched' });
+    const waiting = async () =>
+      (await rep.inbox.list({ as: 'principal' }).all()).filter(({ effect }) => effect.tool === watched.tool);
+    for (let count = 0; count < QUEUE; count++) await submit(workload.sign(watched));
+    await eventually(async () => (await waiting()).length === QUEUE);
+    return async () => {
+      expect(await workload.send(watched)).toMatchObject(deniedAs('limit_exceeded'));
+      for (const { id, fingerprint } of await waiting()) await now.rep.reject(id, { fingerprint });
+    };
+  },
+
+  async 'calls by MCP'({ task, url, pending, now, received }) {
+    const held = await task();
+    const perform = async ({ tool: name, arguments: values }) =>
+      outcomeOf(await (await mcpClient({ url }, { task: held })).callTool({ name, arguments: values }));
+    const { intentId } = await perform(note('close'));
+    const { id, fingerprint } = await pending(await perform(refund('8.00')));
+    return async () => {
+      expect(await perform(note('close'))).toMatchObject({ ...SUCCEEDED, intentId });
+      await now.rep.approve(id, { fingerprint });
+      await eventually(async () => (await perform(refund('8.00'))).status === 'succeeded');
+      expect(await perform(note('close'))).toMatchObject({ ...SUCCEEDED, repeat: false });
+      expect(['8.00', 'close'].map((value) => received(value).length)).toEqual([1, 2]);
     };
   },
 

@@ -1,7 +1,17 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { Consent, HOUR, minorUnits, Money, toTime } from '#contracts';
-import { answers, consentsFor, giveBack, isUsedUp, NOTHING_SPENT, stands, take, totalsOf } from '#domain';
+import {
+  answers,
+  consentsFor,
+  giveBack,
+  isUsedUp,
+  missingLimit,
+  NOTHING_SPENT,
+  stands,
+  take,
+  totalsOf,
+} from '#domain';
 import {
   aChange,
   anAgent,
@@ -187,4 +197,10 @@ describe('spending', () => {
       { amount: '0.001', currency: 'KWD' },
     ]);
   });
+});
+
+it('an empty list of totals is no limit on money', () => {
+  const tool = { name: 'pay', category: 'funds', money: { amount: 'amount', currency: 'currency' } };
+  expect(missingLimit(tool, { spend: [] })).toContain('limits.spend');
+  expect(missingLimit(tool, { spend: [money('5')] })).toBeUndefined();
 });

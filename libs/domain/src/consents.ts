@@ -24,7 +24,7 @@ function fits(money: NonNullable<Effect['money']>, caps: Money[]): boolean {
 
 /** What moves money unasked must be bounded: by its amount where that is known, and otherwise by a number of calls. */
 const isBounded = (hasAmount: boolean, { calls, each, spend }: ConsentLimits): boolean =>
-  (hasAmount ? (each ?? spend) : calls) !== undefined;
+  (hasAmount ? (each ?? spend?.[0]) : calls) !== undefined;
 
 /** The limit that a consent or a plan must gain before it can cover this tool, if any. */
 export function missingLimit({ name, category, money }: Tool, limits: ConsentLimits): string | undefined {

@@ -14,6 +14,17 @@ export function callDigestOf({ tenant, principal, tool, arguments: args, money }
 }
 
 /**
+ * Equal for a call and whatever may be a retry of it. An agent that retries may reword a note, so a known amount is
+ * judged by where it goes alone. It must stay in a service's own database too.
+ */
+export function retryDigestOf(effect: Effect): string {
+  const { tenant, principal, tool, resources, money } = effect;
+  return typeof money === 'object'
+    ? digestJson([tenant, principal, tool, resources.toSorted(), money])
+    : callDigestOf(effect);
+}
+
+/**
  * Asks about a call that may have happened already. It is named like a rule, so that no consent answers it.
  * @param beside a requirement that the call has anyway, whose approvers answer this one too
  */
@@ -23,5 +34,5 @@ export const askAboutUnresolved = (intentIds: string[], beside?: Requirement): R
   wait: LIMITS.defaultApprovalWait,
   ...beside,
   rule: 'outcome:unknown',
-  message: `This may have happened already: the same call was made as intent ${intentIds.join(' and ')}, and its outcome is unknown. It could take effect twice.`,
+  message: `This may have happened already: a call like it was made as intent ${intentIds.join(' and ')}, and its outcome is unknown. It could take effect twice.`,
 });

@@ -3,7 +3,7 @@ import type { AuthorityView } from '#authority-log';
 import type { Grant, JsonObject, State } from '#contracts';
 import { digestJson } from '#crypto';
 import type { Transaction } from '#database';
-import { callDigestOf, deriveEffect } from '#domain';
+import { deriveEffect, retryDigestOf } from '#domain';
 import type { VerifiedDossier } from '#dossier';
 
 /** The latest so many are named to the approver. */
@@ -14,7 +14,7 @@ export interface AskedCall {
   data: { tool: string; arguments: JsonObject };
 }
 
-/** The digests that the same call may be filed under. */
+/** The digests that the same call may be filed under. A migration filed older ones by their arguments as submitted. */
 function digestsOf(
   { grant, data: { tool: name, arguments: args } }: AskedCall,
   view: AuthorityView,
@@ -24,7 +24,7 @@ function digestsOf(
   try {
     return tool
       ? [
-          callDigestOf(deriveEffect(tool, args, grant, authority).effect),
+          retryDigestOf(deriveEffect(tool, args, grant, authority).effect),
           digestJson({ tool: name, arguments: args }),
         ]
       : [];
@@ -93,7 +93,7 @@ export async function trackUnknowns(
     .filter(({ intentId }) => stateOf(intentId) === 'unknown')
     .map(({ intentId, effect }) => {
       const { tenant, principal, tool } = effect;
-      return { intent_id: intentId, tenant, principal, tool, call: callDigestOf(effect) };
+      return { intent_id: intentId, tenant, principal, tool, call: retryDigestOf(effect) };
     });
   await tx.query(
     'INSERT INTO policy.unknowns SELECT * FROM json_populate_recordset(NULL::policy.unknowns, $1)',

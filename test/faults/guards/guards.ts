@@ -35,7 +35,7 @@ export const GUARDS = [
   },
   {
     name: "the budgets' lock",
-    edits: [[BUDGETS, 'await tx.lock(ids);', '']],
+    edits: [[BUDGETS, 'await tx.lock(meters.map(({ budget }) => budget));', '']],
     test: ['e2e/budget-race', 'cannot both take', /\+ +"Third"/],
     replicas: 2,
   },

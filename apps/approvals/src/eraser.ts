@@ -1,9 +1,7 @@
 import { Controller } from '@nestjs/common';
 import type { BusRecord } from '#bus';
 import type { Erased } from '#contracts';
-import { Keyring } from '#crypto';
-import { Database, type Transaction } from '#database';
-import { verifyErased } from '#dossier';
+import type { Transaction } from '#database';
 import { Consumes } from '#service';
 import { Stage } from '#stage';
 import { PlanRow } from './plans/plan.entity.js';
@@ -29,18 +27,10 @@ async function erase(tx: Transaction, notices: Erased[]): Promise<void> {
 /** Drops closed requests, and the agent's words in closed plans, once their retention has passed. */
 @Controller()
 export class Eraser {
-  constructor(
-    private readonly stage: Stage,
-    private readonly database: Database,
-    private readonly keyring: Keyring,
-  ) {}
+  constructor(private readonly stage: Stage) {}
 
   @Consumes('erased')
   erased(records: BusRecord[]): Promise<void> {
-    return this.stage.run(
-      records,
-      (record) => verifyErased(record, this.keyring),
-      (notices) => this.database.transaction((tx) => erase(tx, notices)),
-    );
+    return this.stage.erasures(records, erase);
   }
 }

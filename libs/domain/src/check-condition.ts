@@ -51,8 +51,11 @@ function testsMoney(expression: Expression | undefined): boolean {
   return name === '@in' ? pathOf(args[1]) === 'money' : name === '_&&_' && args.some(testsMoney);
 }
 
-const isFalse = (expression: Expression | undefined): boolean =>
-  expression?.exprKind.case === 'constExpr' && expression.exprKind.value.constantKind.value === false;
+function isFalse(expression: Expression | undefined): boolean {
+  const constant =
+    expression?.exprKind.case === 'constExpr' ? expression.exprKind.value.constantKind : undefined;
+  return constant?.case === 'boolValue' && !constant.value;
+}
 
 /** The tools that `tool.name == "a" && …` or `tool.name in ["a", "b"] && …` is for. */
 function toolsNamedIn(expression: Expression | undefined): string[] | undefined {

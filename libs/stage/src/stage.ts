@@ -1,10 +1,10 @@
 import { Injectable, Optional } from '@nestjs/common';
 import { Counter } from 'prom-client';
 import type { BusRecord } from '#bus';
-import { InvalidInput, Problem, type OpenReason } from '#contracts';
+import { InvalidInput, Problem, type Erased, type OpenReason } from '#contracts';
 import { Keyring } from '#crypto';
-import { Database, isRefusedData } from '#database';
-import { verifyParcel, type VerifiedParcel } from '#dossier';
+import { Database, isRefusedData, type Transaction } from '#database';
+import { verifyErased, verifyParcel, type VerifiedParcel } from '#dossier';
 import { Events, Log } from '#service';
 import { claimedGrant } from './claimed-grant.js';
 import { Pulse } from './pulse.js';
@@ -110,6 +110,18 @@ export class Stage {
       return parcel;
     };
     return this.run(records, open, handle);
+  }
+
+  /** For the topic on which audit says what it has erased. */
+  erasures(
+    records: BusRecord[],
+    erase: (tx: Transaction, notices: Erased[]) => Promise<void>,
+  ): Promise<void> {
+    return this.run(
+      records,
+      (record) => verifyErased(record, this.keyring),
+      (notices) => this.database.transaction((tx) => erase(tx, notices)),
+    );
   }
 
   /** A batch that fails on its data is tried record by record, to find the offender. */

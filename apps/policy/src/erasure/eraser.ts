@@ -1,9 +1,7 @@
 import { Controller } from '@nestjs/common';
 import type { BusRecord } from '#bus';
 import { SECOND, type Erased } from '#contracts';
-import { Keyring } from '#crypto';
 import { Database, type Transaction } from '#database';
-import { verifyErased } from '#dossier';
 import { Consumes, Lifecycle } from '#service';
 import { Stage } from '#stage';
 import { purgeContents } from '../contents/store.js';
@@ -13,7 +11,8 @@ const DROP_RESULTS = `
   UPDATE policy.intents SET result = NULL, is_erasable = false
   WHERE is_erasable AND state IN ('succeeded', 'failed', 'denied')`;
 
-async function erase(tx: Transaction, intents: Erased['intents']): Promise<void> {
+async function erase(tx: Transaction, notices: Erased[]): Promise<void> {
+  const intents = notices.flatMap((notice) => notice.intents);
   await tx.query('UPDATE policy.intents SET is_erasable = true WHERE id = ANY($1)', [
     intents.map(({ id }) => id),
   ]);
@@ -36,7 +35,6 @@ export class Eraser {
   constructor(
     private readonly stage: Stage,
     private readonly database: Database,
-    private readonly keyring: Keyring,
     lifecycle: Lifecycle,
   ) {
     // Audit can be ahead of policy, and erase an intent whose result has yet to arrive here.
@@ -45,11 +43,7 @@ export class Eraser {
 
   @Consumes('erased')
   async erased(records: BusRecord[]): Promise<void> {
-    await this.stage.run(
-      records,
-      (record) => verifyErased(record, this.keyring).intents,
-      (notices) => this.database.transaction((tx) => erase(tx, notices.flat())),
-    );
+    await this.stage.erasures(records, erase);
     while (await purgeContents(this.database));
   }
 }

@@ -157,6 +157,7 @@ describeKafka('when the authority log is out of reach', () => {
     // A second claim shows that the first came to nothing.
     await eventually(
       async () =>
+        world.shop.received.length > 0 ||
         (await sql('SELECT FROM dispatch.intents WHERE tenant = $1 AND turn > 1', [world.tenant])).length > 0,
     );
     expect(world.shop.received).toEqual([]);

@@ -3,13 +3,14 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { GUARDS, without } from './guards.js';
 
 const COPIED = ['apps', 'libs', 'infra', 'test', 'dist', 'package.json', 'jest.config.js', '.swcrc'];
 
 /** Returns the last line of its output, as JSON. */
 function run(cwd, command, args, replicas = 1) {
-  const env = { ...process.env, WRIT_TEST_REPLICAS: String(replicas), FORCE_COLOR: '0' };
+  const env = { ...process.env, WRIT_TEST_REPLICAS: String(replicas) };
   const { stdout, stderr } = spawnSync(command, args, { cwd, env, encoding: 'utf8', maxBuffer: Infinity });
   const last = stdout.trim().split('\n').at(-1);
   if (!last.startsWith('{')) throw new Error(`${command} ${args.join(' ')} gave no result:\n${stderr}`);
@@ -42,7 +43,7 @@ function noticed({ test, faults, replicas }, copy) {
     .testResults.flatMap(({ assertionResults }) => assertionResults)
     .find(({ status }) => status === 'failed');
   if (!failed) return undefined;
-  const [message] = failed.failureMessages[0].split('\n    at ');
+  const [message] = stripVTControlCharacters(failed.failureMessages[0]).split('\n    at ');
   if (!expected.test(message))
     throw new Error(`"${failed.title}" fails, but not as ${expected}:\n${message}`);
   return `"${failed.title}" fails:\n${message.slice(0, 500)}`;
@@ -60,6 +61,9 @@ for (const guard of chosen) {
     const how = noticed(guard, copy);
     console.log(`Without ${guard.name}, ${how ?? 'NOTHING FAILS'}\n`);
     if (!how) process.exitCode = 1;
+  } catch (error) {
+    console.log(`Without ${guard.name}, THE CHECK IS BROKEN: ${error.message}\n`);
+    process.exitCode = 1;
   } finally {
     rmSync(copy, { recursive: true });
   }

@@ -2,6 +2,8 @@
 const libs = [
   'async',
   'contracts',
+  'config',
+  'ingress',
   'crypto',
   'domain',
   'dossier',
@@ -44,7 +46,7 @@ export default {
     forbid('domain-does-no-io', source('^libs/domain/'), { dependencyTypes: ['core'] }),
     forbid(
       'no-nest-below-the-services',
-      { path: '^libs/(async|contracts|crypto|domain|dossier|egress|bus|client)/' },
+      { path: '^libs/(async|contracts|config|ingress|crypto|domain|dossier|egress|bus|client)/' },
       { path: 'node_modules/@nestjs/' },
     ),
     forbid(

@@ -1,12 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
+const { paths } = JSON.parse(readFileSync(join(import.meta.dirname, 'tsconfig.base.json'))).compilerOptions;
+const libraries = Object.entries(paths).map(([name, [file]]) => [`^${name}$`, join('<rootDir>', file)]);
+
 const shared = {
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': '@swc/jest' },
   moduleNameMapper: {
-    '^#(async|contracts|crypto|domain|dossier|egress|bus|service|database|authority-log|stage|api|client)$':
-      '<rootDir>/libs/$1/src/index.ts',
+    ...Object.fromEntries(libraries),
     '^writ$': '<rootDir>/libs/client/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': '$1',
   },

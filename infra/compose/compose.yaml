@@ -1,4 +1,4 @@
-# Writ's seven processes, on your Kafka, PostgreSQL and issuer. See docs/production.md.
+# Writ's seven processes, on your Kafka, PostgreSQL and issuer. See docs/how-to/production.md.
 name: writ
 
 x-process: &process

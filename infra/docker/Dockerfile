@@ -10,7 +10,8 @@ FROM node:22-bookworm-slim
 WORKDIR /app
 COPY --from=build /app/package.json ./
 COPY --from=build /app/node_modules node_modules
-COPY --from=build /app/dist dist
+COPY --from=build /app/dist/apps dist/apps
+COPY --from=build /app/dist/libs dist/libs
 COPY --from=build /app/infra infra
 # The user for a local MCP server. Dispatch isolates it with setpriv, which the base image has.
 RUN useradd --uid 2001 --user-group --create-home mcp && setpriv --version

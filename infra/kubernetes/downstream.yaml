@@ -1,4 +1,4 @@
-# For each namespace that runs a downstream system. Its pods accept only dispatch. See docs/network.md.
+# For each namespace that runs a downstream system. Its pods accept only dispatch. See docs/how-to/network.md.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

@@ -1,4 +1,4 @@
-# Writ's seven processes. Set the first item's values, and make the secrets that docs/production.md lists.
+# Writ's seven processes. Set the first item's values, and make the secrets that docs/how-to/production.md lists.
 # It is one document, so that the later items can reuse the gateway's anchors.
 apiVersion: v1
 kind: List
@@ -14,7 +14,7 @@ items:
       WRIT_KAFKA_TLS: 'true'
       WRIT_KEYRING_FILE: /keys/keyring.json
       # Tokens and secrets pass between pods, so this needs a mesh or a network plugin that encrypts.
-      # Otherwise give the services certificates, as docs/production.md says.
+      # Otherwise give the services certificates, as docs/how-to/production.md says.
       WRIT_SERVICES_TLS: 'false'
       WRIT_GRANTS_URLS: http://grants:7480
       WRIT_POLICY_URLS: http://policy:7480

@@ -1,5 +1,5 @@
 # For each namespace that runs workloads. Every pod in it may reach Writ's gateway and the cluster's DNS, and
-# nothing may reach it. It selects all pods, so that none escapes by dropping a label. See docs/network.md.
+# nothing may reach it. It selects all pods, so that none escapes by dropping a label. See docs/how-to/network.md.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

@@ -1,4 +1,4 @@
-# For Writ's own namespace. The services accept only the gateway, which accepts anyone. See docs/network.md.
+# For Writ's own namespace. The services accept only the gateway, which accepts anyone. See docs/how-to/network.md.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

@@ -1,4 +1,4 @@
-# Scrape every process as the job `writ`. docs/incidents.md says what to do about each alert.
+# Scrape every process as the job `writ`. docs/how-to/incidents.md says what to do about each alert.
 groups:
   - name: writ
     rules:

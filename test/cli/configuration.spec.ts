@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Command } from 'commander';
 import { parse } from 'yaml';
-import { addRemoteCommands } from '../../apps/cli/src/remote/remote.commands.js';
+import { addRemoteCommands } from '../../apps/cli/src/commands/remote.commands.js';
 import { TASK } from '../client/billing-tenant.js';
 import { mockServer } from '../client/mock-server.js';
 import { fromWindows, jsonFromWindows, NON_ASCII } from '../support/saved.js';

@@ -6,7 +6,7 @@ import { expect, test } from '@jest/globals';
 import { launch, stackDirectory, temporaryDirectory, writ } from '../support/stack.js';
 
 const TOUR = { entry: 'dist/apps/demo/src/main.js' };
-const RETAIL = { entry: 'dist/apps/demo/src/retail/main.js' };
+const RETAIL = { entry: 'dist/test/bench/retail/main.js' };
 
 test('the commands that the tour prints work, and it plays again after a tool was revoked', async () => {
   const demo = launch(['--dir', stackDirectory()], TOUR);

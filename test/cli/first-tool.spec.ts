@@ -14,7 +14,7 @@ test("the first-tool guide's commands work as they are written", async () => {
   });
   symlinkSync(stackDirectory(), join(cwd, '.writ'));
   const blocks = Array.from(
-    readFileSync('docs/first-tool.md', 'utf8').matchAll(/```sh\n(.*?)```/gs),
+    readFileSync('docs/tutorials/first-tool.md', 'utf8').matchAll(/```sh\n(.*?)```/gs),
     ([, block]) => block,
   );
   // A reader is slower than this script, which has to wait for the request to appear.

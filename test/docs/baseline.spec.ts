@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 
-const rows = readFileSync('docs/baseline.md', 'utf8')
+const rows = readFileSync('docs/explanation/baseline.md', 'utf8')
   .split('\n')
   .filter((line) => line.startsWith('| V'))
   .map((line) => [line.split('|')[1].trim(), Array.from(line.matchAll(/`([^`]+)` “([^”]+)”/g))]);

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { PostgresConnector } from '../../apps/dispatch/src/connectors/postgres/postgres-connector.js';
-import { anErrand } from '../support/errands.js';
+import { aConnectorCall } from '../support/connector-calls.js';
 import { describeKafka } from '../support/stack.js';
 import { newCertificateAuthority } from './support/certificates.js';
 import { createDatabase, queryTool, startDatabaseProxy } from './support/customer-database.js';
@@ -24,17 +24,17 @@ describeKafka('the postgres connector', () => {
   const proxy = async (options) => closers[closers.push(await startDatabaseProxy(database, options)) - 1];
   const idsAt = async (id) => (await database.sql('select id from notes where id = $1', [id])).length;
 
-  function errandFor(query, args = {}, connector = {}, fields = {}) {
+  function connectorCallFor(query, args = {}, connector = {}, fields = {}) {
     const { url: baseUrl, username, password } = database;
     const auth = { kind: 'basic', secret: 'key' };
-    return anErrand(
+    return aConnectorCall(
       { kind: 'postgres', baseUrl, networks: ['127.0.0.0/8'], auth, timeout: '60s', ...connector },
       queryTool('query', typeof query === 'string' ? { sql: query } : query),
       args,
       { login: { username, password }, ...fields },
     );
   }
-  const run = (...call) => new PostgresConnector().send(errandFor(...call));
+  const run = (...call) => new PostgresConnector().send(connectorCallFor(...call));
   const rowsOf = async (...call) => (await run(...call)).result.body.rows;
 
   test("values are exact, whatever the role's defaults", async () => {
@@ -80,7 +80,7 @@ describeKafka('the postgres connector', () => {
 
   test('a stored query that a bundle could no longer hold is not run', async () => {
     const { url, sockets } = await proxy();
-    const errand = errandFor({ sql: 'select 1', writes: true }, {}, { baseUrl: url });
+    const errand = connectorCallFor({ sql: 'select 1', writes: true }, {}, { baseUrl: url });
     errand.tool.definition.query.sql =
       'with gone as (delete from notes returning id) select count(*) from gone';
     expect(await new PostgresConnector().send(errand)).toMatchObject({
@@ -142,7 +142,7 @@ describeKafka('the postgres connector', () => {
 
   test('the statement is not sent once sendBy has passed', async () => {
     const { url, sent } = await proxy();
-    const errand = Object.defineProperty(errandFor(INSERT, { a: 30 }, { baseUrl: url }), 'sendBy', {
+    const errand = Object.defineProperty(connectorCallFor(INSERT, { a: 30 }, { baseUrl: url }), 'sendBy', {
       get: () => (Buffer.concat(sent).includes('begin') ? 0 : Infinity),
     });
     expect(await new PostgresConnector().send(errand)).toEqual({ kind: 'stale' });
@@ -156,7 +156,7 @@ describeKafka('the postgres connector', () => {
     const mutual = await proxy({ tls: { ...authority.server(), ...tls, requestCert: true } });
     const connector = { baseUrl: mutual.url.replace('127.0.0.1', 'localhost'), tls };
     let peer;
-    const errand = errandFor('select 1', {}, connector, { certificate: { key, cert } });
+    const errand = connectorCallFor('select 1', {}, connector, { certificate: { key, cert } });
     Object.defineProperty(errand, 'sendBy', {
       get: () => ((peer = mutual.sockets[1]?.getPeerCertificate().subject.CN), Infinity),
     });

@@ -81,7 +81,9 @@ describeKafka('on servers that writ up did not start', () => {
         /missing kafka .*provision --apply.*missing postgres .*writ migrate/s,
       ),
     );
-    const [, commands] = /## Prepare.*?```sh\n(.*?)```/s.exec(readFileSync('docs/production.md', 'utf8'));
+    const [, commands] = /## Prepare.*?```sh\n(.*?)```/s.exec(
+      readFileSync('docs/how-to/production.md', 'utf8'),
+    );
     const env = {
       ...process.env,
       ...administrator,

@@ -1,6 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { InvalidInput, Jwks, LiveFile } from '#contracts';
+import { LiveFile } from '#config';
+import { InvalidInput, Jwks } from '#contracts';
 import { generateKey, Keyring, KeyringBehind, Signer } from '#crypto';
 import { temporaryDirectory, writ } from '../support/stack.js';
 

@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AuthorityModule, LeakScreenModule } from '#authority-log';
-import { ExposureConsumer, ExposureCopies, PastDossiers, Pulse, Stage } from '#stage';
+import { ExposureConsumer, ExposureCopies, PastDossiers, RestoreGuard, Stage } from '#stage';
 import { ArrivalsConsumer } from './arrivals/arrivals.consumer.js';
 import { CancellationsController } from './arrivals/cancellations.controller.js';
 import { CancellationsService } from './arrivals/cancellations.service.js';
@@ -37,7 +37,7 @@ import { Webhooks } from './webhooks/webhooks.js';
   ],
   providers: [
     Stage,
-    Pulse,
+    RestoreGuard,
     ExposureCopies,
     Triage,
     RequestCloser,

@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 import { APP_INTERCEPTOR } from '@nestjs/core';
 import { AuthorityViewModule } from '#authority-log';
-import { Pulse, Stage } from '#stage';
+import { RestoreGuard, Stage } from '#stage';
 import { AlertsConsumer } from './alerts/alerts.consumer.js';
 import { AlertsController } from './alerts/alerts.controller.js';
 import { AlertsService } from './alerts/alerts.service.js';
@@ -43,7 +43,7 @@ import { TrailService } from './trail/trail.service.js';
   ],
   providers: [
     Stage,
-    Pulse,
+    RestoreGuard,
     AlertsService,
     BundleWatch,
     ReplayService,

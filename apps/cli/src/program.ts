@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { addPolicyCommands } from './policy/policy.commands.js';
-import { addRemoteCommands } from './remote/remote.commands.js';
+import { addPolicyCommands } from './commands/policy/policy.commands.js';
+import { addRemoteCommands } from './commands/remote.commands.js';
 import { addStackCommands } from './stack/stack.commands.js';
 
 export function commandLine(version: string): Command {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { BaseUrl, liveFile } from '#contracts';
+import { liveFile } from '#config';
+import { BaseUrl } from '#contracts';
 import { MasterFile } from '#crypto';
 import { ServiceEnvironment } from '#service';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { liveFile } from '#contracts';
+import { liveFile } from '#config';
 import { SealingFile } from '#crypto';
 import { ServiceEnvironment } from '#service';
 

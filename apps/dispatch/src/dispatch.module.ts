@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AuthorityModule } from '#authority-log';
-import { PastDossiers, Pulse, Stage } from '#stage';
+import { PastDossiers, RestoreGuard, Stage } from '#stage';
 import { AttemptsService } from './attempts/attempts.service.js';
 import { FindingsService } from './attempts/findings.service.js';
 import { SameCalls } from './attempts/same-calls.js';
@@ -30,7 +30,7 @@ import { StopsService } from './stops/stops.service.js';
     StopsService,
     ReconciliationsService,
     PastDossiers,
-    Pulse,
+    RestoreGuard,
     Recovery,
   ],
 })

@@ -1,15 +1,6 @@
 import { z } from 'zod';
-import {
-  commaList,
-  InvalidInput,
-  isExposed,
-  KafkaEnvironment,
-  liveFile,
-  ProcessEnvironment,
-  SERVICES,
-  validate,
-  type Service,
-} from '#contracts';
+import { commaList, isExposed, KafkaEnvironment, liveFile, ProcessEnvironment } from '#config';
+import { InvalidInput, SERVICES, validate, type Service } from '#contracts';
 import { MasterFile } from '#crypto';
 
 const Origins = commaList(

@@ -1,7 +1,6 @@
 import { maxHeaderSize } from 'node:http';
 import { fastify, LogController, type FastifyInstance } from 'fastify';
 import {
-  BodyReader,
   LIMITS,
   MIB,
   MINUTE,
@@ -11,6 +10,7 @@ import {
   SERVICES,
   STANDARD_ROUTE_OWNERS,
 } from '#contracts';
+import { BodyReader } from '#ingress';
 import { addApiDocuments } from './api-documents.js';
 import { replicasOf, type Config } from './config.js';
 import { forward } from './forward.js';

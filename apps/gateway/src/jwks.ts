@@ -1,5 +1,6 @@
 import type { FastifyInstance } from 'fastify';
-import { LiveFile, type Jwks } from '#contracts';
+import { LiveFile } from '#config';
+import type { Jwks } from '#contracts';
 
 /** Read for each request, so whoever meets a new key and asks at once finds it. */
 export function addJwks(

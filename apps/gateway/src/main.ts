@@ -1,5 +1,6 @@
 import { pino } from 'pino';
-import { messageOf, refuseDevelopmentKeys, refuseExposedIssuer, SECOND } from '#contracts';
+import { refuseDevelopmentKeys, refuseExposedIssuer } from '#config';
+import { messageOf, SECOND } from '#contracts';
 import { readConfig, refuseExposedServices } from './config.js';
 import { addConsole } from './console.js';
 import { createGateway } from './gateway.js';

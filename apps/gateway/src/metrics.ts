@@ -1,6 +1,7 @@
 import type { FastifyInstance } from 'fastify';
 import { collectDefaultMetrics, Histogram, Registry } from 'prom-client';
-import { developmentMetrics, SECOND, serveMetrics } from '#contracts';
+import { SECOND } from '#contracts';
+import { developmentMetrics, serveMetrics } from '#ingress';
 import type { Config } from './config.js';
 
 export function addMetrics(app: FastifyInstance, config: Config): void {

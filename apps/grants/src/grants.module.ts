@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AuthorityModule, LeakScreenModule } from '#authority-log';
-import { ExposureConsumer, ExposureCopies, Pulse, Stage } from '#stage';
+import { ExposureConsumer, ExposureCopies, RestoreGuard, Stage } from '#stage';
 import { DiscoveriesController } from './discoveries/discoveries.controller.js';
 import { DiscoveriesService } from './discoveries/discoveries.service.js';
 import { HealthService } from './discoveries/health.service.js';
@@ -72,7 +72,7 @@ import { TeamsService } from './teams/teams.service.js';
   ],
   providers: [
     Stage,
-    Pulse,
+    RestoreGuard,
     ExposureCopies,
     GrantStore,
     LiveGrants,

@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AuthorityModule, LeakScreenModule } from '#authority-log';
-import { PastDossiers, Pulse, Stage } from '#stage';
+import { PastDossiers, RestoreGuard, Stage } from '#stage';
 import { AuthzenModule } from './authzen/authzen.module.js';
 import { Activations } from './bundles/activations.js';
 import { BundlesController } from './bundles/bundles.controller.js';
@@ -37,7 +37,7 @@ import { Telemetry } from './telemetry/telemetry.js';
   ],
   providers: [
     Stage,
-    Pulse,
+    RestoreGuard,
     Activations,
     BundlesService,
     HistoryService,

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { describe, expect, it } from '@jest/globals';
-import { Batcher, Loop, persist, within } from '#async';
+import { Batcher, Loop, retryForever, within } from '#async';
 
 const NEVER = 2 ** 30;
 
@@ -43,13 +43,13 @@ describe('Loop', () => {
   });
 });
 
-describe('persist', () => {
+describe('retryForever', () => {
   const broken = () => Promise.reject(new Error('broken'));
 
   it('tries until it works', async () => {
     let failures = 0;
     expect(
-      await persist(
+      await retryForever(
         async () => (failures ? 'done' : broken()),
         () => failures++,
       ),
@@ -58,7 +58,9 @@ describe('persist', () => {
 
   it('gives up when aborted', async () => {
     const controller = new AbortController();
-    await expect(persist(broken, () => controller.abort(), controller.signal)).rejects.toThrow('aborted');
+    await expect(retryForever(broken, () => controller.abort(), controller.signal)).rejects.toThrow(
+      'aborted',
+    );
   });
 });
 

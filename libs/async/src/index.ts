@@ -1,5 +1,5 @@
 export * from './batcher.js';
 export * from './group-by.js';
 export * from './loop.js';
-export * from './persist.js';
+export * from './retry-forever.js';
 export * from './within.js';

@@ -13,7 +13,7 @@ import {
   type Signed,
 } from '#contracts';
 import { importPublicKey, readSignature } from '#crypto';
-import { isReason, staleness, standingOf } from '#domain';
+import { isReason, staleness, liveChainOf } from '#domain';
 import type { SignedBytes } from '#service';
 import type { AuthorityView } from './authority-view.js';
 
@@ -58,7 +58,7 @@ export async function authenticate(
 
 /** Whose rate a workload spends. Dead grants share one of their own, so revoking a flood ends its harm. */
 export const allowanceOf = (grant: Grant, view: AuthorityView): string =>
-  `${grant.tenant} ${isReason(standingOf(grant, view.of(grant.tenant), Date.now())) ? 'dead' : 'live'}`;
+  `${grant.tenant} ${isReason(liveChainOf(grant, view.of(grant.tenant), Date.now())) ? 'dead' : 'live'}`;
 
 interface WorkloadRequest {
   id: string;

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
-import { Batcher, persist, within } from '#async';
+import { Batcher, retryForever, within } from '#async';
 import type { Bus, BusRecord } from '#bus';
 import {
   HOUR,
@@ -111,15 +111,18 @@ export class AuthorityView {
   }
 
   async #load(): Promise<void> {
-    const count = await persist(() => this.bus.partitionCount(this.topic), this.log.retrying);
+    const count = await retryForever(() => this.bus.partitionCount(this.topic), this.log.retrying);
     this.#partitions = Array.from({ length: count }, () => new Progress());
     const apply = (records: BusRecord[]): Promise<void> => {
       this.keyring.follow();
       for (const record of records) this.#apply(record);
       return records.length < BACKLOG ? this.#pace.rest() : Promise.resolve();
     };
-    await persist(() => this.bus.subscribe({ topic: this.topic, from: 'start' }, apply), this.log.retrying);
-    await persist(() => this.catchUp(), this.log.retrying);
+    await retryForever(
+      () => this.bus.subscribe({ topic: this.topic, from: 'start' }, apply),
+      this.log.retrying,
+    );
+    await retryForever(() => this.catchUp(), this.log.retrying);
   }
 
   /** A deposed leader can report a stale end of the log, but it cannot acknowledge a write. */

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { CLI_CLIENT, Connection, HOUR, jsonFile, SECOND, validate } from '#contracts';
+import { jsonFile } from '#config';
+import { CLI_CLIENT, Connection, HOUR, SECOND, validate } from '#contracts';
 import { NamedJwk, signAccessToken } from '#crypto';
 
 export interface DevelopmentIdentity {

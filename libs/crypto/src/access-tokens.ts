@@ -1,6 +1,7 @@
 import { createRemoteJWKSet, errors, jwtVerify, SignJWT, type JWTVerifyGetKey } from 'jose';
 import { z } from 'zod';
-import { InvalidInput, isExposed, SECOND } from '#contracts';
+import { isExposed } from '#config';
+import { InvalidInput, SECOND } from '#contracts';
 import { importPrivateKey, type NamedJwk } from './keys.js';
 
 export interface IssuerSettings {

@@ -1,6 +1,6 @@
 import {
-  EnvelopeOpener,
-  EnvelopeSealer,
+  EnvelopeDecrypter,
+  EnvelopeEncrypter,
   generateKey,
   importPrivateKey,
   importPublicKey,
@@ -16,12 +16,12 @@ async function newKey() {
     kid: jwk.kid,
     key,
   }));
-  return { to, own, opener: new EnvelopeOpener(() => own) };
+  return { to, own, opener: new EnvelopeDecrypter(() => own) };
 }
 
 test('envelopes share a content key, and each opens only whole and for its own context', async () => {
-  const [{ to, opener }, sealer] = [await newKey(), new EnvelopeSealer()];
-  const [first, second] = [await sealer.seal(secret, to, 'a'), await sealer.seal(secret, to, 'a')];
+  const [{ to, opener }, sealer] = [await newKey(), new EnvelopeEncrypter()];
+  const [first, second] = [await sealer.encrypt(secret, to, 'a'), await sealer.encrypt(secret, to, 'a')];
   const [key, content] = first.split('~');
   expect(second.split('~')[0]).toBe(key);
   expect(second).not.toBe(first);
@@ -32,20 +32,20 @@ test('envelopes share a content key, and each opens only whole and for its own c
 });
 
 test('a new sealing key is used at once, and the old one cannot open what is sealed to it', async () => {
-  const [old, next, sealer] = [await newKey(), await newKey(), new EnvelopeSealer()];
-  await old.opener.open(await sealer.seal(secret, old.to, 'a'), 'a');
-  const envelope = await sealer.seal(secret, next.to, 'a');
+  const [old, next, sealer] = [await newKey(), await newKey(), new EnvelopeEncrypter()];
+  await old.opener.open(await sealer.encrypt(secret, old.to, 'a'), 'a');
+  const envelope = await sealer.encrypt(secret, next.to, 'a');
   await expect(old.opener.open(envelope, 'a')).rejects.toThrow('decryption operation failed');
   expect((await next.opener.open(envelope, 'a')).reveal()).toBe(secret.reveal());
 });
 
 test('a key that was missing is asked for again', async () => {
   const [{ to, own }, keys] = [await newKey(), []];
-  const opener = new EnvelopeOpener(() => {
+  const opener = new EnvelopeDecrypter(() => {
     if (keys.length === 0) throw new Error('not yet');
     return keys[0];
   });
-  const envelope = await new EnvelopeSealer().seal(secret, to, 'a');
+  const envelope = await new EnvelopeEncrypter().encrypt(secret, to, 'a');
   await expect(opener.open(envelope, 'a')).rejects.toThrow('not yet');
   keys.push(own);
   expect((await opener.open(envelope, 'a')).reveal()).toBe(secret.reveal());

@@ -2,7 +2,7 @@ import { createCipheriv, createDecipheriv, createSecretKey, randomBytes, type Ke
 import { LRUCache } from 'lru-cache';
 import { MINUTE } from '#contracts';
 import type { NamedKey } from './keyring.js';
-import { headingOf, seal, unseal } from './seal.js';
+import { headingOf, encrypt, decrypt } from './encryption.js';
 import { Secret } from './secret.js';
 
 // A key agreement for each credential would cost more than the rest of its issuance. So an envelope is a content key,
@@ -17,7 +17,7 @@ interface ContentKey {
   sealed: Promise<string>;
 }
 
-export class EnvelopeSealer {
+export class EnvelopeEncrypter {
   readonly #keys = new LRUCache<NamedKey, ContentKey>({
     max: 1,
     ttl: MINUTE,
@@ -25,13 +25,13 @@ export class EnvelopeSealer {
       const bytes = randomBytes(32);
       return {
         key: createSecretKey(bytes),
-        sealed: seal(new Secret(bytes.toString('base64')), to, KEY_CONTEXT),
+        sealed: encrypt(new Secret(bytes.toString('base64')), to, KEY_CONTEXT),
       };
     },
   });
 
   /** It opens only for the same `context`. */
-  async seal(secret: Secret<string>, to: NamedKey, context: string): Promise<string> {
+  async encrypt(secret: Secret<string>, to: NamedKey, context: string): Promise<string> {
     const [{ key, sealed }, nonce] = [this.#keys.memo(to), randomBytes(NONCE)];
     const cipher = createCipheriv(CIPHER, key, nonce).setAAD(Buffer.from(context));
     const text = [cipher.update(secret.reveal(), 'utf8'), cipher.final()];
@@ -39,11 +39,11 @@ export class EnvelopeSealer {
   }
 }
 
-export class EnvelopeOpener {
+export class EnvelopeDecrypter {
   readonly #keys = new LRUCache<string, Promise<KeyObject>>({
     max: 100,
     ttl: 2 * MINUTE,
-    memoMethod: (sealed) => this.#unseal(sealed),
+    memoMethod: (sealed) => this.#decrypt(sealed),
   });
 
   /** @param keyFor gives the private key with that id, or throws */
@@ -64,8 +64,8 @@ export class EnvelopeOpener {
     );
   }
 
-  async #unseal(sealed: string): Promise<KeyObject> {
-    const secret = await unseal(sealed, this.keyFor(headingOf(sealed).kid), KEY_CONTEXT);
+  async #decrypt(sealed: string): Promise<KeyObject> {
+    const secret = await decrypt(sealed, this.keyFor(headingOf(sealed).kid), KEY_CONTEXT);
     return createSecretKey(secret.reveal(), 'base64');
   }
 }

@@ -1,6 +1,7 @@
 import type { KeyObject } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { InvalidInput, LiveFile, messageOf, orInvalid, toTime, type Jwks, type Service } from '#contracts';
+import { LiveFile } from '#config';
+import { InvalidInput, messageOf, orInvalid, toTime, type Jwks, type Service } from '#contracts';
 import { coveredBy } from './batch-signature.js';
 import { readSignature, type Signature } from './jws.js';
 import { importPublicKey } from './keys.js';

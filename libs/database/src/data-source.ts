@@ -1,6 +1,7 @@
 import pg from 'pg';
 import { DataSource, MigrationExecutor } from 'typeorm';
-import { explainPostgresTls, postgresSettings, SECOND } from '#contracts';
+import { explainPostgresTls, postgresSettings } from '#config';
+import { SECOND } from '#contracts';
 import { commit, commitWatcher } from './commit.js';
 import { migration, type Migration } from './migration.js';
 import { outboxMigration } from './outbox.js';
@@ -14,7 +15,7 @@ export interface SchemaOptions {
   onError: (error: unknown) => void;
 }
 
-const pulseMigration = (schema: string): Migration =>
+const restoreGuardMigration = (schema: string): Migration =>
   migration(
     'Pulse1798000000000',
     `CREATE TABLE ${schema}.pulse (count float8 NOT NULL); INSERT INTO ${schema}.pulse VALUES (0);`,
@@ -27,7 +28,7 @@ export const dataSourceOf = ({ url, schema, entities, migrations, onError }: Sch
     url,
     schema,
     entities,
-    migrations: [outboxMigration(schema), pulseMigration(schema), ...migrations],
+    migrations: [outboxMigration(schema), restoreGuardMigration(schema), ...migrations],
     installExtensions: false,
     poolSize: 8,
     connectTimeoutMS: 10 * SECOND,

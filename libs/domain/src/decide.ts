@@ -1,16 +1,16 @@
 import { reason, type Effect, type Exposure, type Grant, type TrackRecord } from '#contracts';
-import type { Authority } from './authority.js';
-import { chargesFor, overLimit } from './charges.js';
-import { factsOf } from './facts.js';
-import { requirementsFor } from './floor.js';
-import { outsideAuthority } from './intersection.js';
-import { recipientFault } from './recipients.js';
-import { riskOf } from './risk.js';
-import { applyRules } from './rules.js';
-import { deny, type Ruling } from './ruling.js';
-import { mixedDuties } from './separations.js';
-import { isReason, standingOf } from './standing.js';
-import { currentTool } from './tools.js';
+import type { Authority } from './authority/authority.js';
+import { chargesFor, overLimit } from './authority/charges.js';
+import { factsOf } from './rules/facts.js';
+import { requirementsFor } from './approval/floor.js';
+import { outsideAuthority } from './authority/intersection.js';
+import { recipientFault } from './effect/recipients.js';
+import { riskOf } from './rules/risk.js';
+import { applyRules } from './rules/rules.js';
+import { deny, type Ruling } from './rules/ruling.js';
+import { mixedDuties } from './authority/separations.js';
+import { isReason, liveChainOf } from './authority/chain.js';
+import { currentTool } from './bundle/tools.js';
 
 /** Everything but the effect that a decision depends on. */
 export interface Situation {
@@ -26,7 +26,7 @@ export interface Situation {
 /** The whole decision. Policy makes it first, and dispatch makes it again just before it sends. */
 export function decide(effect: Effect, situation: Situation): Ruling {
   const { grant, authority, exposure, now } = situation;
-  const standing = standingOf(grant, authority, now);
+  const standing = liveChainOf(grant, authority, now);
   if (isReason(standing)) return deny(standing, 'standing');
 
   const tool = currentTool(effect, authority);

@@ -1,4 +1,4 @@
-export * from './parcel.js';
-export * from './verified-dossier.js';
-export * from './situation.js';
 export * from './erased.js';
+export * from './situation.js';
+export * from './stage-message.js';
+export * from './verified-dossier.js';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { InvalidInput, orInvalid, SERVICES, type Dossier } from '#contracts';
 import { digestBytes } from '#crypto';
-import { VerifiedDossier, verifyParcel } from '#dossier';
+import { VerifiedDossier, verifyMessage } from '#dossier';
 import { adding, aDossier, aSignedIntent, keyring, signers, uuid } from '../../../test/support/fixtures.js';
 
 const WORLD = { tool: { category: 'delete' } };
@@ -95,7 +95,7 @@ describe('a parcel', () => {
   const result = { body: { id: 1 }, trust: 'untrusted', truncated: false };
   const issued = adding(approved, 'issuance', { sealedDigest: digestBytes('sealed') });
   const ended = adding(issued, 'outcome', { resultDigest: issued.digestOfResult(result) });
-  const read = (parcel: object) => verifyParcel(Buffer.from(JSON.stringify(parcel)), keyring);
+  const read = (parcel: object) => verifyMessage(Buffer.from(JSON.stringify(parcel)), keyring);
 
   it('carries what its last document names', () => {
     expect(read({ dossier: issued, sealed: 'sealed' }).sealed).toBe('sealed');
@@ -116,6 +116,6 @@ describe('a parcel', () => {
   );
 
   it.each([null, Buffer.from('{'), Buffer.from('null'), Buffer.from([0xff])])('is refused as %j', (value) => {
-    expect(() => verifyParcel(value, keyring)).toThrow(InvalidInput);
+    expect(() => verifyMessage(value, keyring)).toThrow(InvalidInput);
   });
 });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { BusEnvironment, InvalidInput, liveFile, PemFile, ProcessEnvironment, RecoverFrom } from '#contracts';
+import { BusEnvironment, liveFile, PemFile, ProcessEnvironment, RecoverFrom } from '#config';
+import { InvalidInput } from '#contracts';
 import { SigningJwk } from '#crypto';
 import { ClaimsEnvironment } from './http/person.js';
 

@@ -12,7 +12,7 @@ import {
   type Topics,
 } from '#contracts';
 import type { Signer } from '#crypto';
-import type { VerifiedParcel } from '#dossier';
+import type { VerifiedMessage } from '#dossier';
 
 type Address =
   | { topic: TenantTopicKey; tenant: string }
@@ -48,7 +48,7 @@ export class Events {
   }
 
   /** Hands an intent to the next stage. Its documents carry their own signatures. */
-  parcel(topic: SharedTopicKey, parcel: VerifiedParcel): Message {
+  parcel(topic: SharedTopicKey, parcel: VerifiedMessage): Message {
     return {
       topic: this.topics.shared(topic),
       key: parcel.dossier.intentId,

@@ -1,4 +1,5 @@
-import { CapacityEnvironment, validate } from '#contracts';
+import { CapacityEnvironment } from '#config';
+import { validate } from '#contracts';
 import { RateLimiter } from './rate-limiter.js';
 
 const limiter = (WRIT_INTENT_RATE) =>

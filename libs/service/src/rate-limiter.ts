@@ -1,4 +1,5 @@
-import { Problem, SECOND, toMilliseconds, type CapacityEnvironment } from '#contracts';
+import type { CapacityEnvironment } from '#config';
+import { Problem, SECOND, toMilliseconds } from '#contracts';
 
 /** A token bucket for each key, in this replica's memory. It holds `calls`, and fills again in `per`. */
 export class RateLimiter {

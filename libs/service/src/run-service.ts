@@ -4,19 +4,9 @@ import { collectDefaultMetrics, register } from 'prom-client';
 import type { z } from 'zod';
 import { within } from '#async';
 import { connectBus } from '#bus';
-import {
-  busSettings,
-  DatabaseEnvironment,
-  HOUR,
-  messageOf,
-  refuseDevelopmentKeys,
-  refuseExposedIssuer,
-  SECOND,
-  serveMetrics,
-  Topics,
-  validate,
-  type Service,
-} from '#contracts';
+import { busSettings, DatabaseEnvironment, refuseDevelopmentKeys, refuseExposedIssuer } from '#config';
+import { HOUR, messageOf, SECOND, Topics, validate, type Service } from '#contracts';
+import { serveMetrics } from '#ingress';
 import { Database, migrate, type DatabaseOptions } from '#database';
 import { ENVIRONMENT, requireRolePrefix, type ServiceEnvironment } from './environment.js';
 import { Events } from './events.js';

@@ -1,7 +1,7 @@
 import { applyDecorators, Catch, UseFilters, type RpcExceptionFilter } from '@nestjs/common';
 import { EventPattern, Server, type CustomTransportStrategy } from '@nestjs/microservices';
 import { lastValueFrom, throwError, type Observable } from 'rxjs';
-import { persist } from '#async';
+import { retryForever } from '#async';
 import type { Bus, Handler, Subscription } from '#bus';
 import type { Service, SharedTopicKey, Topics } from '#contracts';
 import { measuringLag } from './lag.js';
@@ -38,7 +38,7 @@ export class BatchTransport extends Server implements CustomTransportStrategy {
   async listen(ready: () => void): Promise<void> {
     this.#subscriptions = await Promise.all(
       this.#consumers().map(({ topic, group, handle }) =>
-        persist(() => this.bus.subscribe({ topic, group, from: 'start' }, handle), this.log.retrying),
+        retryForever(() => this.bus.subscribe({ topic, group, from: 'start' }, handle), this.log.retrying),
       ),
     );
     ready();

@@ -1,4 +1,4 @@
-export * from './stage.js';
 export * from './exposure-copies.js';
-export * from './pulse.js';
 export * from './past-dossiers.js';
+export * from './restore-guard.js';
+export * from './stage.js';

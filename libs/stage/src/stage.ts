@@ -4,10 +4,10 @@ import type { BusRecord } from '#bus';
 import { InvalidInput, Problem, type Erased, type OpenReason } from '#contracts';
 import { Keyring } from '#crypto';
 import { Database, isRefusedData, type Transaction } from '#database';
-import { verifyErased, verifyParcel, type VerifiedParcel } from '#dossier';
+import { verifyErased, verifyMessage, type VerifiedMessage } from '#dossier';
 import { Events, Log } from '#service';
 import { claimedGrant } from './claimed-grant.js';
-import { Pulse } from './pulse.js';
+import { RestoreGuard } from './restore-guard.js';
 
 const BATCH = 250;
 
@@ -50,7 +50,7 @@ export class Stage {
     private readonly keyring: Keyring,
     private readonly log: Log,
     /** Only a service that can recover from a restore has one. */
-    @Optional() private readonly pulse?: Pulse,
+    @Optional() private readonly pulse?: RestoreGuard,
   ) {}
 
   /**
@@ -95,11 +95,11 @@ export class Stage {
   /** For a topic of dossiers. `expect` says what is wrong with one that is genuine but does not belong there. */
   parcels(
     records: BusRecord[],
-    expect: (parcel: VerifiedParcel) => true | string,
-    handle: (parcels: VerifiedParcel[]) => Promise<unknown>,
+    expect: (parcel: VerifiedMessage) => true | string,
+    handle: (parcels: VerifiedMessage[]) => Promise<unknown>,
   ): Promise<void> {
-    const open = ({ value, signature, at }: BusRecord): VerifiedParcel => {
-      const parcel = verifyParcel(value, this.keyring);
+    const open = ({ value, signature, at }: BusRecord): VerifiedMessage => {
+      const parcel = verifyMessage(value, this.keyring);
       // A service that has kept a dossier across a rotation answers for its older documents, by signing the record.
       if (value && signature !== undefined) this.keyring.signerOf(value, signature);
       else

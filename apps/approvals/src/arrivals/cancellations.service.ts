@@ -4,7 +4,7 @@ import { AuthorityView, receive } from '#authority-log';
 import { CancellationRequest, LIMITS, Problem, type ApprovalItem, type Cancellation } from '#contracts';
 import { Keyring } from '#crypto';
 import { Database, type Transaction } from '#database';
-import { defaultApprover, isReason, standingOf } from '#domain';
+import { defaultApprover, isReason, liveChainOf } from '#domain';
 import { Events, found, type Person, type SignedBytes } from '#service';
 import { closed } from '../asking/closed.js';
 import { RequestCloser } from '../requests/request-closer.js';
@@ -29,7 +29,7 @@ export class CancellationsService {
   /** By the grant that proposed the call, or one above it. */
   async byWorkload(bytes: SignedBytes): Promise<Cancellation> {
     const { grant, request } = await receive(bytes, CancellationRequest, this.view);
-    const standing = standingOf(grant, this.view.of(grant.tenant), Date.now());
+    const standing = liveChainOf(grant, this.view.of(grant.tenant), Date.now());
     if (isReason(standing)) throw new Problem('forbidden', standing.message);
     const { tenant, actor: by } = grant;
     const { requestId } = request.data;

@@ -1,4 +1,5 @@
-import { Problem, type CapacityEnvironment } from '#contracts';
+import type { CapacityEnvironment } from '#config';
+import { Problem } from '#contracts';
 import type { Transaction } from '#database';
 import type { Person } from '#service';
 

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { AuthorityView } from '#authority-log';
 import type { ApprovalStatus } from '#contracts';
 import type { Transaction } from '#database';
-import { isReason, standingOf, type Authority } from '#domain';
+import { isReason, liveChainOf, type Authority } from '#domain';
 import { Events } from '#service';
 import { ExposureCopies } from '#stage';
 import { stopAsking } from '../asking/askings.js';
@@ -13,7 +13,7 @@ import { PlanRow } from './plan.entity.js';
 function faultOf({ terms }: PlanRow, authority: Authority, now: number): string | undefined {
   const grant = authority.grant(terms.grant);
   if (!grant) return 'Its grant is gone.';
-  const standing = standingOf(grant, authority, now);
+  const standing = liveChainOf(grant, authority, now);
   if (isReason(standing)) return standing.message;
   const changed = terms.tools.find(({ name, version }) => authority.catalog.tool(name)?.version !== version);
   return changed && `The tool ${changed.name} or its destination has changed.`;

@@ -7,7 +7,7 @@ import {
   type PlanTerms,
   type Risk,
 } from '#contracts';
-import { assertMatchable, missingLimit, riskOfCategory, type Authority, type Standing } from '#domain';
+import { assertMatchable, missingLimit, riskOfCategory, type Authority, type LiveChain } from '#domain';
 
 export const highest = (risks: Risk[]): Risk =>
   RISK_LEVELS.findLast((level) => risks.includes(level)) ?? 'low';
@@ -35,7 +35,7 @@ function plannedTool(name: string, { limits }: PlanData, authority: Authority): 
 /** Pins a proposal to the tools as they are now. */
 export function termsOf(
   data: PlanData,
-  { grant, links }: Standing,
+  { grant, links }: LiveChain,
   authority: Authority,
   now: number,
 ): PlanTerms {

@@ -4,7 +4,7 @@ import { AuthorityView, receiveRepeatable } from '#authority-log';
 import { LIMITS, PlanRequest, Problem, type PlanProgress } from '#contracts';
 import { digestJson } from '#crypto';
 import { Database } from '#database';
-import { isReason, standingOf } from '#domain';
+import { isReason, liveChainOf } from '#domain';
 import { Events, type SignedBytes } from '#service';
 import { Askings, countersFor } from '../asking/askings.js';
 import { Pending } from '../asking/pending.js';
@@ -32,7 +32,7 @@ export class ProposalsService {
     const { tenant, principal, task, actor } = grant;
     const authority = this.view.of(tenant);
     const position = this.view.positionOf(tenant);
-    const standing = standingOf(grant, authority, Date.now());
+    const standing = liveChainOf(grant, authority, Date.now());
     if (isReason(standing)) throw new Problem('plan_refused', standing.message);
     if (grant.schedule)
       throw new Problem('plan_refused', 'A schedule calls nothing itself: propose the plan in a run.');

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { parseOwnJson, Retention, SECOND, type Erasure, type ErasureRequest } from '#contracts';
 import { Database, isDatabaseOutage, type Transaction } from '#database';
 import { Events, Lifecycle, Log, type Person } from '#service';
-import { Pulse } from '#stage';
+import { RestoreGuard } from '#stage';
 import { eraseDue } from './erase-due.js';
 import { retentionsOf } from './keep.js';
 
@@ -41,7 +41,7 @@ export class RetentionService {
     private readonly database: Database,
     private readonly events: Events,
     private readonly log: Log,
-    private readonly pulse: Pulse,
+    private readonly pulse: RestoreGuard,
     lifecycle: Lifecycle,
   ) {
     lifecycle.every(10 * SECOND, () => this.#eraseForAll());

@@ -12,9 +12,9 @@ import {
   type Tool,
 } from '#contracts';
 import { reviewBundle } from '#domain';
-import { report, type Output } from '../remote/command.js';
-import { counted } from '../remote/phrases.js';
-import { remark } from '../remote/terminal.js';
+import { report, type Output } from '../commands/command.js';
+import { counted } from '../output/phrases.js';
+import { remark } from '../output/terminal.js';
 import { cautiousCategory } from './categories.js';
 
 export type ConnectorDraft = z.input<typeof Connector>;

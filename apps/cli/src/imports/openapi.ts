@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { BaseUrl, decodeText, Name, Networks, validate } from '#contracts';
-import type { Output } from '../remote/command.js';
-import { withFile } from '../remote/input.js';
+import type { Output } from '../commands/command.js';
+import { withFile } from '../commands/input.js';
 import { printDraft } from './draft.js';
 import { Description } from './openapi/description.js';
 import { draftOpenApi, type Choices } from './openapi/draft-openapi.js';

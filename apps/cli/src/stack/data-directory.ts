@@ -2,7 +2,8 @@ import { createHmac, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { z } from 'zod';
-import { jsonFile, messageOf, validate } from '#contracts';
+import { jsonFile } from '#config';
+import { messageOf, validate } from '#contracts';
 import { MasterJwk } from '#crypto';
 
 /** A local stack's files. Only their owner can read them, and a reader never sees half of one. */

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { DatabaseEnvironment, SERVICES, validate, type Service } from '#contracts';
+import { DatabaseEnvironment } from '#config';
+import { SERVICES, validate, type Service } from '#contracts';
 import { entryOf } from './installation.js';
 import { withClient } from './postgres/client.js';
 import { serviceRoles } from './postgres/roles.js';

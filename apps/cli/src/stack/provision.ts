@@ -2,11 +2,10 @@ import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { groupBy } from '#async';
 import { connectBus, grantAcls, useBrokerTime } from '#bus';
+import { KafkaEnvironment, kafkaSettings } from '#config';
 import {
   aclsFor,
   Bundle,
-  KafkaEnvironment,
-  kafkaSettings,
   type KafkaSettings,
   decodeText,
   InvalidInput,

@@ -10,8 +10,8 @@ import {
   validate,
 } from '#contracts';
 import { Signer, SigningJwk } from '#crypto';
-import { serverUrl } from '../remote/server.js';
-import { print } from '../remote/terminal.js';
+import { serverUrl } from '../commands/server.js';
+import { print } from '../output/terminal.js';
 import { DataDirectory } from './data-directory.js';
 import { keyFile } from './keys.js';
 

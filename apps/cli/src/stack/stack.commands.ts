@@ -1,7 +1,8 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { DEFAULT_PREFIX, RecoverFrom } from '#contracts';
-import type { DoctorOptions } from '../doctor/doctor.js';
-import { repeated } from '../remote/command.js';
+import { RecoverFrom } from '#config';
+import { DEFAULT_PREFIX } from '#contracts';
+import type { DoctorOptions } from './doctor/doctor.js';
+import { repeated } from '../commands/command.js';
 import type { AccountOptions } from './account.js';
 import { addKeysCommands } from './rotation/keys.commands.js';
 import type { ProvisionOptions } from './provision.js';
@@ -151,7 +152,7 @@ export function addStackCommands(program: Command): void {
     .option('--dir <directory>', 'also check the keys under this directory')
     .option('--json', 'print JSON')
     .action(async (options: DoctorOptions) => {
-      const { doctor } = await import('../doctor/doctor.js');
+      const { doctor } = await import('./doctor/doctor.js');
       await doctor(options);
     });
 

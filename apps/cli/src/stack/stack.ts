@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
-import { messageOf, ProcessEnvironment, validate, type BusSettings, type Connection } from '#contracts';
+import { ProcessEnvironment } from '#config';
+import { messageOf, validate, type BusSettings, type Connection } from '#contracts';
 import type { DataDirectory } from './data-directory.js';
 import { startEmbedded } from './embedded/start-embedded.js';
 import { startIssuer } from './issuer/issuer.js';

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
-import { CapacityEnvironment, SECOND, SERVICES, type Service } from '#contracts';
+import { CapacityEnvironment } from '#config';
+import { SECOND, SERVICES, type Service } from '#contracts';
 import { entryOf } from './installation.js';
 import type { LoginOf } from './kafka/start-kafka.js';
 import { keyFile } from './keys.js';

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { AuthorityView } from '#authority-log';
 import { LIMITS, reason, SECOND, toTime, type Reason } from '#contracts';
-import { digestBytes, EnvelopeSealer, Keyring, Secret, Signer } from '#crypto';
+import { digestBytes, EnvelopeEncrypter, Keyring, Secret, Signer } from '#crypto';
 import { currentTool, isReason } from '#domain';
-import type { VerifiedDossier, VerifiedParcel } from '#dossier';
+import type { VerifiedDossier, VerifiedMessage } from '#dossier';
 import { Log } from '#service';
 import { LeakGuard, type Refusal } from '../leaks/leak-guard.js';
 import type { Obtained } from '../oauth/oauth-tokens.js';
@@ -26,14 +26,14 @@ const OUT_OF_REACH = reason(
   'The credential could not be fetched before the deadline. Tell an operator.',
 );
 
-export type Issued = VerifiedParcel & Pick<Refusal, 'alert'> & { tokens?: string[] };
+export type Issued = VerifiedMessage & Pick<Refusal, 'alert'> & { tokens?: string[] };
 
 export const numberOf = (dossier: VerifiedDossier): number => dossier.all('renewal').at(-1)?.number ?? 1;
 
 /** Makes one issuance, or says in it why there is none. It stores nothing. */
 @Injectable()
 export class Issuer {
-  readonly #envelopes = new EnvelopeSealer();
+  readonly #envelopes = new EnvelopeEncrypter();
 
   constructor(
     private readonly view: AuthorityView,
@@ -64,7 +64,7 @@ export class Issuer {
 
     const sealed =
       given &&
-      (await this.#envelopes.seal(
+      (await this.#envelopes.encrypt(
         new Secret(JSON.stringify(given.credential.reveal())),
         this.keyring.sealingKey,
         id,

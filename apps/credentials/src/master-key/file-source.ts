@@ -1,4 +1,4 @@
-import type { LiveFile } from '#contracts';
+import type { LiveFile } from '#config';
 import { importMasterKey, keysIn, type MasterFile, type MasterJwk, type NamedKey } from '#crypto';
 import { missingKey, type KeySource } from './key-source.js';
 

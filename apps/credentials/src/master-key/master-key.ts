@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { InvalidInput, SECOND } from '#contracts';
-import { headingOf, joinStored, seal, splitStored, unseal, type Secret } from '#crypto';
+import { headingOf, joinStored, encrypt, splitStored, decrypt, type Secret } from '#crypto';
 import { ENVIRONMENT, reportKeys } from '#service';
 import type { CredentialsEnvironment } from '../config.js';
 import { FileSource } from './file-source.js';
@@ -52,7 +52,7 @@ export class MasterKey {
   /** Obtains the key now, for a value that cannot be had twice. What it returns needs no key service. */
   async encrypter(): Promise<Encrypt> {
     const { name, key } = await this.#active.current();
-    return async (secret, context) => joinStored(name, await seal(secret, key, context));
+    return async (secret, context) => joinStored(name, await encrypt(secret, key, context));
   }
 
   async decrypt(encrypted: string, context: string): Promise<Secret<string>> {
@@ -60,7 +60,7 @@ export class MasterKey {
     const { kid } = headingOf(sealed);
     const source = this.#sources.find((each) => each.holds(keyName));
     if (!source) throw missingKey(keyName);
-    return unseal(sealed, await source.open(keyName, kid), context);
+    return decrypt(sealed, await source.open(keyName, kid), context);
   }
 
   /** The same secret for the same context, under the current key. */

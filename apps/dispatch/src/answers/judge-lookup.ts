@@ -1,5 +1,5 @@
 import { reason, type Json } from '#contracts';
-import type { Errand, Finding } from '../connectors/connector.js';
+import type { ConnectorCall, CallResult } from '../connectors/connector.js';
 import { hasValue, valueAt } from '../results/pointer.js';
 import type { Answer } from './answer.js';
 import { externalIdIn } from './judge.js';
@@ -14,7 +14,7 @@ function holdsSomething(value: Json | undefined, depth = 0): boolean {
   return depth < 8 && Object.values(value).some((member: Json) => holdsSomething(member, depth + 1));
 }
 
-function provesEffect(answer: Answer, pointer: string, errand: Errand): boolean {
+function provesEffect(answer: Answer, pointer: string, errand: ConnectorCall): boolean {
   const { status, body = null } = answer;
   const value = valueAt(body, pointer);
   if (status >= 300 || status === 202 || value === undefined || !holdsSomething(value)) return false;
@@ -41,7 +41,7 @@ function idPointerOf(
 }
 
 /** A search that finds nothing answers 200 too, so only a value at `found`, or else at `externalId`, is proof. */
-export function judgeLookup(answer: Answer, errand: Errand): Finding {
+export function judgeLookup(answer: Answer, errand: ConnectorCall): CallResult {
   const {
     idempotency,
     result: { externalId },

@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { anErrand } from '../../../../test/support/errands.js';
+import { aConnectorCall } from '../../../../test/support/connector-calls.js';
 import { judgeLookup } from './judge-lookup.js';
 import { judge } from './judge.js';
 import { leavesDoubt } from './statuses.js';
@@ -11,7 +11,7 @@ const TOOL = {
   request: { method: 'POST', path: '/notes' },
 };
 
-const errand = (tool = {}, args = {}) => anErrand(CONNECTOR, { ...TOOL, ...tool }, args);
+const errand = (tool = {}, args = {}) => aConnectorCall(CONNECTOR, { ...TOOL, ...tool }, args);
 const answer = (body, status = 200) => ({ status, headers: {}, body, result: { body } }) as never;
 
 describe('a 2xx to a write', () => {

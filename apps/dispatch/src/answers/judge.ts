@@ -1,5 +1,5 @@
 import { reason, type Reason } from '#contracts';
-import type { Errand, Finding } from '../connectors/connector.js';
+import type { ConnectorCall, CallResult } from '../connectors/connector.js';
 import { scrubberOf } from '../connectors/errands.js';
 import { externalIdOf, hasValue, valueAt } from '../results/pointer.js';
 import type { Answer } from './answer.js';
@@ -15,7 +15,7 @@ const unclear = (why: string): Reason => reason('response_unclear', `The downstr
 export function externalIdIn(
   { body = null, blocks = [], result }: Answer,
   pointer: string | undefined,
-  { credential }: Errand,
+  { credential }: ConnectorCall,
 ): string | undefined {
   const unscrubbed = (result.encoding ? [] : [body, ...blocks]).flatMap(
     (part) => externalIdOf(part, pointer) ?? [],
@@ -23,14 +23,14 @@ export function externalIdIn(
   return externalIdOf(result.body, pointer) ?? unscrubbed.find((id) => scrubberOf(credential)(id) === id);
 }
 
-function lacksExternalId({ body = null, blocks = [] }: Answer, { tool }: Errand): boolean {
+function lacksExternalId({ body = null, blocks = [] }: Answer, { tool }: ConnectorCall): boolean {
   const pointer = tool.definition.result.externalId;
   if (pointer === undefined) return false;
   return ![body, ...blocks].map((part) => valueAt(part, pointer)).some((id) => id === 0 || hasValue(id));
 }
 
 /** Why a 2xx does not show that the call took effect. */
-function doubtAbout(answer: Answer, hasFault: boolean, errand: Errand): Reason | undefined {
+function doubtAbout(answer: Answer, hasFault: boolean, errand: ConnectorCall): Reason | undefined {
   if (errand.tool.definition.category === 'read') return undefined;
   if (answer.status === 202) return ACCEPTED;
   const sign = signOfFailure(answer, errand);
@@ -43,14 +43,14 @@ function doubtAbout(answer: Answer, hasFault: boolean, errand: Errand): Reason |
  * What an answer means: first by the bundle's `outcomes`, then by the defaults.
  * @param failure the default for an answer that its protocol marks as no success
  */
-export function judge(answer: Answer, errand: Errand, failure?: Finding): Finding {
+export function judge(answer: Answer, errand: ConnectorCall, failure?: CallResult): CallResult {
   const { status, result, retryAfter } = answer;
-  const succeeded = (): Finding => ({
+  const succeeded = (): CallResult => ({
     kind: 'succeeded',
     result,
     externalId: externalIdIn(answer, errand.tool.definition.result.externalId, errand),
   });
-  const doubtful = (why: Reason): Finding => ({
+  const doubtful = (why: Reason): CallResult => ({
     kind: 'doubtful',
     reason: why,
     result,

@@ -1,5 +1,5 @@
 import { isJsonObject, type Json } from '#contracts';
-import type { Errand } from '../connectors/connector.js';
+import type { ConnectorCall } from '../connectors/connector.js';
 import { hasValue } from '../results/pointer.js';
 import type { Answer } from './answer.js';
 
@@ -49,7 +49,7 @@ function reportsFailure(value: Json, depth = 0): boolean {
 }
 
 /** The statuses that mean that this call has worked: one that rejects a claim is answered with `rejected`. */
-function intendedStatuses({ effect, tool: { definition } }: Errand): string[] {
+function intendedStatuses({ effect, tool: { definition } }: ConnectorCall): string[] {
   const { properties } = definition.arguments;
   const declared = isJsonObject(properties) ? Object.keys(properties) : [];
   const words = definition.name.split(/[^A-Za-z]|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
@@ -74,7 +74,7 @@ function hasFailedStatus(value: Json, intended: string[], depth = 0): boolean {
 }
 
 /** What in a body, or in a part of one, speaks against the call's success. The words never quote it. */
-export function signIn(value: Json, errand: Errand): string | undefined {
+export function signIn(value: Json, errand: ConnectorCall): string | undefined {
   if (typeof value === 'string') {
     if (HTML.test(value)) return 'is an HTML page';
     if (JSON_START.test(value)) return 'is broken JSON';
@@ -88,7 +88,7 @@ export function signIn(value: Json, errand: Errand): string | undefined {
 /** What in a 2xx answer speaks against the call's success. */
 export function signOfFailure(
   { status, body, blocks = [], result }: Answer,
-  errand: Errand,
+  errand: ConnectorCall,
 ): string | undefined {
   const { mediaType = '' } = result;
   if (status === 207) return 'has a status for each part (207)';

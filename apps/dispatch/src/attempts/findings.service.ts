@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { Batcher, persist } from '#async';
+import { Batcher, retryForever } from '#async';
 import { Keyring } from '#crypto';
 import { Database } from '#database';
 import { VerifiedDossier } from '#dossier';
 import { Events, Log } from '#service';
 import { chargeRows, type Answered } from '../budgets/charge-rows.js';
-import type { Finding } from '../connectors/connector.js';
+import type { CallResult } from '../connectors/connector.js';
 import { Ender } from '../intents/ender.js';
 import { IntentRow } from '../intents/intent.entity.js';
 import { endAttempts } from './attempt.entity.js';
@@ -14,7 +14,7 @@ import { settle } from './settle.js';
 
 interface Report {
   call: Call;
-  finding: Finding;
+  finding: CallResult;
 }
 
 const CONTRADICTION = {
@@ -37,8 +37,8 @@ export class FindingsService {
   ) {}
 
   /** A finding exists only in this process, so it is held through any outage of the database. */
-  report(call: Call, finding: Finding): Promise<void> {
-    return persist(() => this.#batcher.add({ call, finding }), this.log.retrying);
+  report(call: Call, finding: CallResult): Promise<void> {
+    return retryForever(() => this.#batcher.add({ call, finding }), this.log.retrying);
   }
 
   #record(reports: Report[]): Promise<void> {

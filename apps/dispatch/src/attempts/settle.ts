@@ -1,5 +1,5 @@
 import { reason, SECOND, toTime } from '#contracts';
-import type { Finding } from '../connectors/connector.js';
+import type { CallResult } from '../connectors/connector.js';
 import type { Ending } from '../intents/ender.js';
 import type { Doubt, IntentRow } from '../intents/intent.entity.js';
 import type { Call } from './attempts.service.js';
@@ -26,7 +26,7 @@ const canWait = ({ dossier, step }: Call, delay: number, now: number): boolean =
 function settleRefusal(
   row: IntentRow,
   call: Call,
-  { reason: why, result, retryAfter }: Extract<Finding, { kind: 'refused' }>,
+  { reason: why, result, retryAfter }: Extract<CallResult, { kind: 'refused' }>,
   now: number,
 ): Settling {
   if (retryAfter === undefined) return { kind: 'end', ending: { status: 'failed', reason: why, result } };
@@ -41,7 +41,7 @@ function settleRefusal(
 }
 
 /** The next round waits as long as the downstream asks. If the deadline leaves no time for that, there is none. */
-function keepDoubt(call: Call, finding: Finding, doubt: Doubt, pause: number, now: number): Settling {
+function keepDoubt(call: Call, finding: CallResult, doubt: Doubt, pause: number, now: number): Settling {
   if (!call.step.tool.definition.idempotency) return { kind: 'park', delay: 0, change: { doubt } };
   const asked = ('retryAfter' in finding && finding.retryAfter) || 0;
   return asked === 0 || canWait(call, asked, now)
@@ -53,14 +53,14 @@ function keepDoubt(call: Call, finding: Finding, doubt: Doubt, pause: number, no
 function informed(
   doubt: Doubt,
   { step }: Call,
-  { reason: why, result, isTaken }: Extract<Finding, { kind: 'doubtful' }>,
+  { reason: why, result, isTaken }: Extract<CallResult, { kind: 'doubtful' }>,
 ): Doubt {
   const answer = result && { resultJson: JSON.stringify(result), rowsAt: step.tool.definition.result.rows };
   return { ...doubt, reason: why, isTaken, ...(answer && { answer }) };
 }
 
 /** What a call's finding means for its intent, which may have moved on since the call began. */
-export function settle(row: IntentRow, call: Call, finding: Finding, now: number): Settling {
+export function settle(row: IntentRow, call: Call, finding: CallResult, now: number): Settling {
   const { row: began, step, isOnlyRequest } = call;
   if (finding.kind === 'succeeded') {
     // An ended intent keeps its dossier only if it was reconciled.

@@ -6,7 +6,7 @@ import { Keyring } from '#crypto';
 import { Database } from '#database';
 import { VerifiedDossier } from '#dossier';
 import { ENVIRONMENT, Lifecycle, Log } from '#service';
-import { Pulse } from '#stage';
+import { RestoreGuard } from '#stage';
 import type { DispatchEnvironment } from '../config.js';
 import { Connectors } from '../connectors/connectors.js';
 import { ContentLoader, sizeOfAttachments } from '../contents/content-loader.js';
@@ -38,7 +38,7 @@ export class Worker {
     private readonly connectors: Connectors,
     private readonly loader: ContentLoader,
     private readonly findings: FindingsService,
-    private readonly pulse: Pulse,
+    private readonly pulse: RestoreGuard,
     private readonly log: Log,
     @Inject(ENVIRONMENT) private readonly environment: DispatchEnvironment,
     lifecycle: Lifecycle,

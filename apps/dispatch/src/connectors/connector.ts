@@ -3,7 +3,7 @@ import type { Secret } from '#crypto';
 import type { CatalogTool } from '#domain';
 
 /** What a connector learned. It reports facts; what they mean for the intent is decided elsewhere. */
-export type Finding =
+export type CallResult =
   /** `idAt` points to the external id in the result, if that is not where the tool says. */
   | { kind: 'succeeded'; result: Result; externalId?: string | undefined; idAt?: string | undefined }
   /** This request had no effect, and would have none if it were sent again: ever, or for `retryAfter` milliseconds. */
@@ -25,7 +25,7 @@ export type Finding =
 /** Attachments' bytes, by digest. */
 export type Contents = ReadonlyMap<string, Buffer>;
 
-export interface Errand {
+export interface ConnectorCall {
   effect: Effect;
   /** Has each of the effect's attachments, checked, whenever the effect is to be sent. */
   contents: Contents;
@@ -41,7 +41,7 @@ export interface Errand {
 
 /** One kind of connector. */
 export interface ConnectorKind {
-  send(errand: Errand): Promise<Finding>;
+  send(errand: ConnectorCall): Promise<CallResult>;
   /** Asks whether an earlier request took effect. Only `succeeded` means anything. */
-  lookUp?(errand: Errand): Promise<Finding>;
+  lookUp?(errand: ConnectorCall): Promise<CallResult>;
 }

@@ -7,7 +7,7 @@ import { isWithin } from '#domain';
 import { Log, traceparentOf, Tracing } from '#service';
 import type { Call } from '../attempts/attempts.service.js';
 import { oblige } from '../results/oblige.js';
-import type { Finding } from './connector.js';
+import type { CallResult } from './connector.js';
 import { refuseDestination } from './errands.js';
 import { handout } from './handout.js';
 import { KINDS } from './kinds.js';
@@ -23,7 +23,7 @@ export class Connectors {
     private readonly modules: ModuleRef,
   ) {}
 
-  async call(call: Call, sendBy: number): Promise<Finding> {
+  async call(call: Call, sendBy: number): Promise<CallResult> {
     const { dossier, step } = call;
     const span = this.tracing.step(dossier.decision, step.kind, {
       kind: SpanKind.CLIENT,
@@ -38,7 +38,7 @@ export class Connectors {
     }
   }
 
-  async #make(call: Call, sendBy: number, traceparent: string | undefined): Promise<Finding> {
+  async #make(call: Call, sendBy: number, traceparent: string | undefined): Promise<CallResult> {
     const { dossier, step } = call;
     let credential;
     try {
@@ -75,7 +75,7 @@ export class Connectors {
     if (issuance.sealedDigest === undefined) return undefined;
     if (sealed === null || digestBytes(sealed) !== issuance.sealedDigest)
       throw new Error('It is not the one that was issued.');
-    const text = await this.keys.unseal(sealed, issuance.id);
+    const text = await this.keys.decrypt(sealed, issuance.id);
     return new Secret(Credential.parse(parseOwnJson(text.reveal())));
   }
 }

@@ -1,17 +1,17 @@
 import { LRUCache } from 'lru-cache';
 import { dpopProof } from '#crypto';
-import type { Errand } from './connector.js';
+import type { ConnectorCall } from './connector.js';
 
 type Header = string | string[] | null | undefined;
 
 const nonces = new LRUCache<string, string>({ max: 5000 });
 
 /** By tenant too: a private name can be a different server for each. */
-const keyOf = ({ effect }: Errand, url: URL): string => `${effect.tenant} ${url.origin}`;
+const keyOf = ({ effect }: ConnectorCall, url: URL): string => `${effect.tenant} ${url.origin}`;
 
 /** The credential's headers for one request, with a fresh DPoP proof if its token is bound to a key. */
 export async function credentialHeaders(
-  errand: Errand,
+  errand: ConnectorCall,
   method: string,
   url: URL,
 ): Promise<Record<string, string>> {
@@ -24,7 +24,7 @@ export async function credentialHeaders(
 
 /** Remembers an answer's nonce, and says whether the request was turned away only for the lack of it. */
 export function takeNonce(
-  errand: Errand,
+  errand: ConnectorCall,
   url: URL,
   status: number,
   header: (name: string) => Header,

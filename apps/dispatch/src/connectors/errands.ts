@@ -1,13 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import { reason, SECOND } from '#contracts';
 import { scrubberFor, type Egress } from '#egress';
-import type { Errand, Finding } from './connector.js';
+import type { ConnectorCall, CallResult } from './connector.js';
 
 // What every kind of connector does alike.
 
-export const isLate = ({ sendBy }: Errand): boolean => performance.now() > sendBy;
+export const isLate = ({ sendBy }: ConnectorCall): boolean => performance.now() > sendBy;
 
-export const refuseDestination = (why: string): Finding => ({
+export const refuseDestination = (why: string): CallResult => ({
   kind: 'refused',
   reason: reason('destination_refused', `${why} Ask a policy administrator.`),
 });
@@ -15,7 +15,7 @@ export const refuseDestination = (why: string): Finding => ({
 export const OUTSIDE_NETWORKS =
   "The connector's address is outside its networks. Plain http and non-public addresses must be listed there.";
 
-export const egressOf = ({ tool: { connector }, credential }: Errand): Egress => ({
+export const egressOf = ({ tool: { connector }, credential }: ConnectorCall): Egress => ({
   networks: connector.networks,
   ca: connector.tls?.ca,
   certificate: credential?.reveal().certificate,
@@ -27,7 +27,7 @@ const scrubbers = new LRUCache<string, (text: string) => string>({
   ttlAutopurge: true,
 });
 
-export function scrubberOf(credential: Errand['credential']): (text: string) => string {
+export function scrubberOf(credential: ConnectorCall['credential']): (text: string) => string {
   const secrets = credential?.reveal().secrets ?? [];
   const key = secrets.join('\n');
   const scrubber = scrubbers.get(key) ?? scrubberFor(secrets);
@@ -35,5 +35,5 @@ export function scrubberOf(credential: Errand['credential']): (text: string) => 
   return scrubber;
 }
 
-export const traceHeaders = ({ traceparent }: Errand): Record<string, string> =>
+export const traceHeaders = ({ traceparent }: ConnectorCall): Record<string, string> =>
   traceparent ? { traceparent } : {};

@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { EnvelopeOpener, importPrivateKey, keysIn, type NamedKey, type Secret } from '#crypto';
+import { EnvelopeDecrypter, importPrivateKey, keysIn, type NamedKey, type Secret } from '#crypto';
 import { ENVIRONMENT, reportKeys } from '#service';
 import type { DispatchEnvironment } from '../config.js';
 
@@ -8,14 +8,14 @@ import type { DispatchEnvironment } from '../config.js';
 export class SealingKeys {
   readonly #file: DispatchEnvironment['WRIT_SEALING_KEY_FILE'];
   readonly #imported = new WeakMap<object, NamedKey[]>();
-  readonly #envelopes = new EnvelopeOpener((kid) => this.#key(kid));
+  readonly #envelopes = new EnvelopeDecrypter((kid) => this.#key(kid));
 
   constructor(@Inject(ENVIRONMENT) environment: DispatchEnvironment) {
     this.#file = environment.WRIT_SEALING_KEY_FILE;
     reportKeys('decrypt', () => this.#keys().map(({ kid }) => kid));
   }
 
-  unseal(sealed: string, context: string): Promise<Secret<string>> {
+  decrypt(sealed: string, context: string): Promise<Secret<string>> {
     return this.#envelopes.open(sealed, context);
   }
 

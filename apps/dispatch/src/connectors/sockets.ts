@@ -1,9 +1,10 @@
 import { connect, isIP, type Socket } from 'node:net';
 import type { ConnectionOptions } from 'node:tls';
-import { isLoopbackAddress, reason, type Connector } from '#contracts';
+import { isLoopbackAddress } from '#config';
+import { reason, type Connector } from '#contracts';
 import { checkedLookup, DestinationRefused, mayReach } from '#egress';
 import { causeOf } from './causes.js';
-import type { Errand, Finding } from './connector.js';
+import type { ConnectorCall, CallResult } from './connector.js';
 import { egressOf, refuseDestination } from './errands.js';
 
 // For the connectors that speak a protocol of their own over TCP.
@@ -27,14 +28,14 @@ export function dial(connector: Connector, defaultPort: number): Socket {
   return connect({ host, port, lookup: checkedLookup(reach), noDelay: true });
 }
 
-export function tlsOptionsOf(errand: Errand): ConnectionOptions {
+export function tlsOptionsOf(errand: ConnectorCall): ConnectionOptions {
   const host = hostOf(errand.tool.connector);
   const { ca, certificate } = egressOf(errand);
   return { host, servername: isIP(host) ? undefined : host, rejectUnauthorized: true, ca, ...certificate };
 }
 
 /** The finding for a connection that failed before anything could take effect. */
-export function unreached(error: Error): Finding {
+export function unreached(error: Error): CallResult {
   if (error instanceof DestinationRefused) {
     return refuseDestination(
       "The connector's address is outside its networks. Non-public addresses must be listed there.",

@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { Dossier, Reason, State } from '#contracts';
-import type { VerifiedParcel } from '#dossier';
+import type { VerifiedMessage } from '#dossier';
 import type { RowBudget } from '../budgets/budgets.js';
 
 /** Written before a request leaves, and cleared only by proof. So a worker that vanishes leaves doubt behind. */
@@ -43,7 +43,7 @@ export class IntentRow {
   @Column('timestamptz', { name: 'created_at' }) createdAt!: Date;
 }
 
-export const rowFor = ({ dossier, sealed }: VerifiedParcel, now: Date): IntentRow => ({
+export const rowFor = ({ dossier, sealed }: VerifiedMessage, now: Date): IntentRow => ({
   id: dossier.intentId,
   tenant: dossier.decision.tenant,
   lane: `${dossier.decision.tenant}/${dossier.effect.connector}`,

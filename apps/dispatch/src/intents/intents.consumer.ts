@@ -3,7 +3,7 @@ import type { BusRecord } from '#bus';
 import { HOUR, LIMITS, reason, type Reason } from '#contracts';
 import { Keyring } from '#crypto';
 import { Backlog, Database, purge, type Transaction } from '#database';
-import { VerifiedDossier, type VerifiedParcel } from '#dossier';
+import { VerifiedDossier, type VerifiedMessage } from '#dossier';
 import { Consumes, ENVIRONMENT, Lifecycle, type ServiceEnvironment } from '#service';
 import { Stage } from '#stage';
 import { Worker } from '../attempts/worker.js';
@@ -56,7 +56,7 @@ export class IntentsConsumer {
     this.worker.wake();
   }
 
-  #park(parcels: VerifiedParcel[]): Promise<void> {
+  #park(parcels: VerifiedMessage[]): Promise<void> {
     return this.database.transaction(async (tx) => {
       const now = new Date(await tx.now());
       const arrivals = new Map(parcels.map((parcel) => [rowFor(parcel, now), parcel]));
@@ -94,7 +94,7 @@ export class IntentsConsumer {
   }
 
   /** Only new intents, of which nothing can have been sent. Their rows stay, so a duplicate is not taken for new. */
-  async #denyExcess(tx: Transaction, fresh: [IntentRow, VerifiedParcel][]): Promise<void> {
+  async #denyExcess(tx: Transaction, fresh: [IntentRow, VerifiedMessage][]): Promise<void> {
     const ended: Ended[] = [];
     for (const [row, { dossier }] of fresh) {
       if (this.#backlog.isFull(row.lane))

@@ -1,5 +1,5 @@
 import type { Obligations, Result, Tool } from '#contracts';
-import type { Finding } from '../connectors/connector.js';
+import type { CallResult } from '../connectors/connector.js';
 import { isOpaque, withheld } from './opaque.js';
 import { externalIdOf } from './pointer.js';
 import { redact } from './redact.js';
@@ -13,7 +13,7 @@ function redacted(result: Result, fields: string[]): Result {
 }
 
 /** The finding, with no more of the downstream's answer than the obligations let out of dispatch. */
-export function oblige(finding: Finding, { redact = [], maxRows }: Obligations, tool: Tool): Finding {
+export function oblige(finding: CallResult, { redact = [], maxRows }: Obligations, tool: Tool): CallResult {
   if (!('result' in finding) || !finding.result) return finding;
   const visible = redacted(finding.result, redact);
   const result = maxRows === undefined ? visible : keepRows(visible, tool.result.rows, maxRows).result;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { LiveFile, parseOwnJson, toTime, type McpToken } from '#contracts';
-import { importMasterKey, keysIn, PrivateJwk, seal, Secret, unseal, type MasterFile } from '#crypto';
+import { LiveFile } from '#config';
+import { parseOwnJson, toTime, type McpToken } from '#contracts';
+import { importMasterKey, keysIn, PrivateJwk, encrypt, Secret, decrypt, type MasterFile } from '#crypto';
 
 const HeldGrant = z.object({ id: z.string(), key: PrivateJwk });
 export type HeldGrant = z.infer<typeof HeldGrant>;
@@ -24,23 +25,23 @@ export class Tokens {
     const until = Math.min(now + lifetime, grantEnd);
     return {
       resource: this.resource,
-      token: await this.#seal('access', { grant, until }),
+      token: await this.#encrypt('access', { grant, until }),
       expiresAt: toTime(until),
-      refreshToken: await this.#seal('refresh', { grant, until: grantEnd }),
+      refreshToken: await this.#encrypt('refresh', { grant, until: grantEnd }),
       grant: { id: grant.id, expiresAt: grantExpiresAt },
     };
   }
 
   /** Undefined unless it was sealed under one of the file's keys, for this use and this address, and has not expired. */
   async open(use: Use, token: string, now: number): Promise<HeldGrant | undefined> {
-    const tries = keysIn(this.#file).map((key) => unseal(token, importMasterKey(key), this.#context(use)));
+    const tries = keysIn(this.#file).map((key) => decrypt(token, importMasterKey(key), this.#context(use)));
     const opened = await Promise.any(tries).catch(() => undefined);
     const claims = opened && Claims.parse(parseOwnJson(opened.reveal()));
     return claims && now < claims.until ? claims.grant : undefined;
   }
 
-  #seal(use: Use, claims: z.infer<typeof Claims>): Promise<string> {
-    return seal(new Secret(JSON.stringify(claims)), importMasterKey(this.#file), this.#context(use));
+  #encrypt(use: Use, claims: z.infer<typeof Claims>): Promise<string> {
+    return encrypt(new Secret(JSON.stringify(claims)), importMasterKey(this.#file), this.#context(use));
   }
 
   get #file(): MasterFile {

@@ -1,9 +1,9 @@
 import { Problem, type Grant, type ProblemCode } from '#contracts';
-import { isReason, standingOf, type Authority, type Standing } from '#domain';
+import { isReason, liveChainOf, type Authority, type LiveChain } from '#domain';
 
 /** @throws Problem with this code if the grant is dead */
-export function alive(grant: Grant, authority: Authority, code: ProblemCode, name = 'The grant'): Standing {
-  const standing = standingOf(grant, authority, Date.now());
+export function alive(grant: Grant, authority: Authority, code: ProblemCode, name = 'The grant'): LiveChain {
+  const standing = liveChainOf(grant, authority, Date.now());
   if (isReason(standing))
     throw new Problem(code, `${name} is not alive (${standing.code}). ${standing.message}`);
   return standing;

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { AuthorityView, receiveRepeatable } from '#authority-log';
 import { DelegationRequest, Problem, toMilliseconds, toTime, workloadRequest, type Grant } from '#contracts';
 import { Database } from '#database';
-import { assertMatchable, widening, type Authority, type Standing } from '#domain';
+import { assertMatchable, widening, type Authority, type LiveChain } from '#domain';
 import type { SignedBytes } from '#service';
 import { alive } from './alive.js';
 import { GrantRow } from './grant.entity.js';
@@ -30,7 +30,7 @@ function lifetimeOf(request: DelegationRequest, parent: Grant, now: number) {
   return { startsAt, createdAt: toTime(now), expiresAt: toTime(end) };
 }
 
-function childOf(standing: Standing, request: DelegationRequest, authority: Authority): Grant {
+function childOf(standing: LiveChain, request: DelegationRequest, authority: Authority): Grant {
   const wider = widening(request, standing, authority);
   if (wider !== undefined) throw refuse(`The delegation would widen ${wider}.`);
 

@@ -1,7 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { AuthorityView } from '#authority-log';
 import { MINUTE, Problem, SECOND, type Grant } from '#contracts';
-import { chainOf, isReason, standingOf } from '#domain';
+import { chainOf, isReason, liveChainOf } from '#domain';
 import { ENVIRONMENT, Lifecycle, type ServiceEnvironment } from '#service';
 
 /** How many are looked at each second. All at once, a million would hold up a revocation. */
@@ -74,7 +74,7 @@ export class LiveGrants {
     // Its transaction may have failed. If it reaches the log after all, it is counted again.
     if (!this.view.grant(grant.id)) return now > Date.parse(grant.createdAt) + MINUTE;
     if (now >= Date.parse(grant.expiresAt)) return true;
-    const standing = standingOf(grant, this.view.of(grant.tenant), now);
+    const standing = liveChainOf(grant, this.view.of(grant.tenant), now);
     // A risk can be cleared, and the grant then works again.
     return isReason(standing) && standing.code !== 'risk_signalled';
   }

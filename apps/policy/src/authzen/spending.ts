@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
-import { persist } from '#async';
+import { retryForever } from '#async';
 import type { Bus, BusRecord } from '#bus';
 import {
   Balances,
@@ -41,7 +41,10 @@ export class Spending {
     };
     // With no group, so that the replica that asked is among those that hear the answer.
     lifecycle.beforeStart(() =>
-      persist(() => bus.subscribe({ topic: topics.shared('balances'), from: 'now' }, hear), log.retrying),
+      retryForever(
+        () => bus.subscribe({ topic: topics.shared('balances'), from: 'now' }, hear),
+        log.retrying,
+      ),
     );
   }
 

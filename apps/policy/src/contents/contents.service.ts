@@ -12,7 +12,7 @@ import {
 } from '#contracts';
 import { digestBytes } from '#crypto';
 import { Database } from '#database';
-import { isReason, standingOf } from '#domain';
+import { isReason, liveChainOf } from '#domain';
 import { Events, Lifecycle, type SignedBytes } from '#service';
 import { purgeContents, storeContent } from './store.js';
 
@@ -48,7 +48,7 @@ export class ContentsService {
 
   /** An upload serves the whole task, which can outlive the delegate that made it. */
   #endOfTask(grant: Grant): number {
-    const standing = standingOf(grant, this.view.of(grant.tenant), Date.now());
+    const standing = liveChainOf(grant, this.view.of(grant.tenant), Date.now());
     if (isReason(standing)) throw new Problem('forbidden', standing.message);
     const task = standing.links.find((link) => link.grant.task === grant.task)?.grant ?? grant;
     return Date.parse(task.expiresAt);

@@ -4,7 +4,7 @@ import type { BusRecord } from '#bus';
 import { InvalidInput, type Unspent } from '#contracts';
 import { Database, type Transaction } from '#database';
 import { canReach, decide, hideMembers } from '#domain';
-import type { VerifiedDossier, VerifiedParcel } from '#dossier';
+import type { VerifiedDossier, VerifiedMessage } from '#dossier';
 import { Consumes, Events } from '#service';
 import { Stage } from '#stage';
 import { Exposures } from '../exposure/exposures.js';
@@ -18,7 +18,7 @@ import { countEndings, loadTrackRecords } from '../track-records/track-records.j
 import { OutcomeWatcher } from './outcome-watcher.js';
 
 /** Changes the row and returns true, or returns false for old news. */
-type Advance = (row: IntentRow, parcel: VerifiedParcel, tx: Transaction) => Promise<boolean> | boolean;
+type Advance = (row: IntentRow, parcel: VerifiedMessage, tx: Transaction) => Promise<boolean> | boolean;
 
 class MustCatchUp extends Error {}
 
@@ -82,7 +82,7 @@ export class OutcomesConsumer {
   }
 
   /** Only a repeater's right to a result needs a fresh view, so only a batch that has one pays for it. */
-  async #endAll(parcels: VerifiedParcel[]): Promise<void> {
+  async #endAll(parcels: VerifiedMessage[]): Promise<void> {
     try {
       await this.#advance(parcels, (row, parcel, tx) => {
         if (row.repeaters.length > 0) throw new MustCatchUp();
@@ -95,7 +95,7 @@ export class OutcomesConsumer {
     }
   }
 
-  async #advance(parcels: VerifiedParcel[], advance: Advance): Promise<void> {
+  async #advance(parcels: VerifiedMessage[], advance: Advance): Promise<void> {
     const committed = await this.database.transaction(async (tx) => {
       const rows = await tx.lockAll(
         IntentRow,
@@ -124,7 +124,7 @@ export class OutcomesConsumer {
     for (const dossier of committed) this.telemetry.ended(dossier);
   }
 
-  async #end(row: IntentRow, { dossier, result: whole }: VerifiedParcel, tx: Transaction): Promise<boolean> {
+  async #end(row: IntentRow, { dossier, result: whole }: VerifiedMessage, tx: Transaction): Promise<boolean> {
     const { outcome } = dossier;
     if (!outcome || outcome.sequence <= row.sequence || !canReach(row.state, outcome.status)) return false;
     const { status: state, sequence } = outcome;

@@ -1,6 +1,7 @@
 import pg from 'pg';
 import { groupBy, Loop } from '#async';
-import { MINUTE, postgresSettings, type TopicSpec } from '#contracts';
+import { postgresSettings } from '#config';
+import { MINUTE, type TopicSpec } from '#contracts';
 import type { Bus, BusOptions, Handler, Interest, Message, Place, Subscription } from '../bus.js';
 import { Reader } from './reader.js';
 

@@ -1,5 +1,5 @@
 import kafkajs, { type Admin, type Kafka } from 'kafkajs';
-import { persist } from '#async';
+import { retryForever } from '#async';
 import { SECOND, type Acl, type TopicSpec } from '#contracts';
 import { errorTypes, isMissingTopic, translate } from './client.js';
 
@@ -56,7 +56,7 @@ export function ensureTopics(kafka: Kafka, topics: TopicSpec[], partitions = -1)
       // Metadata names a leader a moment before that leader has made the partition.
       for (const name of names) await admin.fetchTopicOffsets(name);
     };
-    await persist(led, () => undefined, AbortSignal.timeout(20 * SECOND));
+    await retryForever(led, () => undefined, AbortSignal.timeout(20 * SECOND));
   });
 }
 

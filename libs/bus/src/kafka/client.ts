@@ -1,11 +1,12 @@
 import net from 'node:net';
 import tls from 'node:tls';
 import kafkajs, { type ISocketFactory, type Kafka } from 'kafkajs';
-import { isLoopbackHost, loopbackSocket, SECOND, type KafkaSettings } from '#contracts';
+import { isLoopbackHost, loopbackSocket } from '#config';
+import { SECOND, type KafkaSettings } from '#contracts';
 import { NotPermitted } from '../bus.js';
-import './mend-fetch.js';
-import './mend-idle-queue.js';
-import './mend-metadata.js';
+import './patch-fetch.js';
+import './patch-idle-queue.js';
+import './patch-metadata.js';
 
 const TLS_IS_DEFAULT =
   'Kafka needs TLS except on loopback. To go without, set WRIT_KAFKA_TLS=false, or ssl: false in the SDK';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import type { Consumer, EachBatchPayload, Kafka } from 'kafkajs';
-import { Batcher, Loop, persist } from '#async';
+import { Batcher, Loop, retryForever } from '#async';
 import { SECOND, SIGNATURE_HEADER } from '#contracts';
 import type { BusOptions, BusRecord, Handler, Interest, Subscription } from '../bus.js';
 import { withAdmin } from './admin.js';
@@ -46,7 +46,7 @@ export class Subscriber implements Subscription {
       if (this.interest.from === 'now') await this.#startAtEnd();
       await this.#join();
     };
-    await persist(begin, (error) => {
+    await retryForever(begin, (error) => {
       if (!isSettling(error) || performance.now() > deadline) throw error;
     });
     this.#committer.start();
@@ -143,7 +143,7 @@ export class Subscriber implements Subscription {
     if (signal.aborted) return;
     this.options.onError(translate(cause, [this.interest.topic]));
     this.#rejoining = setTimeout(REJOIN_DELAY, undefined, { signal })
-      .then(() => persist(() => this.#join(), this.options.onError, signal))
+      .then(() => retryForever(() => this.#join(), this.options.onError, signal))
       .catch(() => undefined);
   }
 
@@ -171,7 +171,7 @@ export class Subscriber implements Subscription {
     try {
       this.#stopping.signal.throwIfAborted();
       if (records.length > 0)
-        await persist(() => this.#batcher.add(records), this.options.onError, leaving.signal);
+        await retryForever(() => this.#batcher.add(records), this.options.onError, leaving.signal);
       this.#next.set(partition, Math.max(next, Number(payload.batch.lastOffset()) + 1));
     } finally {
       clearInterval(heart);

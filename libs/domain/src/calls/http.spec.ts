@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { FORM } from '#contracts';
 import { aTool, CONNECTOR, SEEDED, toolInput } from '../../../../test/support/fixtures.js';
 import { findingsInTool, refusalOf } from '../../../../test/support/refusals.js';
-import { reviewBundle } from '../check-bundle.js';
+import { reviewBundle } from '../bundle/check-bundle.js';
 import { httpRequestOf } from './http.js';
 
 const POST = { method: 'POST', path: '/orders' };

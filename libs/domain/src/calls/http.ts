@@ -11,8 +11,8 @@ import {
   type JsonObject,
   type Tool,
 } from '#contracts';
-import { hasDotSegment } from '../dot-segments.js';
-import { argumentOf, asText, piecesOf, PLACEHOLDER, placeholdersIn } from '../templates.js';
+import { hasDotSegment } from '../effect/arguments/dot-segments.js';
+import { argumentOf, asText, piecesOf, PLACEHOLDER, placeholdersIn } from '../effect/templates.js';
 import type { CallFault, CallKind } from './call-kind.js';
 
 export interface HttpRequest {

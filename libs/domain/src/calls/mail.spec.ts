@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { anErrand } from '../../../../test/support/errands.js';
+import { aConnectorCall } from '../../../../test/support/connector-calls.js';
 import { mailOf } from './mail.js';
 
 const MAIL = { from: 'help@shop.example', to: 'to', subject: 'Re: {subject}', text: '{text}' };
@@ -12,7 +12,7 @@ function mail(fields = {}, args = {}, baseUrl = 'smtp://mail.example') {
     ...{ recipients: ['to'], attachments: ['file'], ...fields },
   };
   const given = { to: 'A@b.example', subject: 'Hi', text: 'Hello', ...args };
-  const errand = anErrand({ kind: 'smtp', baseUrl }, tool, given);
+  const errand = aConnectorCall({ kind: 'smtp', baseUrl }, tool, given);
   return mailOf(errand.tool.definition, errand.effect.arguments);
 }
 

@@ -1,5 +1,5 @@
 import { Attachment, InvalidInput, type Connector, type JsonObject, type Tool } from '#contracts';
-import { argumentOf, asText, PLACEHOLDER, placeholdersIn } from '../templates.js';
+import { argumentOf, asText, PLACEHOLDER, placeholdersIn } from '../effect/templates.js';
 import type { CallFault, CallKind } from './call-kind.js';
 
 export interface Mail {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { anErrand } from '../../../../test/support/errands.js';
+import { aConnectorCall } from '../../../../test/support/connector-calls.js';
 import { parametersOf } from './query.js';
 
 const CONNECTOR = {
@@ -14,7 +14,7 @@ function parameters(query, args = {}, connector = {}, fields = {}) {
     arguments: { type: 'object', properties: { a: {}, tenant: {} } },
     ...fields,
   };
-  const errand = anErrand({ ...CONNECTOR, ...connector }, tool, args);
+  const errand = aConnectorCall({ ...CONNECTOR, ...connector }, tool, args);
   return parametersOf(errand.tool.definition.query, errand.effect);
 }
 
@@ -128,7 +128,7 @@ describe('a query tool', () => {
       query,
       arguments: { properties: { a: {} } },
     };
-    expect(() => anErrand(CONNECTOR, tool, { a: '\0' })).toThrow('holds a NUL');
+    expect(() => aConnectorCall(CONNECTOR, tool, { a: '\0' })).toThrow('holds a NUL');
   });
 
   it('refuses a NUL by name', () =>

@@ -10,8 +10,8 @@ import {
   type QueryParameter,
   type Tool,
 } from '#contracts';
-import { exactArguments } from '../large-integers.js';
-import { argumentOf } from '../templates.js';
+import { exactArguments } from '../effect/arguments/large-integers.js';
+import { argumentOf } from '../effect/templates.js';
 import type { CallFault, CallKind } from './call-kind.js';
 import { sqlWords, verbsIn } from './sql-words.js';
 

@@ -1,7 +1,8 @@
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import { BodyReader, LIMITS, MIB, MINUTE, SECOND } from '#contracts';
+import { LIMITS, MIB, MINUTE, SECOND } from '#contracts';
+import { BodyReader } from '#ingress';
 import { httpsOptionsOf, type ServiceEnvironment } from '../environment.js';
 import type { Log } from '../log.js';
 import { RateLimiter } from '../rate-limiter.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { commaList } from '#config';
 import {
   CLI_CLIENT,
-  commaList,
   CONSOLE_CLIENT,
   Id,
   InvalidInput,

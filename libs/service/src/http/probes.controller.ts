@@ -1,6 +1,7 @@
 import { Controller, Get, Header, Inject } from '@nestjs/common';
 import { register } from 'prom-client';
-import { developmentMetrics, messageOf, Problem } from '#contracts';
+import { messageOf, Problem } from '#contracts';
+import { developmentMetrics } from '#ingress';
 import { ENVIRONMENT, type ServiceEnvironment } from '../environment.js';
 import { Lifecycle } from '../lifecycle.js';
 import { Allow } from './access.guard.js';

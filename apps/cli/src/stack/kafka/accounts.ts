@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { persist } from '#async';
+import { retryForever } from '#async';
 import { connectBus } from '#bus';
 import { SECOND, type KafkaSettings } from '#contracts';
 import type { DataDirectory } from '../data-directory.js';
@@ -63,7 +63,7 @@ export async function createAccount(directory: DataDirectory, login: Login): Pro
     await logIn(login);
   } catch {
     await addCredential(directory, login);
-    await persist(
+    await retryForever(
       () => logIn(login),
       () => undefined,
       AbortSignal.timeout(30 * SECOND),

@@ -1,5 +1,6 @@
 import pg from 'pg';
-import { explainPostgresTls, postgresSettings, SECOND } from '#contracts';
+import { explainPostgresTls, postgresSettings } from '#config';
+import { SECOND } from '#contracts';
 
 /** Runs `use` on a connection of its own, and closes that. */
 export async function withClient<Value>(

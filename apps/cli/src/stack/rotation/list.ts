@@ -1,5 +1,5 @@
 import { Jwks } from '#contracts';
-import { table } from '../../remote/terminal.js';
+import { table } from '../../output/terminal.js';
 import type { DataDirectory } from '../data-directory.js';
 import { keyFile } from '../keys.js';
 import { KEY_NAMES, readKeys, requireKeys, type KeyName } from './key-files.js';

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { persist } from '#async';
+import { retryForever } from '#async';
 import { AuthorityView } from '#authority-log';
 import { SECOND } from '#contracts';
 import type { Secret } from '#crypto';
@@ -93,7 +93,7 @@ export class ConnectedTokens {
     }
     const next = await seal(row, fresh, stored.generation + 1);
     // The old refresh token may be spent, so losing this one would lose the connection.
-    await persist(() => this.store.replace(stored, next), this.log.retrying, AbortSignal.timeout(LEASE));
+    await retryForever(() => this.store.replace(stored, next), this.log.retrying, AbortSignal.timeout(LEASE));
     await this.prints.publish(row.tenant).catch(this.log.retrying);
     return fresh;
   }

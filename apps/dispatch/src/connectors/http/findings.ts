@@ -4,7 +4,7 @@ import type { Answer } from '../../answers/answer.js';
 import { judge } from '../../answers/judge.js';
 import { leavesDoubt } from '../../answers/statuses.js';
 import { causeOf, isHandshakeRefused } from '../causes.js';
-import type { Errand, Finding } from '../connector.js';
+import type { ConnectorCall, CallResult } from '../connector.js';
 import { OUTSIDE_NETWORKS, refuseDestination } from '../errands.js';
 import { TooLate, type Exchange } from './exchange.js';
 
@@ -22,7 +22,7 @@ const TOO_SLOW = reason(
 export function findingOfFailure(
   { kind, error }: Exclude<Exchange, { kind: 'answered' }>,
   isFirst: boolean,
-): Finding {
+): CallResult {
   if (error instanceof DestinationRefused) return refuseDestination(OUTSIDE_NETWORKS);
   // A stale attempt is repeated until the deadline, which a downstream must not be able to cause.
   if (error instanceof TooLate) return isFirst ? { kind: 'stale' } : { kind: 'unsent', reason: TOO_SLOW };
@@ -46,7 +46,7 @@ export function findingOfFailure(
 }
 
 /** What a status from 400 up means, unless the bundle says otherwise. */
-function findingOfError({ status, result, retryAfter }: Answer, { effect, tool }: Errand): Finding {
+function findingOfError({ status, result, retryAfter }: Answer, { effect, tool }: ConnectorCall): CallResult {
   const unavailable = reason('downstream_unavailable', `The downstream answered ${status}.`);
   const isBusy = status === 429 || (status === 503 && tool.definition.category === 'read');
   if (isBusy && retryAfter !== undefined) return { kind: 'refused', reason: unavailable, result, retryAfter };
@@ -68,11 +68,11 @@ function findingOfError({ status, result, retryAfter }: Answer, { effect, tool }
 }
 
 /** What an answer other than a redirect means. */
-export const findingOfAnswer = (answer: Answer, errand: Errand): Finding =>
+export const findingOfAnswer = (answer: Answer, errand: ConnectorCall): CallResult =>
   judge(answer, errand, answer.status < 300 ? undefined : findingOfError(answer, errand));
 
 /** What a redirect means that is not followed, for this reason. */
-export const findingOfRedirect = (answer: Answer, why: string, errand: Errand): Finding =>
+export const findingOfRedirect = (answer: Answer, why: string, errand: ConnectorCall): CallResult =>
   judge(answer, errand, {
     kind: leavesDoubt(answer.status, errand.tool.definition) ? 'doubtful' : 'refused',
     reason: reason('redirect_refused', `The downstream answered ${answer.status}, and ${why}.`),

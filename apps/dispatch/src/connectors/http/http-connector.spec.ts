@@ -26,7 +26,7 @@ async function server(answers = [], tls?) {
   return downstream;
 }
 
-function errandTo({ url }, { request, tool, connector, credential, ...rest } = {} as never) {
+function connectorCallTo({ url }, { request, tool, connector, credential, ...rest } = {} as never) {
   const reached = { id: 'shop', kind: 'http', baseUrl: `${url}/v2`, networks: ['127.0.0.1/32'] };
   return {
     effect: { tenant: 'acme', arguments: { order: 'o-1', note: 'hello' } },
@@ -49,7 +49,7 @@ function errandTo({ url }, { request, tool, connector, credential, ...rest } = {
   };
 }
 
-const send = (downstream, given = {}) => new HttpConnector().send(errandTo(downstream, given));
+const send = (downstream, given = {}) => new HttpConnector().send(connectorCallTo(downstream, given));
 const seen = ({ received }) => received.map(({ method, url }) => `${method} ${url}`);
 const because = (kind, words) => ({ kind, reason: { message: expect.stringContaining(words) } });
 
@@ -124,7 +124,7 @@ it.each([
 ])('no request follows %s once the time to send has passed', async (_, kind, status, headers) => {
   const shop = await server();
   const tool = { category: 'write', result: { externalId: '/id' } };
-  const errand = errandTo(shop, { tool, credential: { dpopKey }, request: { redirects: {} } });
+  const errand = connectorCallTo(shop, { tool, credential: { dpopKey }, request: { redirects: {} } });
   shop.respond = (_request, response) => {
     errand.sendBy = 0;
     json(response, {}, status, headers);

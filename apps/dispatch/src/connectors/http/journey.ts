@@ -3,7 +3,7 @@ import { isWithin, requestUrlOf } from '#domain';
 import { agentFor, DestinationRefused } from '#egress';
 import { judgeLookup } from '../../answers/judge-lookup.js';
 import { leavesDoubt } from '../../answers/statuses.js';
-import type { Errand, Finding } from '../connector.js';
+import type { ConnectorCall, CallResult } from '../connector.js';
 import { credentialHeaders, takeNonce } from '../dpop.js';
 import { egressOf, refuseDestination, scrubberOf, traceHeaders } from '../errands.js';
 import { exchange, type Exchange } from './exchange.js';
@@ -40,7 +40,7 @@ export class Journey {
 
   /** @param build makes the request anew for each sending, because a body that streams can be read only once */
   constructor(
-    private readonly errand: Errand,
+    private readonly errand: ConnectorCall,
     private readonly build: () => Request,
     private readonly purpose: 'call' | 'lookup',
   ) {
@@ -48,7 +48,7 @@ export class Journey {
     this.#mostBytes = bytesToRead(errand.tool.definition, errand.tool.outcomes.length > 0);
   }
 
-  async make(): Promise<Finding> {
+  async make(): Promise<CallResult> {
     const { baseUrl } = this.errand.tool.connector;
     const request = this.build();
     const url = requestUrlOf(baseUrl, request.path);
@@ -58,7 +58,7 @@ export class Journey {
     return this.#visit({ url, number: 0, isFetch: false, isAway: false }, request);
   }
 
-  async #visit(hop: Hop, request = this.build()): Promise<Finding> {
+  async #visit(hop: Hop, request = this.build()): Promise<CallResult> {
     const { errand } = this;
     const result = await this.#exchange(hop, request);
     if (result.kind !== 'answered') {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { Attachment, type Json } from '#contracts';
 import { exactArguments, httpRequestOf, type HttpRequest } from '#domain';
-import type { Errand } from '../connector.js';
+import type { ConnectorCall } from '../connector.js';
 
 export interface Request extends Omit<HttpRequest, 'headers' | 'body'> {
   headers: Record<string, string>;
@@ -24,7 +24,7 @@ const encodedLength = (part: string | Buffer): number =>
   typeof part === 'string' ? Buffer.byteLength(part) : 4 * Math.ceil(part.length / 3);
 
 /** Puts `{name, mediaType, content}` in each reference's place. */
-function withContents({ effect, tool: { definition }, contents }: Errand): Request {
+function withContents({ effect, tool: { definition }, contents }: ConnectorCall): Request {
   // Made after the arguments were, so that none of them can hold it.
   const mark = randomUUID();
   const inline = (reference: Json): Json => {
@@ -53,7 +53,7 @@ function withContents({ effect, tool: { definition }, contents }: Errand): Reque
 }
 
 /** The request that performs the effect. */
-export function requestOf(errand: Errand): Request {
+export function requestOf(errand: ConnectorCall): Request {
   const { effect, idempotencyKey } = errand;
   const { definition } = errand.tool;
   const { idempotency, precondition } = definition;

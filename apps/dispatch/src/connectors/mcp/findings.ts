@@ -11,7 +11,7 @@ import { valueOfText, type Answer } from '../../answers/answer.js';
 import { judge } from '../../answers/judge.js';
 import { leavesDoubt } from '../../answers/statuses.js';
 import { causeOf } from '../causes.js';
-import type { Errand, Finding } from '../connector.js';
+import type { ConnectorCall, CallResult } from '../connector.js';
 import { OUTSIDE_NETWORKS, refuseDestination } from '../errands.js';
 import { resultOf } from '../result-of.js';
 import { Rejected } from './session.js';
@@ -46,7 +46,7 @@ function wordsFor(error: unknown): string {
 const redirected = (status: number) =>
   reason('redirect_refused', `The MCP server answered ${status}, and Writ follows no redirect.`);
 
-const refusedWith = (status: number): Finding => ({
+const refusedWith = (status: number): CallResult => ({
   kind: 'refused',
   reason:
     status < 400
@@ -55,7 +55,7 @@ const refusedWith = (status: number): Finding => ({
 });
 
 /** For a failure before the call had left. */
-export function findingBefore(error: unknown): Finding {
+export function findingBefore(error: unknown): CallResult {
   if (chainOf(error).some((each) => each instanceof DestinationRefused))
     return refuseDestination(OUTSIDE_NETWORKS);
   const rejection = rejectionIn(error);
@@ -70,7 +70,7 @@ export function findingBefore(error: unknown): Finding {
 }
 
 /** For a failure once the call had left. */
-export function findingAfter(error: unknown, errand: Errand): Finding {
+export function findingAfter(error: unknown, errand: ConnectorCall): CallResult {
   // Servers also use these for a fault in a tool's result, so no code proves that the tool did not run.
   if (error instanceof ProtocolError) {
     const body = { code: error.code, message: error.message };
@@ -90,7 +90,7 @@ export function findingAfter(error: unknown, errand: Errand): Finding {
 }
 
 /** A tool can fail after it has done half of its work. The bundle's outcomes see its error as the status 500. */
-function toolError(answer: Omit<Answer, 'status'>, errand: Errand): Finding {
+function toolError(answer: Omit<Answer, 'status'>, errand: ConnectorCall): CallResult {
   const { category, mcp } = errand.tool.definition;
   return judge({ ...answer, status: 500 }, errand, {
     kind: category === 'read' || mcp?.onError === 'failed' ? 'refused' : 'doubtful',
@@ -114,7 +114,7 @@ function bodyOf(called: CallToolResult): Json {
   return json instanceof InvalidInput ? text : json;
 }
 
-export function findingOf(called: CallToolResult, errand: Errand): Finding {
+export function findingOf(called: CallToolResult, errand: ConnectorCall): CallResult {
   const { structuredContent, isError } = called;
   const texts = textsOf(called);
   const blocks = texts.map(valueOfText);

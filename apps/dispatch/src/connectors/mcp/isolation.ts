@@ -2,7 +2,8 @@ import { execFile } from 'node:child_process';
 import { resolve } from 'node:path';
 import { promisify } from 'node:util';
 import which from 'which';
-import { KEY_FILES, SECOND } from '#contracts';
+import { KEY_FILES } from '#config';
+import { SECOND } from '#contracts';
 import type { LocalServer } from './server-list.js';
 
 /** Its message says what the operator must change. */

@@ -6,7 +6,7 @@ import { OfferedPage, SECOND, toMilliseconds, type OfferedTool } from '#contract
 import { allOffered, localServerOf } from '#domain';
 import { Lifecycle } from '#service';
 import { timedOut } from '../causes.js';
-import type { ConnectorKind, Errand, Finding } from '../connector.js';
+import type { ConnectorKind, ConnectorCall, CallResult } from '../connector.js';
 import { isLate, refuseDestination } from '../errands.js';
 import { findingAfter, findingBefore, findingOf } from './findings.js';
 import { NotIsolated } from './isolation.js';
@@ -50,11 +50,11 @@ export class McpConnector implements ConnectorKind {
     lifecycle.drainWith(() => this.#drain());
   }
 
-  send(errand: Errand): Promise<Finding> {
+  send(errand: ConnectorCall): Promise<CallResult> {
     return this.#track(this.#send(errand));
   }
 
-  async #send(errand: Errand): Promise<Finding> {
+  async #send(errand: ConnectorCall): Promise<CallResult> {
     const { effect, tool, idempotencyKey: intentId } = errand;
     const name = localServerOf(tool.connector);
     const server = name === undefined ? undefined : await this.#localServer(effect.tenant, name);
@@ -68,7 +68,7 @@ export class McpConnector implements ConnectorKind {
       return findingBefore(error);
     }
 
-    let finding: Finding | undefined;
+    let finding: CallResult | undefined;
     try {
       return (finding =
         (await this.pins.refusal(errand, prepared.offered)) ?? (await this.#call(errand, prepared)));
@@ -91,7 +91,7 @@ export class McpConnector implements ConnectorKind {
   }
 
   /** All of it within the connector's timeout. The call has that long again, but only if it leaves in the window. */
-  async #prepare(errand: Errand, server: LocalServer | undefined): Promise<Prepared> {
+  async #prepare(errand: ConnectorCall, server: LocalServer | undefined): Promise<Prepared> {
     const { connector, definition } = errand.tool;
     const timeout = toMilliseconds(connector.timeout);
     const options = { timeout, signal: AbortSignal.timeout(timeout) };
@@ -111,7 +111,7 @@ export class McpConnector implements ConnectorKind {
     }
   }
 
-  async #call(errand: Errand, { session, offered: [tool] }: Prepared): Promise<Finding> {
+  async #call(errand: ConnectorCall, { session, offered: [tool] }: Prepared): Promise<CallResult> {
     if (!tool) throw new RangeError('A tool that is not offered has passed its check.');
     if (isLate(errand)) return { kind: 'stale' };
     const { name, inputSchema } = tool;

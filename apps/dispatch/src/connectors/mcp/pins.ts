@@ -2,17 +2,17 @@ import { Injectable } from '@nestjs/common';
 import { isJsonObject, isPersonal, reason, type OfferedTool, type ToolSuspension } from '#contracts';
 import { pinOf } from '#domain';
 import { Log } from '#service';
-import type { Errand, Finding } from '../connector.js';
+import type { ConnectorCall, CallResult } from '../connector.js';
 import { resultOf } from '../result-of.js';
 import { SuspensionsService } from './suspensions/suspensions.service.js';
 
-const changed = (message: string): Finding => ({
+const changed = (message: string): CallResult => ({
   kind: 'refused',
   reason: reason('tool_changed', `${message} It was not called. Ask a policy administrator to review it.`),
 });
 
 /** Scrubbed and capped like a result, since a server can echo a credential here too. */
-function toKeep(tool: OfferedTool, errand: Errand): ToolSuspension['offered'] {
+function toKeep(tool: OfferedTool, errand: ConnectorCall): ToolSuspension['offered'] {
   const { body } = resultOf(tool, errand);
   const { description, inputSchema } = isJsonObject(body) ? body : {};
   return {
@@ -31,7 +31,7 @@ export class Pins {
   ) {}
 
   /** Why the tool may not be called, if it may not. @param offered all that the server lists under its name */
-  async refusal(errand: Errand, offered: OfferedTool[]): Promise<Finding | undefined> {
+  async refusal(errand: ConnectorCall, offered: OfferedTool[]): Promise<CallResult | undefined> {
     const { effect, tool, idempotencyKey: intentId } = errand;
     const { auth, identityHeader } = tool.connector;
     // A server that knows the user may list only their tools, which must not suspend one for everybody.

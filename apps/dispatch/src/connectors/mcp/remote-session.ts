@@ -4,7 +4,7 @@ import { within } from '#async';
 import { MCP_LIMITS, stringifyExactly } from '#contracts';
 import { newAgent } from '#egress';
 import { timedOut } from '../causes.js';
-import type { Errand } from '../connector.js';
+import type { ConnectorCall } from '../connector.js';
 import { credentialHeaders, takeNonce } from '../dpop.js';
 import { egressOf, traceHeaders } from '../errands.js';
 import { ExactLines } from './exact-lines.js';
@@ -56,12 +56,12 @@ export class RemoteSession implements Session {
   readonly #transport: StreamableHTTPClientTransport;
   readonly #url: URL;
   readonly #agent: Agent;
-  #errand: Errand;
+  #errand: ConnectorCall;
   #sending: Sending | undefined;
   /** The call's body. The SDK's own would have a large integer as text. */
   #call: string | undefined;
 
-  private constructor(errand: Errand) {
+  private constructor(errand: ConnectorCall) {
     this.#errand = errand;
     this.#url = new URL(errand.tool.connector.baseUrl);
     this.#agent = newAgent(egressOf(errand));
@@ -79,7 +79,7 @@ export class RemoteSession implements Session {
     this.#transport = transport;
   }
 
-  static async open(errand: Errand, timeout: number): Promise<RemoteSession> {
+  static async open(errand: ConnectorCall, timeout: number): Promise<RemoteSession> {
     const session = new RemoteSession(errand);
     try {
       session.client = await connect(session.#transport, { timeout });
@@ -90,7 +90,7 @@ export class RemoteSession implements Session {
     }
   }
 
-  admit(errand: Errand, sending: Sending): void {
+  admit(errand: ConnectorCall, sending: Sending): void {
     this.#errand = errand;
     this.#sending = sending;
   }

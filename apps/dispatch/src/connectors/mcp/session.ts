@@ -1,13 +1,13 @@
 import { Client, type Transport } from '@modelcontextprotocol/client';
 import { SECOND, type JsonObject } from '#contracts';
 import { exactArguments } from '#domain';
-import type { Errand } from '../connector.js';
+import type { ConnectorCall } from '../connector.js';
 
 /** A client that has agreed on a protocol with a server. */
 export interface Session {
   client: Client;
   /** Gives the session the errand's credential, and lets its one `tools/call` through. */
-  admit(errand: Errand, sending: Sending): void;
+  admit(errand: ConnectorCall, sending: Sending): void;
   /** The errand is done with it. It never rejects. */
   release(): Promise<void>;
 }
@@ -21,7 +21,7 @@ export class Sending {
   readonly #sendBy: number;
   #state: 'ready' | 'left' | 'late' | 'closed' = 'ready';
 
-  constructor({ effect, sendBy }: Errand) {
+  constructor({ effect, sendBy }: ConnectorCall) {
     this.arguments = { ...exactArguments(effect) };
     this.#sendBy = sendBy;
   }

@@ -1,7 +1,7 @@
 import pg from 'pg';
 import { reason, type ReasonCode } from '#contracts';
 import { causeOf } from '../causes.js';
-import type { Errand, Finding } from '../connector.js';
+import type { ConnectorCall, CallResult } from '../connector.js';
 import { resultOf } from '../result-of.js';
 import { unreached } from '../sockets.js';
 import { DuplicateColumn } from './capped-statement.js';
@@ -15,7 +15,7 @@ const PASSING = /^(08|53|57P|40001|40P01|55P03)/;
 const ROLLED_BACK = /^(22|23|42|P0|40001|40P01)/;
 const CANCELLED = '57014';
 
-export const refuse = (code: ReasonCode, why: string): Finding & { kind: 'refused' } => ({
+export const refuse = (code: ReasonCode, why: string): CallResult & { kind: 'refused' } => ({
   kind: 'refused',
   reason: reason(code, `${why} Nothing was changed.`),
 });
@@ -24,7 +24,7 @@ const sqlStateOf = (error: Error): string | undefined =>
   error instanceof pg.DatabaseError ? /^[\dA-Z]{5}$/.exec(error.code ?? '')?.[0] : undefined;
 
 /** What a failure means. Until COMMIT is sent, closing the connection undoes everything. */
-export function findingOf(error: Error, phase: Phase, errand: Errand): Finding {
+export function findingOf(error: Error, phase: Phase, errand: ConnectorCall): CallResult {
   const state = sqlStateOf(error);
   if (phase === 'connecting') {
     // The server's words are left out, because they quote the role, which can be part of the secret.

@@ -3,7 +3,7 @@ import { toMilliseconds, type JsonObject, type QueryCall } from '#contracts';
 import { boundValuesOf, databaseOf, parametersOf, sqlFaults } from '#domain';
 import { externalIdOf } from '../../results/pointer.js';
 import { timedOut } from '../causes.js';
-import type { ConnectorKind, Errand, Finding } from '../connector.js';
+import type { ConnectorKind, ConnectorCall, CallResult } from '../connector.js';
 import { isLate, refuseDestination } from '../errands.js';
 import { resultOf } from '../result-of.js';
 import { CappedStatement } from './capped-statement.js';
@@ -24,7 +24,12 @@ const FORMATS = {
 
 const SET_LOCAL = `select pg_catalog.set_config(key, value, true) from pg_catalog.json_each_text($1)`;
 
-async function begin(session: Session, query: QueryCall, { effect }: Errand, left: number): Promise<void> {
+async function begin(
+  session: Session,
+  query: QueryCall,
+  { effect }: ConnectorCall,
+  left: number,
+): Promise<void> {
   const bound = Object.entries(boundValuesOf(effect)).map(
     ([name, value]) => [`writ.${name}`, value] as const,
   );
@@ -40,7 +45,7 @@ async function begin(session: Session, query: QueryCall, { effect }: Errand, lef
   await session.query(SET_LOCAL, [JSON.stringify(settings)]);
 }
 
-function succeed(body: JsonObject, truncated: boolean, errand: Errand): Finding {
+function succeed(body: JsonObject, truncated: boolean, errand: ConnectorCall): CallResult {
   const result = resultOf(body, errand);
   return {
     kind: 'succeeded',
@@ -52,7 +57,7 @@ function succeed(body: JsonObject, truncated: boolean, errand: Errand): Finding 
 /** Each call has a connection of its own, so nothing that one leaves in its session can reach another. */
 @Injectable()
 export class PostgresConnector implements ConnectorKind {
-  async send(errand: Errand): Promise<Finding> {
+  async send(errand: ConnectorCall): Promise<CallResult> {
     const { connector, definition } = errand.tool;
     const [query, database, login] = [
       definition.query,

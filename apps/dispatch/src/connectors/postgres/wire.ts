@@ -4,7 +4,7 @@ import { Duplex } from 'node:stream';
 import { connect as connectTls } from 'node:tls';
 import { MIB } from '#contracts';
 import { failure } from '../causes.js';
-import type { Errand } from '../connector.js';
+import type { ConnectorCall } from '../connector.js';
 import { dial, needsTls, tlsOptionsOf } from '../sockets.js';
 
 const SSL_REQUEST = Buffer.from('0000000804d2162f', 'hex');
@@ -18,7 +18,7 @@ export class Wire extends Duplex {
   #socket: Socket | undefined;
   #bytes = 0;
 
-  constructor(private readonly errand: Errand) {
+  constructor(private readonly errand: ConnectorCall) {
     super();
   }
 

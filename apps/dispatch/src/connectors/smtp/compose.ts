@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import MailComposer from 'nodemailer/lib/mail-composer';
 import { encodeWord } from 'nodemailer/lib/mime-funcs';
 import { mailOf } from '#domain';
-import type { Errand } from '../connector.js';
+import type { ConnectorCall } from '../connector.js';
 
 export interface Message {
   id: string;
@@ -20,7 +20,7 @@ const literally = (text: string): string =>
 const mailbox = (address: string, name = '') => ({ name, address });
 
 /** The message that performs the effect. Its content is text and bytes, never something for nodemailer to fetch. */
-export function compose({ effect, tool: { definition }, contents, idempotencyKey }: Errand): Message {
+export function compose({ effect, tool: { definition }, contents, idempotencyKey }: ConnectorCall): Message {
   if (!definition.mail) throw new RangeError('The tool has no mail.');
   const { from, fromName, replyTo } = definition.mail;
   const { to, cc, subject, text } = mailOf(definition, effect.arguments);

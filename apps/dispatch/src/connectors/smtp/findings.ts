@@ -1,7 +1,7 @@
 import type SMTPConnection from 'nodemailer/lib/smtp-connection';
 import { reason } from '#contracts';
 import { causeOf, failure } from '../causes.js';
-import type { Errand, Finding } from '../connector.js';
+import type { ConnectorCall, CallResult } from '../connector.js';
 import { resultOf } from '../result-of.js';
 import { unreached } from '../sockets.js';
 import type { Submission } from './submission.js';
@@ -21,7 +21,7 @@ const isRefusal = ({ code = '', responseCode = 0 }: SmtpError): boolean =>
   ['EAUTH', 'EENVELOPE', 'EMESSAGE'].includes(code) && responseCode >= 400 && responseCode !== 421;
 
 /** What a failure means. Until the data has ended, nobody can have got the message. */
-export function findingOf(error: SmtpError, submission: Submission, errand: Errand): Finding {
+export function findingOf(error: SmtpError, submission: Submission, errand: ConnectorCall): CallResult {
   const { responseCode = 0, response = '' } = error;
   if (isRefusal(error) && error.code === 'EAUTH' && responseCode >= 500) {
     const message = `The mail server refused the sign-in with ${responseCode}. Nothing was sent. Tell an administrator.`;

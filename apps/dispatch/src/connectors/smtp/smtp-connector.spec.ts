@@ -6,7 +6,7 @@ import { digestBytes } from '#crypto';
 import { simpleParser } from 'mailparser';
 import { newCertificateAuthority } from '../../../../../test/e2e/support/certificates.js';
 import { mailTool, refusal, startMailServer } from '../../../../../test/e2e/support/mail-server.js';
-import { anErrand } from '../../../../../test/support/errands.js';
+import { aConnectorCall } from '../../../../../test/support/connector-calls.js';
 import { SEEDED, uuid } from '../../../../../test/support/fixtures.js';
 import { compose } from './compose.js';
 import { SmtpConnector } from './smtp-connector.js';
@@ -28,8 +28,8 @@ async function start(options = {}) {
   return servers.at(-1);
 }
 
-const errandFor = ({ url }, args = {}, connector = {}, fields = {}) =>
-  anErrand(
+const connectorCallFor = ({ url }, args = {}, connector = {}, fields = {}) =>
+  aConnectorCall(
     { kind: 'smtp', baseUrl: url, networks: ['127.0.0.0/8'], timeout: '60s', ...connector },
     mailTool(),
     { to: ['a@shop.example', 'b@shop.example'], subject: 'Hi', text: 'Hello', ...args },
@@ -41,14 +41,16 @@ function attaching(server, files) {
     ...{ name, mediaType, digest: digestBytes(bytes), size: bytes.length },
   }));
   const contents = new Map(files.map(([, , bytes]) => [digestBytes(bytes), bytes]));
-  return errandFor(server, { files: references }, {}, { contents });
+  return connectorCallFor(server, { files: references }, {}, { contents });
 }
 
 describe('a message', () => {
   it('goes to every recipient, shows no blind copy, and says that an agent sent it', async () => {
     const server = await start();
     const text = 'One\n.\r.\r\nMAIL FROM:<c@d.example>\nnaïve';
-    const finding = await smtp.send(errandFor(server, { cc: 'c@shop.example', bcc: 'd@else.example', text }));
+    const finding = await smtp.send(
+      connectorCallFor(server, { cc: 'c@shop.example', bcc: 'd@else.example', text }),
+    );
     const id = `<${uuid(7)}@shop.example>`;
     expect(finding).toMatchObject({ kind: 'succeeded', externalId: id, result: { body: { recipients: 4 } } });
     expect(server.received).toMatchObject([
@@ -73,7 +75,9 @@ describe('a message', () => {
     await fc.assert(
       fc.asyncProperty(fc.array(pieces), async (middle) => {
         const subject = `a${middle.join('')}z`;
-        const mail = await simpleParser(compose(errandFor({ url: 'smtp://a.example' }, { subject })).open());
+        const mail = await simpleParser(
+          compose(connectorCallFor({ url: 'smtp://a.example' }, { subject })).open(),
+        );
         expect(mail.subject).toBe(subject);
       }),
       { ...SEEDED, numRuns: 40 },
@@ -103,7 +107,7 @@ describe('a failure', () => {
     server.hooks.recipient = (address) => {
       if (address.startsWith('b')) throw refusal(550, `No such user, says ${login.password}`);
     };
-    expect(await smtp.send(errandFor(server))).toMatchObject({
+    expect(await smtp.send(connectorCallFor(server))).toMatchObject({
       kind: 'refused',
       result: { body: { refused: ['b@shop.example'], reply: '550 No such user, says [redacted]' } },
     });
@@ -114,7 +118,7 @@ describe('a failure', () => {
   it('to sign in, or to accept the data, is a refusal that quotes no secret', async () => {
     const [other, strict] = [await start({ password: 'another' }), await start()];
     strict.hooks.data = () => Promise.reject(refusal(554, 'Spam'));
-    const findings = [await smtp.send(errandFor(other)), await smtp.send(errandFor(strict))];
+    const findings = [await smtp.send(connectorCallFor(other)), await smtp.send(connectorCallFor(strict))];
     expect(findings).toMatchObject(
       Array(2).fill({ kind: 'refused', reason: { code: 'downstream_rejected' } }),
     );
@@ -128,7 +132,7 @@ describe('a failure', () => {
   ])('of the connection at %s is %s', async (hook, kind) => {
     const server = await start();
     server.hooks[hook] = server.cut;
-    expect((await smtp.send(errandFor(server))).kind).toBe(kind);
+    expect((await smtp.send(connectorCallFor(server))).kind).toBe(kind);
     expect(server.received).toHaveLength(kind === 'unsent' ? 0 : 1);
   });
 
@@ -142,7 +146,7 @@ describe('a failure', () => {
     const server = await start();
     const timers = jest.spyOn(globalThis, 'setTimeout');
     server.hooks.data = () => timers.mock.calls.find(([, delay]) => delay === 77_000)[0]();
-    expect(await smtp.send(errandFor(server, {}, { timeout: '77s' }))).toMatchObject({
+    expect(await smtp.send(connectorCallFor(server, {}, { timeout: '77s' }))).toMatchObject({
       kind: 'doubtful',
       reason: { message: expect.stringContaining('took too long') },
     });
@@ -152,7 +156,7 @@ describe('a failure', () => {
 describe('after sendBy', () => {
   it('no connection is made', async () => {
     const server = await start();
-    expect(await smtp.send(errandFor(server, {}, {}, { sendBy: 0 }))).toEqual({ kind: 'stale' });
+    expect(await smtp.send(connectorCallFor(server, {}, {}, { sendBy: 0 }))).toEqual({ kind: 'stale' });
     expect(server.sockets).toEqual([]);
   });
 
@@ -160,10 +164,10 @@ describe('after sendBy', () => {
     'a slow %s sends nothing, and the next attempt goes on from there',
     async (hook) => {
       const server = await start();
-      const errand = errandFor(server);
+      const errand = connectorCallFor(server);
       server.hooks[hook] = () => void (errand.sendBy = 0);
       expect([await smtp.send(errand), server.received]).toEqual([{ kind: 'stale' }, []]);
-      expect((await smtp.send(errandFor(server))).kind).toBe('succeeded');
+      expect((await smtp.send(connectorCallFor(server))).kind).toBe('succeeded');
       expect([server.logins.length, server.received.length]).toEqual([1, 1]);
     },
   );
@@ -178,7 +182,9 @@ describe('the connection', () => {
       const client = authority.client();
       const certificate = { key: client.key, cert: client.cert };
       const url = server.url.replace('127.0.0.1', 'localhost');
-      expect((await smtp.send(errandFor({ url }, {}, { tls }, { certificate }))).kind).toBe('succeeded');
+      expect((await smtp.send(connectorCallFor({ url }, {}, { tls }, { certificate }))).kind).toBe(
+        'succeeded',
+      );
       expect(server.logins).toEqual([{ username: 'writ', secure: true }]);
     },
   );
@@ -189,7 +195,7 @@ describe('the connection', () => {
     ['no TLS where the bundle wants it', {}, { tls }, 'TLS could not be agreed'],
   ])('gives no password to a server with %s', async (_, options, connector, cause) => {
     const server = await start(options);
-    expect(await smtp.send(errandFor(server, {}, connector))).toMatchObject({
+    expect(await smtp.send(connectorCallFor(server, {}, connector))).toMatchObject({
       kind: 'unsent',
       reason: { message: expect.stringContaining(cause) },
     });
@@ -199,7 +205,9 @@ describe('the connection', () => {
   it.each(['127.0.0.1', 'localhost'])('is not made to %s outside the networks', async (host) => {
     const server = await start();
     for (const networks of [[], ['10.0.0.0/8']]) {
-      const finding = await smtp.send(errandFor({ url: `smtp://${host}:${server.port}` }, {}, { networks }));
+      const finding = await smtp.send(
+        connectorCallFor({ url: `smtp://${host}:${server.port}` }, {}, { networks }),
+      );
       expect(finding).toMatchObject({ kind: 'refused', reason: { code: 'destination_refused' } });
     }
     expect(server.sockets).toEqual([]);

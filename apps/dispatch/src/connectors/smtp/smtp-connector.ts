@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { SECOND, toMilliseconds } from '#contracts';
 import { digestJson } from '#crypto';
 import { failure, timedOut } from '../causes.js';
-import type { ConnectorKind, Errand, Finding } from '../connector.js';
+import type { ConnectorKind, ConnectorCall, CallResult } from '../connector.js';
 import { isLate } from '../errands.js';
 import { resultOf } from '../result-of.js';
 import { compose } from './compose.js';
@@ -23,7 +23,7 @@ export class SmtpConnector implements ConnectorKind, OnApplicationShutdown {
     dispose: (submission, _key, why) => why !== 'delete' && submission.abort(timedOut()),
   });
 
-  async send(errand: Errand): Promise<Finding> {
+  async send(errand: ConnectorCall): Promise<CallResult> {
     const { idempotencyKey, tool, credential } = errand;
     const { login, certificate } = credential?.reveal() ?? {};
     const key = digestJson({ idempotencyKey, version: tool.version, login, certificate });

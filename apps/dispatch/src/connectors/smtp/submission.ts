@@ -4,7 +4,7 @@ import { PassThrough } from 'node:stream';
 import SMTPConnection, { type SMTPConnectionEnvelope } from 'nodemailer/lib/smtp-connection';
 import { LIMITS, SECOND } from '#contracts';
 import { failure } from '../causes.js';
-import type { Errand } from '../connector.js';
+import type { ConnectorCall } from '../connector.js';
 import { dial, hostOf, needsTls, tlsOptionsOf } from '../sockets.js';
 import type { Message } from './compose.js';
 
@@ -38,7 +38,7 @@ export class Submission {
   }
 
   /** Takes the next step. When it rejects, the connection is closed and nothing more can leave. */
-  advance(errand: Errand): Promise<void> {
+  advance(errand: ConnectorCall): Promise<void> {
     return new Promise((resolve, reject) => {
       if (this.#error) return reject(this.#error);
       this.#settle = (error) => (error ? reject(error) : resolve());
@@ -61,7 +61,7 @@ export class Submission {
 
   readonly #done = (error?: Error | null): void => (error ? this.abort(error) : this.#settle());
 
-  #greet(errand: Errand): void {
+  #greet(errand: ConnectorCall): void {
     const { connector } = errand.tool;
     const secure = new URL(connector.baseUrl).protocol === 'smtps:';
     const socket = (this.#socket = dial(connector, secure ? 465 : 587).on('error', this.#done));
@@ -71,7 +71,7 @@ export class Submission {
   }
 
   /** Only once connected, because the peer's address decides whether TLS is required. */
-  #converse(errand: Errand, socket: Socket, secure: boolean): void {
+  #converse(errand: ConnectorCall, socket: Socket, secure: boolean): void {
     const { connector } = errand.tool;
     const connection = (this.#connection = new SMTPConnection({
       connection: socket,
@@ -91,7 +91,7 @@ export class Submission {
     connection.connect(this.#done);
   }
 
-  #signIn({ credential }: Errand): void {
+  #signIn({ credential }: ConnectorCall): void {
     const login = credential?.reveal().login;
     if (login) this.#connection?.login({ user: login.username, pass: login.password }, this.#done);
     else this.#done();

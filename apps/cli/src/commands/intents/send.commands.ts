@@ -1,0 +1,133 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import { HttpChannel, NoOutcome, type Workload } from '#client';
+import {
+  durationUpTo,
+  LIMITS,
+  toMilliseconds,
+  type JsonObject,
+  type Preview,
+  type Progress,
+  type Reply,
+  type Result,
+} from '#contracts';
+import { action, dataCommand, repeated, report, type Output } from '../command.js';
+import { loadWorkload } from '../grant-file.js';
+import { describeMoney, describeReason } from '../../output/phrases.js';
+import { serverUrl } from '../server.js';
+import { fields, jsonLines, remark } from '../../output/terminal.js';
+import { attachFiles, readToolArguments } from './tool-arguments.js';
+
+const NOT_SUCCEEDED = 2;
+const NOT_ENDED = 3;
+/** A person would rather hear soon that Writ is down. */
+const RETRIES = 4;
+
+interface CallOptions extends Output {
+  grant: string;
+  arguments?: string;
+  attach?: string[];
+}
+
+interface SendOptions extends CallOptions {
+  id?: string;
+  fingerprint?: string;
+  timeout?: number;
+}
+
+function milliseconds(text: string): number {
+  const { data, error } = durationUpTo(LIMITS.longestApprovalWait).safeParse(text);
+  if (error) throw new InvalidArgumentError(`It ${error.issues.map(({ message }) => message).join()}.`);
+  return toMilliseconds(data);
+}
+
+const describeResult = ({ body, trust, truncated, scrubbed, encoding, mediaType }: Result): string[] => [
+  [
+    trust,
+    truncated && 'truncated',
+    scrubbed && 'a secret was removed',
+    encoding && `${mediaType ?? 'bytes'} in ${encoding}`,
+  ]
+    .filter(Boolean)
+    .join(', '),
+  ...(typeof body === 'string' ? body.split(/\r?\n/) : jsonLines(body)),
+];
+
+const describeReply = (reply: Reply): string[] =>
+  fields({
+    Status: reply.status,
+    Reason: describeReason(reply.reason),
+    Request: reply.requestId,
+    Intent: reply.intentId,
+    Result: reply.result && describeResult(reply.result),
+  });
+
+const describePreview = ({ verdict, reason, effect, fingerprint, expiresAt }: Preview): string[] =>
+  fields({
+    Verdict: verdict,
+    Reason: describeReason(reason),
+    Tool: effect && `${effect.tool} (${effect.category})`,
+    Destination: effect?.destination,
+    Resources: effect?.resources,
+    Amount: describeMoney(effect?.money),
+    Arguments: effect && jsonLines(effect.arguments),
+    Fingerprint: fingerprint,
+    Expires: expiresAt,
+  });
+
+const argumentsOf = async (pairs: string[], options: CallOptions, workload: Workload): Promise<JsonObject> =>
+  attachFiles(await readToolArguments(pairs, options.arguments), options.attach ?? [], workload);
+
+async function send(tool: string, pairs: string[], options: SendOptions): Promise<void> {
+  const { id, fingerprint, timeout } = options;
+  const workload = await loadWorkload(options.grant);
+  const values = await argumentsOf(pairs, options, workload);
+  const intent = workload.sign({ tool, arguments: values, fingerprint }, { id, source: '/writ-cli' });
+  const via = new HttpChannel({ url: serverUrl(), retries: RETRIES });
+  const onPending = ({ requestId }: Progress): void => remark(`Request ${requestId} awaits approval.`);
+  try {
+    const reply = await workload.send(intent, { via, onPending, timeout });
+    report(options, reply, describeReply);
+    if (reply.status !== 'succeeded') process.exitCode = NOT_SUCCEEDED;
+  } catch (error) {
+    if (!(error instanceof NoOutcome)) throw error;
+    remark(`writ: ${error.message}`);
+    process.exitCode = NOT_ENDED;
+  }
+}
+
+async function preview(tool: string, pairs: string[], options: CallOptions): Promise<void> {
+  const workload = await loadWorkload(options.grant);
+  const answer = await workload.preview({
+    tool,
+    arguments: await argumentsOf(pairs, options, workload),
+  });
+  report(options, answer, describePreview);
+  if (answer.verdict === 'deny') process.exitCode = NOT_SUCCEEDED;
+}
+
+const callCommand = (program: Command, name: string, description: string): Command =>
+  dataCommand(program, name, description)
+    .argument('<tool>', "a tool of the tenant's bundle")
+    .argument('[arguments...]', 'each is name=text, or name:=JSON')
+    .requiredOption('--grant <file>', 'the file that tasks create or delegate wrote')
+    .option('--arguments <file>', 'arguments as YAML or JSON; - reads standard input')
+    .option(
+      '--attach <name=file>',
+      'upload a file into an argument; name[]=file adds to a list, and file;type=text/csv gives its media type',
+      repeated,
+    );
+
+export function addSendCommands(program: Command): void {
+  callCommand(program, 'send', 'send an intent under a grant, and wait for its outcome')
+    .option('--id <id>', 'the request id; sending the same one again causes no second effect')
+    .option('--fingerprint <digest>', 'run only the effect that a preview showed')
+    .option('--timeout <duration>', 'stop waiting after this long, like 30s', milliseconds)
+    .addHelpText(
+      'after',
+      `\nExits with 0 if it succeeded, ${NOT_SUCCEEDED} if it was denied, failed or is unknown, and ${NOT_ENDED} if no outcome came.`,
+    )
+    .action(action(send));
+  callCommand(program, 'preview', 'show the effect that an intent would have; nothing is executed')
+    .addHelpText('after', `\nExits with ${NOT_SUCCEEDED} if it would be denied.`)
+    .action(action(preview));
+}

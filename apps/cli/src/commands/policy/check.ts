@@ -1,0 +1,38 @@
+import { Bundle, isJsonObject, LIMITS } from '#contracts';
+import { reviewBundle } from '#domain';
+import { report, type Output } from '../command.js';
+import { counted } from '../../output/phrases.js';
+import { describeDiagnostic, isError, Source, type Diagnostic } from './source.js';
+
+/** The bundle is there only if a server would accept it. */
+export function checkBundle(source: Source): { bundle?: Bundle; diagnostics: Diagnostic[] } {
+  const { value } = source;
+  if (value === undefined) return { diagnostics: source.faults };
+  if (isJsonObject(value) && 'scenarios' in value) {
+    return {
+      diagnostics: source.diagnose([
+        { path: ['scenarios'], message: 'this is no bundle; run it with writ test' },
+      ]),
+    };
+  }
+  const diagnostics = source.diagnose(reviewBundle(value));
+  if (diagnostics.some(isError)) return { diagnostics };
+
+  const bundle = Bundle.parse(value);
+  if (Buffer.byteLength(JSON.stringify(bundle)) <= LIMITS.bundleBytes) return { bundle, diagnostics };
+  const message = `with its defaults, the bundle exceeds ${LIMITS.bundleBytes} bytes`;
+  return { diagnostics: [...source.diagnose([{ path: [], message }]), ...diagnostics] };
+}
+
+export async function check(files: string[], options: Output & { strict?: true }): Promise<void> {
+  const diagnostics: Diagnostic[] = [];
+  for (const file of files) diagnostics.push(...checkBundle(await Source.read(file)).diagnostics);
+
+  const errors = diagnostics.filter(isError).length;
+  const warnings = diagnostics.length - errors;
+  report(options, { errors, warnings, diagnostics }, () => [
+    ...diagnostics.map(describeDiagnostic),
+    `${counted(errors, 'error')} and ${counted(warnings, 'warning')} in ${counted(files.length, 'file')}.`,
+  ]);
+  if (errors > 0 || (options.strict && warnings > 0)) process.exitCode = 1;
+}

@@ -1,0 +1,54 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { BaseUrl, Bundle, Networks, validate } from '#contracts';
+import { neededNetworks } from '../../imports/networks.js';
+import { report, type Output } from '../command.js';
+
+const starter = (name: string): string => readFileSync(new URL(`starter/${name}`, import.meta.url), 'utf8');
+
+/** For editors. It knows the shape; `writ check` knows the rest. */
+const bundleSchema = (): object =>
+  z.toJSONSchema(Bundle, { io: 'input', target: 'draft-7', unrepresentable: 'any' });
+
+export function printSchema(): Promise<void> {
+  console.log(JSON.stringify(bundleSchema(), null, 2));
+  return Promise.resolve();
+}
+
+interface Options extends Output {
+  api: string;
+  network?: string[];
+}
+
+function bundleFor({ api, network }: Options): string {
+  validate(
+    z.object({
+      '--api': BaseUrl.refine((url) => /^https?:/i.test(url), 'must be an http or https URL'),
+      '--network': Networks.optional(),
+    }),
+    { '--api': api, '--network': network },
+  );
+  return starter('bundle.yaml')
+    .replace('networks: []', () => `networks: ${JSON.stringify(neededNetworks(api, network) ?? [])}`)
+    .replace('https://api.example', () => JSON.stringify(api));
+}
+
+/** Writes all of the files, or none if one of them exists. */
+export function init(directory: string, options: Options): Promise<void> {
+  const files = Object.entries({
+    'bundle.yaml': bundleFor(options),
+    'scenarios.yaml': starter('scenarios.yaml'),
+    'bundle.schema.json': `${JSON.stringify(bundleSchema(), null, 2)}\n`,
+  }).map(([name, content]) => ({ path: join(directory, name), content }));
+  const taken = files.find(({ path }) => existsSync(path));
+  if (taken) throw new Error(`${taken.path} exists already, so nothing was written. Name another directory.`);
+
+  mkdirSync(directory, { recursive: true });
+  for (const { path, content } of files) writeFileSync(path, content, { flag: 'wx' });
+  report(options, { files: files.map(({ path }) => path) }, (written) => [
+    `Wrote ${written.files.join(', ')}.`,
+    `Next: writ test ${join(directory, 'scenarios.yaml')}`,
+  ]);
+  return Promise.resolve();
+}

@@ -1,0 +1,44 @@
+import type { Grant, Reviewed } from '#contracts';
+import { report, type Output } from '../commands/command.js';
+import type { Columns } from '../commands/list-command.js';
+import { describePermissions, listed } from './phrases.js';
+import { fields, remark } from './terminal.js';
+
+export const OUT = [
+  '--out <file>',
+  'a new file for the grant and its private key, readable only by you',
+] as const;
+
+export const describeGrant = (grant: Reviewed<Grant>): string[] =>
+  fields({
+    Grant: grant.id,
+    Task: grant.task,
+    Parent: grant.parent,
+    Purpose: grant.purpose,
+    Principal: grant.principal,
+    Creator: grant.creator?.id,
+    Agent: `${grant.actor}, through ${grant.integration}`,
+    May: describePermissions(grant.permissions),
+    'Max effect': grant.maxEffect,
+    'Max depth': String(grant.maxDepth),
+    Audiences: grant.audiences && listed(grant.audiences),
+    Limits: grant.limits && JSON.stringify(grant.limits),
+    Conditions: grant.conditions && JSON.stringify(grant.conditions),
+    Schedule: grant.schedule && JSON.stringify(grant.schedule),
+    Narrowed: grant.ceiling && 'for good',
+    Starts: grant.startsAt,
+    Expires: grant.expiresAt,
+    'Matches nothing yet': grant.unmatched,
+  });
+
+export function reportSaved(options: Output & { out: string }, grant: Grant): void {
+  report(options, grant, describeGrant);
+  if (!options.json) remark(`The grant and its private key are in ${options.out}`);
+}
+
+export const GRANT_COLUMNS: Columns<Grant> = {
+  PRINCIPAL: ({ principal }) => principal,
+  AGENT: ({ actor }) => actor,
+  EXPIRES: ({ expiresAt }) => expiresAt,
+  PURPOSE: ({ purpose }) => purpose,
+};

@@ -1,0 +1,53 @@
+import { messageOf } from '#contracts';
+import { report, type Output } from '../../commands/command.js';
+import { remark, table } from '../../output/terminal.js';
+import { DataDirectory } from '../data-directory.js';
+import type { Diagnosis } from './diagnosis.js';
+import { diagnoseIssuer } from './issuer.js';
+import { diagnoseKafka } from './kafka.js';
+import { diagnoseKeys } from './keys.js';
+import { diagnoseMachine } from './machine.js';
+import { diagnosePostgres } from './postgres.js';
+
+export interface DoctorOptions extends Output {
+  dir?: string;
+}
+
+type Check = () => Diagnosis[] | Promise<Diagnosis[]>;
+
+const DEPLOYMENT = ['WRIT_KAFKA_BROKERS', 'WRIT_DATABASE_URL', 'WRIT_OIDC_ISSUER'];
+
+/** What cannot be examined counts as missing, and hides nothing about the other parts. */
+async function examine(check: Check): Promise<Diagnosis[]> {
+  try {
+    const diagnoses = await check();
+    return diagnoses.length > 0 ? diagnoses : [{ level: 'ok', message: '' }];
+  } catch (error) {
+    const cause = error instanceof Error && error.cause instanceof Error ? ` (${error.cause.message})` : '';
+    return [{ level: 'missing', message: messageOf(error) + cause }];
+  }
+}
+
+export async function doctor(options: DoctorOptions): Promise<void> {
+  const { env } = process;
+  const isDeployment = DEPLOYMENT.some((name) => env[name]);
+  if (!isDeployment) remark(`To check a deployment, set ${DEPLOYMENT.join(', ')}.`);
+  const keys: Check = () => diagnoseKeys(env, options.dir);
+  const checks: Record<string, Check> = isDeployment
+    ? {
+        kafka: () => diagnoseKafka(env),
+        postgres: () => diagnosePostgres(env),
+        issuer: () => diagnoseIssuer(env),
+        keys,
+      }
+    : { machine: () => diagnoseMachine(new DataDirectory('.writ')), ...(options.dir && { keys }) };
+
+  const parts = await Promise.all(
+    Object.entries(checks).map(async ([part, check]) =>
+      (await examine(check)).map((each) => ({ part, ...each })),
+    ),
+  );
+  const items = parts.flat();
+  report(options, { items }, () => table(items.map(({ level, part, message }) => [level, part, message])));
+  if (items.some(({ level }) => level === 'missing' || level === 'unsafe')) process.exitCode = 2;
+}

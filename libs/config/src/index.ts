@@ -1,0 +1,5 @@
+export * from './capacity.js';
+export * from './environment.js';
+export * from './recovery.js';
+export * from './store-environment.js';
+export * from './tls.js';

@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import { Hours } from '../base/hours.js';
+import { Authentication } from '../authority/identities.js';
+import { LIMITS } from '../base/limits.js';
+import { Money } from '../base/money.js';
+import { PageQuery } from '../base/pages.js';
+import { ResourcePattern } from '../authority/permissions.js';
+import { Digest, durationUpTo, Id, Name, Text, uniqueBy, Uuid } from '../base/primitives.js';
+
+export const ConsentLimits = z.strictObject({
+  calls: z.int().min(0).optional(),
+  each: Money.optional(),
+  spend: z
+    .array(Money)
+    .superRefine(uniqueBy(({ currency }) => currency))
+    .optional(),
+});
+export type ConsentLimits = z.infer<typeof ConsentLimits>;
+
+/** A yes in advance: a standing consent, for one agent, or an approved plan, for one task and its delegates. */
+export const Consent = z.object({
+  id: Uuid,
+  kind: z.enum(['standing', 'plan']),
+  principal: Id,
+  /** An agent's id for a standing consent, and a task's for a plan. */
+  holder: Id,
+  /** The grant that proposed a plan. The plan ends with it. */
+  grant: Uuid.optional(),
+  /** Each as it was when the person said yes. */
+  tools: z.array(z.object({ name: Name, version: Digest })),
+  resources: z.array(ResourcePattern),
+  limits: ConsentLimits,
+  hours: Hours.optional(),
+  /** The principal, or a service's owner. */
+  givenBy: Id,
+  authentication: Authentication,
+  /** Of the giver, and of a standing consent's agent. Disabling either ends the consent for good. */
+  epochs: z.object({ giver: z.int(), agent: z.int().optional() }),
+  createdAt: z.string(),
+  expiresAt: z.string(),
+});
+export type Consent = z.infer<typeof Consent>;
+
+/** Policy's word that a call which a consent answered has had no effect, so that what it took is given back. */
+export const Unspent = z.object({ unspent: Uuid });
+export type Unspent = z.infer<typeof Unspent>;
+
+/** What a consent or a plan is about. A call must use one of the tools, and touch nothing but these resources. */
+export const consentScope = {
+  tools: z
+    .array(Name)
+    .max(200)
+    .superRefine(uniqueBy((name) => name)),
+  resources: z.array(ResourcePattern).max(LIMITS.resourcesPerEffect),
+};
+
+export const ConsentRequest = z.strictObject({
+  agent: Id,
+  ...consentScope,
+  expiresIn: durationUpTo(LIMITS.consentLifetime),
+  limits: ConsentLimits.default({}),
+  hours: Hours.optional(),
+  /** A service principal that the caller owns. Left out, the caller. */
+  principal: Id.optional(),
+});
+export type ConsentRequest = z.infer<typeof ConsentRequest>;
+
+/** A sum for each currency. Unlike one amount, a sum has no upper bound. */
+export const Totals = z.array(z.object({ amount: z.string(), currency: z.string() }));
+
+export const Spent = z.object({ calls: z.int(), spend: Totals });
+export type Spent = z.infer<typeof Spent>;
+
+export const ConsentItem = Consent.omit({ holder: true, authentication: true, epochs: true }).extend({
+  /** A standing consent has an agent, and a plan has a task. */
+  agent: Id.optional(),
+  task: Uuid.optional(),
+  /** It has `ended` once its giver, their login session, its agent or its grant was stopped. */
+  status: z.enum(['active', 'used_up', 'withdrawn', 'expired', 'ended']),
+  spent: Spent,
+  /** The tools that are no longer as they were, and that it therefore no longer answers for. */
+  changedTools: z.array(Name),
+  /** The `funds` tools for which it lacks a limit, and that it therefore does not answer for. */
+  unlimitedTools: z.array(Name),
+  /** The id of the revocation that withdrew it. */
+  revocation: Uuid.optional(),
+});
+export type ConsentItem = z.infer<typeof ConsentItem>;
+
+export const ConsentQuery = PageQuery.extend({ kind: Consent.shape.kind.optional() });
+export type ConsentQuery = z.infer<typeof ConsentQuery>;
+
+export const WithdrawalQuery = z.strictObject({ reason: Text.default('The consent was withdrawn.') });
+export type WithdrawalQuery = z.infer<typeof WithdrawalQuery>;

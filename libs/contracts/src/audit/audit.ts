@@ -1,0 +1,120 @@
+import { z } from 'zod';
+import { Display } from '../approvals/approvals.js';
+import { Approval, DataClass, Decision, Outcome, Revalidation, Status } from '../intents/documents.js';
+import { ChainLink, Exposure } from '../intents/effect.js';
+import { Grant } from '../authority/grants.js';
+import { State } from '../intents/intents.js';
+import { PageQuery } from '../base/pages.js';
+import { Id, Json, JsonObject, Time } from '../base/primitives.js';
+import { Resource } from '../authority/permissions.js';
+import { Unverified } from '../intents/requests.js';
+
+export const AUDIT_SCHEMA = 'writ.audit.v1';
+
+/** A grant of the chain. Its terms are there once the grant itself has reached audit. */
+export const AuditLink = ChainLink.extend(
+  Grant.pick({
+    integration: true,
+    permissions: true,
+    maxEffect: true,
+    maxDepth: true,
+    audiences: true,
+    limits: true,
+    conditions: true,
+    startsAt: true,
+    expiresAt: true,
+  }).partial().shape,
+);
+export type AuditLink = z.infer<typeof AuditLink>;
+
+const AuditDecision = Revalidation.pick({
+  at: true,
+  verdict: true,
+  reason: true,
+  decidedBy: true,
+  risk: true,
+  obligations: true,
+  requirements: true,
+  bundleVersion: true,
+  authorityPosition: true,
+}).extend({ by: z.enum(['policy', 'dispatch']) });
+
+/** One intent, from proposal to outcome. What has not happened is null. */
+export const AuditRecord = Decision.pick({
+  intentId: true,
+  requestId: true,
+  tenant: true,
+  integration: true,
+  principal: true,
+  actor: true,
+  task: true,
+  purpose: true,
+}).extend({
+  schema: z.literal(AUDIT_SCHEMA),
+  instance: z.string().nullable(),
+  session: z.string().nullable(),
+  traceId: z.string().nullable(),
+  trigger: Json,
+  chain: z.array(AuditLink),
+  tool: z.string().nullable(),
+  toolVersion: z.string().nullable(),
+  category: z.string().nullable(),
+  dataClass: DataClass.optional(),
+  resources: z.array(z.string()),
+  fingerprint: z.string().nullable(),
+  /** Of `fingerprint` and of the outcome's `resultDigest`. They are redacted and erased with the arguments. */
+  salts: z.object({ fingerprint: z.string().optional(), result: z.string() }).optional(),
+  arguments: JsonObject.nullable(),
+  unverified: Unverified.nullable(),
+  redacted: z.boolean(),
+  /** Its retention has passed, and its argument values are gone for every reader. */
+  erased: z.boolean().optional(),
+  exposure: Exposure,
+  decisions: z.array(AuditDecision),
+  approval: Approval.omit({ kind: true, intentId: true, salt: true }).nullable(),
+  credential: z.object({ audience: z.string(), issuanceId: z.string() }).nullable(),
+  outcome: Outcome.omit({ kind: true, intentId: true, follows: true })
+    .extend({ externalId: z.string().nullable() })
+    .nullable(),
+  timeline: z.array(z.object({ state: State, at: z.string() })),
+  revision: z.int(),
+  complete: z.boolean(),
+});
+export type AuditRecord = z.infer<typeof AuditRecord>;
+
+export const AuditFilters = z
+  .strictObject({
+    requestId: Id,
+    intentId: Id,
+    principal: Id,
+    actor: Id,
+    session: Id,
+    task: Id,
+    grant: Id,
+    tool: Id,
+    resource: Resource,
+    status: Status,
+    reason: Id,
+    approver: Id,
+    externalId: Id,
+    traceId: Id,
+    consent: Id,
+    tag: Id,
+  })
+  .partial();
+export type AuditFilters = z.infer<typeof AuditFilters>;
+
+/** `from` is inclusive and `to` exclusive, on the time of policy's decision. */
+export const AuditQuery = PageQuery.extend({
+  ...AuditFilters.shape,
+  from: Time.optional(),
+  to: Time.optional(),
+});
+export type AuditQuery = z.infer<typeof AuditQuery>;
+
+/** What redaction takes from a record. The salt keeps the leaf's digest of it from being guessed at. */
+export const RecordDetails = AuditRecord.pick({ arguments: true, unverified: true, salts: true }).extend({
+  salt: z.string(),
+  display: Display.nullable(),
+});
+export type RecordDetails = z.infer<typeof RecordDetails>;

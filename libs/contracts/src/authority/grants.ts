@@ -1,0 +1,157 @@
+import { z } from 'zod';
+import { Hours } from '../base/hours.js';
+import { Authentication } from './identities.js';
+import { LIMITS } from '../base/limits.js';
+import { Money } from '../base/money.js';
+import { EFFECT_LEVELS, Permissions } from './permissions.js';
+import {
+  Duration,
+  durationUpTo,
+  Id,
+  JsonObject,
+  Slug,
+  Text,
+  Time,
+  uniqueBy,
+  Uuid,
+} from '../base/primitives.js';
+
+const Coordinate = z.string().regex(/^[\w-]{43}$/, 'must be 32 bytes in base64url');
+const noPrivatePart = z.never('is the private key; send only the public one').optional();
+
+/** A workload's public key. A JWK's other members (kid, alg, use) are dropped. */
+export const PublicJwk = z.discriminatedUnion(
+  'crv',
+  [
+    z.object({ kty: z.literal('OKP'), crv: z.literal('Ed25519'), x: Coordinate, d: noPrivatePart }),
+    z.object({
+      kty: z.literal('EC'),
+      crv: z.literal('P-256'),
+      x: Coordinate,
+      y: Coordinate,
+      d: noPrivatePart,
+    }),
+  ],
+  { error: 'must be a public JWK on Ed25519 or P-256' },
+);
+export type PublicJwk = z.infer<typeof PublicJwk>;
+
+export const Rate = z.strictObject({ calls: z.int().min(0), per: durationUpTo(LIMITS.grantLifetime) });
+
+export const Limits = z.strictObject({
+  calls: z.int().min(0).optional(),
+  spend: z
+    .array(Money)
+    .superRefine(uniqueBy(({ currency }) => currency))
+    .optional(),
+  rate: Rate.optional(),
+  /** How many rows its results may hold in all. */
+  rows: z.int().min(0).optional(),
+});
+export type Limits = z.infer<typeof Limits>;
+
+const Names = z.array(Id).max(1000).optional();
+
+/** A call must meet each that is given. A tool with no label, or a connector with no region, meets no list of them. */
+export const Conditions = z.strictObject({
+  labels: Names,
+  regions: Names,
+  environments: Names,
+  hours: Hours.optional(),
+});
+export type Conditions = z.infer<typeof Conditions>;
+
+/** Work that recurs. Each run is a task of its own, below the schedule's grant, which itself can call nothing. */
+export const Schedule = z.strictObject({
+  /** The shortest time from one run's start to the next. */
+  every: durationUpTo(LIMITS.grantLifetime),
+  runFor: durationUpTo(LIMITS.grantLifetime),
+  runs: z.int().min(1).optional(),
+  /** Each run's own. The grant's limits hold for all runs together. */
+  limits: Limits.optional(),
+});
+export type Schedule = z.infer<typeof Schedule>;
+
+const terms = {
+  key: PublicJwk,
+  permissions: Permissions,
+  maxEffect: z.enum(EFFECT_LEVELS),
+  /** How many more times the authority may be handed on. */
+  maxDepth: z.int().min(0).max(LIMITS.delegationDepth).default(0),
+  /** Left out, any audience. */
+  audiences: Names,
+  limits: Limits.optional(),
+  conditions: Conditions.optional(),
+  /** Left out, at once. `expiresIn` counts from here. */
+  startsAt: Time.optional(),
+};
+const handover = {
+  ...terms,
+  agent: Id,
+  expiresIn: durationUpTo(LIMITS.grantLifetime),
+  instance: Id.optional(),
+};
+
+export const TaskRequest = z.strictObject({
+  ...handover,
+  integration: Slug,
+  purpose: Text,
+  attributes: JsonObject.default({}),
+  /** A service principal that the caller owns. Left out, the caller. */
+  principal: Id.optional(),
+});
+export type TaskRequest = z.infer<typeof TaskRequest>;
+
+export const ScheduleRequest = TaskRequest.extend({ schedule: Schedule });
+export type ScheduleRequest = z.infer<typeof ScheduleRequest>;
+
+/** All other terms of a run are its schedule's. */
+export const RunRequest = z.strictObject({ key: PublicJwk, instance: Id.optional() });
+export type RunRequest = z.infer<typeof RunRequest>;
+
+/** The parent bounds its lifetime and depth, so they have no limit of their own. */
+export const DelegationRequest = z.strictObject({
+  ...handover,
+  integration: Slug.optional(),
+  expiresIn: Duration,
+  maxDepth: z.int().min(0).default(0),
+});
+export type DelegationRequest = z.infer<typeof DelegationRequest>;
+
+export const Grant = z.object({
+  ...terms,
+  id: Uuid,
+  tenant: Slug,
+  task: Uuid,
+  parent: Uuid.optional(),
+  principal: Id,
+  actor: Id,
+  integration: Slug,
+  instance: Id.optional(),
+  purpose: Text,
+  attributes: JsonObject,
+  /** The sign-in under which the task began. */
+  authentication: Authentication,
+  epochs: z.object({ principal: z.int(), actor: z.int() }),
+  /** The owner who began a service principal's task. It ends for good when they are disabled. */
+  creator: z.object({ id: Id, epoch: z.int() }).optional(),
+  schedule: Schedule.optional(),
+  /** What it has narrowed itself to. Nothing can extend it beyond this again. */
+  ceiling: Permissions.optional(),
+  createdAt: z.string(),
+  expiresAt: z.string(),
+});
+export type Grant = z.infer<typeof Grant>;
+
+/** More permissions for an agent, until a time. They never lift a user's or a grant's. */
+export const Elevation = z.object({
+  id: Uuid,
+  agent: Id,
+  /** The agent's, when it was approved. */
+  epoch: z.int(),
+  permissions: Permissions,
+  /** Left out, in any task. */
+  task: Uuid.optional(),
+  expiresAt: z.string(),
+});
+export type Elevation = z.infer<typeof Elevation>;

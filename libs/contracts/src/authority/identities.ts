@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { Permissions } from './permissions.js';
+import { Id, Slug, Text, Uuid } from '../base/primitives.js';
+import { RiskSignal } from '../base/risk.js';
+
+export const ROLES = [
+  'admin',
+  'policy-admin',
+  'operator',
+  'auditor',
+  'auditor-sensitive',
+  'enforcer',
+  'provisioner',
+] as const;
+export type Role = (typeof ROLES)[number];
+
+/** The ids of Writ's own OAuth clients, unless a deployment gives them others. */
+export const CONSOLE_CLIENT = 'writ-console';
+export const CLI_CLIENT = 'writ-cli';
+
+/** What Writ has read from an access token. */
+export const Me = z.object({ tenant: z.string(), user: z.string(), roles: z.array(z.string()) });
+export type Me = z.infer<typeof Me>;
+
+/** How a person proved who they are. */
+export const Authentication = z.object({
+  session: z.string().optional(),
+  time: z.string().optional(),
+  /** Of the token, for a provider that does not say when the person signed in. */
+  issuedAt: z.string().optional(),
+  methods: z.array(z.string()),
+  mfa: z.boolean(),
+});
+export type Authentication = z.infer<typeof Authentication>;
+
+const userFields = {
+  active: z.boolean(),
+  permissions: Permissions,
+  roles: z.array(Id).max(200).default([]),
+  kind: z.enum(['human', 'service']).default('human'),
+  owner: Id.optional(),
+};
+
+export const UserRequest = z
+  .strictObject(userFields)
+  .refine((user) => (user.kind === 'service') === (user.owner !== undefined), {
+    path: ['owner'],
+    error: 'a service must have one, and a human cannot',
+  });
+export type UserRequest = z.infer<typeof UserRequest>;
+
+export const AgentRequest = z.strictObject({
+  active: z.boolean(),
+  owner: Id,
+  permissions: Permissions,
+  delegatesTo: z.array(Id).max(1000).default([]),
+  /** What it is good at, for discovery. They grant nothing. */
+  capabilities: z.array(Id).max(200).default([]),
+});
+export type AgentRequest = z.infer<typeof AgentRequest>;
+
+/** The epoch rises at each disabling. A grant from an earlier epoch is dead for good. */
+const identity = { id: Id, epoch: z.int(), risk: RiskSignal.optional() };
+
+/** What a user holds through the teams that they are in. */
+export const Conferred = z.object({ teams: z.array(Uuid), permissions: Permissions, roles: z.array(Id) });
+export type Conferred = z.infer<typeof Conferred>;
+
+export const User = z.object({
+  ...identity,
+  ...userFields,
+  /** The identity provider has revoked every sign-in up to this time. */
+  sessionsRevokedAt: z.string().optional(),
+  /** When the user was last revoked. Sign-ins up to then stay dead when the user is enabled again. */
+  revokedAt: z.string().optional(),
+  /** Only in answers about a provisioned user. In the authority log it is part of `permissions` and `roles`. */
+  conferred: Conferred.optional(),
+});
+export type User = z.infer<typeof User>;
+
+export const Agent = z.object({ ...identity, ...AgentRequest.shape });
+export type Agent = z.infer<typeof Agent>;
+
+export const RESTORATION_TYPE = 'writ.restoration.v1';
+
+/** An operator's request, under the grants service's own key, to let a locked-out administrator in again. */
+export const RestorationRequest = z.strictObject({ tenant: Slug, user: Id, reason: Text });
+export type RestorationRequest = z.infer<typeof RestorationRequest>;

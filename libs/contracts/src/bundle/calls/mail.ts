@@ -1,0 +1,18 @@
+import { z } from 'zod';
+import { Id, Text } from '../../base/primitives.js';
+import { Address } from '../recipients.js';
+
+export const MailCall = z.strictObject({
+  // Short enough that a Message-ID in its domain is an Id.
+  from: Address.refine((address) => address.length <= 200, 'must be at most 200 characters'),
+  fromName: Id.optional(),
+  replyTo: Address.optional(),
+  // Each of these three names an argument that holds addresses.
+  to: Id.optional(),
+  cc: Id.optional(),
+  bcc: Id.optional(),
+  // In these two, `{name}` stands for an argument.
+  subject: Id,
+  text: Text,
+});
+export type MailCall = z.infer<typeof MailCall>;

@@ -1,0 +1,243 @@
+import { z } from 'zod';
+import { Display, Requirement, Vote } from '../approvals/approvals.js';
+import { Consent } from '../approvals/consents.js';
+import { ChainLink, Effect, Exposure } from './effect.js';
+import { Digest, Json, JsonObject, Position, Slug, Uuid } from '../base/primitives.js';
+import { Reason } from '../base/reasons.js';
+import { Signed, Unverified } from './requests.js';
+import { Risk, TrackRecord } from '../base/risk.js';
+
+export const Verdict = z.enum(['allow', 'deny', 'require_approval']);
+export type Verdict = z.infer<typeof Verdict>;
+
+export const Status = z.enum(['succeeded', 'failed', 'denied', 'unknown']);
+export type Status = z.infer<typeof Status>;
+
+const document = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
+  z.object({ kind: z.literal(kind), intentId: Uuid, at: z.string(), ...shape });
+
+/** The step of the decision that settled it, and the user, agent, grant, rule or limit concerned. */
+export const DecidedBy = z.object({
+  layer: z.enum([
+    'intent',
+    'standing',
+    'tool',
+    'recipients',
+    'user',
+    'agent',
+    'task',
+    'delegation',
+    'separation',
+    'risk',
+    'rule',
+    'limit',
+    'floor',
+    'approval',
+    'dispatch',
+    'intersection',
+  ]),
+  name: z.string().optional(),
+});
+export type DecidedBy = z.infer<typeof DecidedBy>;
+
+const ruling = {
+  verdict: Verdict,
+  reason: Reason,
+  decidedBy: DecidedBy,
+  /** Absent from a denial. */
+  risk: Risk.optional(),
+  /** Not parsed here, so that one which a reader does not know is never dropped. */
+  obligations: JsonObject,
+  requirements: z.array(Requirement),
+  bundleVersion: z.int(),
+  authorityPosition: Position,
+};
+
+/** The tool's `label` and its connector's `region`, by which retention can differ. */
+export const DataClass = z.object({ label: z.string().optional(), region: z.string().optional() });
+export type DataClass = z.infer<typeof DataClass>;
+
+/** Policy's document. It opens the dossier, and binds it to the workload's signed bytes. */
+export const Decision = document('decision', {
+  ...ruling,
+  intentDigest: Digest,
+  /** Random. It salts this document's own digest, and those shown of the intent and its result. */
+  salt: z.string().optional(),
+  requestId: z.string(),
+  tenant: Slug,
+  integration: Slug,
+  principal: z.string(),
+  actor: z.string(),
+  grant: Uuid,
+  task: Uuid,
+  purpose: z.string(),
+  instance: z.string().optional(),
+  session: z.string().optional(),
+  traceparent: z.string().optional(),
+  trigger: Json.optional(),
+  chain: z.array(ChainLink),
+  tool: z.string().optional(),
+  dataClass: DataClass.optional(),
+  /** Absent when the intent was denied before an effect could be derived. */
+  effect: Effect.optional(),
+  fingerprint: Digest.optional(),
+  /** Apart from `salt`, because a preview needs it before there is an intent. */
+  fingerprintSalt: z.string().optional(),
+  exposure: Exposure,
+  trackRecord: TrackRecord,
+  /** Earlier intents that made the same call, and whose outcome is unknown. */
+  unresolved: z.array(Uuid).optional(),
+  unverified: Unverified.optional(),
+  /** A consent covers it, so nobody is asked unless that is used up. */
+  hasConsent: z.boolean().optional(),
+  /** After this, nothing is sent. */
+  deadline: z.string(),
+});
+export type Decision = z.infer<typeof Decision>;
+
+/** No consent answered after all, so a person is asked. */
+export const Prompt = document('prompt', { id: Uuid, fingerprint: Digest });
+export type Prompt = z.infer<typeof Prompt>;
+
+export const Approval = document('approval', {
+  id: Uuid,
+  fingerprint: Digest,
+  status: z.enum(['approved', 'rejected', 'expired', 'cancelled']),
+  approvers: z.array(Vote),
+  rejectedBy: Vote.optional(),
+  /** What answered in a person's stead. */
+  consent: Consent.optional(),
+  display: Display,
+  /** Random, so that this document's digest confirms no guess at the display. */
+  salt: z.string().optional(),
+  expiresAt: z.string(),
+});
+export type Approval = z.infer<typeof Approval>;
+
+/** A short-lived execution grant for one effect, or the reason why there is none. */
+export const Issuance = document('issuance', {
+  id: Uuid,
+  number: z.int().min(1),
+  fingerprint: Digest,
+  audience: z.string(),
+  expiresAt: z.string(),
+  sealedDigest: Digest.optional(),
+  /** The ids of the stored credentials that it was made from. Revoking one stops it. */
+  credentials: z.array(z.string()).default([]),
+  refusal: Reason.optional(),
+});
+export type Issuance = z.infer<typeof Issuance>;
+
+/** Dispatch asking for the issuance with this number. */
+export const Renewal = document('renewal', { number: z.int().min(2) });
+export type Renewal = z.infer<typeof Renewal>;
+
+/** Dispatch's own decision. With `attempt`, that attempt began under it. */
+export const Revalidation = document('revalidation', {
+  ...ruling,
+  attempt: z.int().optional(),
+  issuanceId: Uuid.optional(),
+});
+export type Revalidation = z.infer<typeof Revalidation>;
+
+export const Outcome = document('outcome', {
+  sequence: z.int().min(1),
+  status: Status,
+  reason: Reason,
+  externalId: z.string().optional(),
+  resultDigest: Digest.optional(),
+  reconciliation: z.object({ by: z.string(), evidence: z.string() }).optional(),
+  /** The digests of all documents before it, so that a missing one shows. */
+  follows: z.array(Digest),
+});
+export type Outcome = z.infer<typeof Outcome>;
+
+export const Document = z.discriminatedUnion('kind', [
+  Decision,
+  Prompt,
+  Approval,
+  Issuance,
+  Renewal,
+  Revalidation,
+  Outcome,
+]);
+export type Document = z.infer<typeof Document>;
+
+const DecisionSummary = document('decision-summary', {
+  digest: Digest,
+  /** The salted digest of the workload's bytes. */
+  intent: Digest,
+  resources: z.array(z.string()),
+  ...Decision.pick({
+    requestId: true,
+    tenant: true,
+    principal: true,
+    actor: true,
+    task: true,
+    chain: true,
+    tool: true,
+    fingerprint: true,
+    verdict: true,
+    reason: true,
+  }).shape,
+});
+
+const ApprovalSummary = document('approval-summary', {
+  digest: Digest,
+  ...Approval.pick({ status: true, approvers: true, rejectedBy: true }).shape,
+  consent: Consent.pick({ id: true, givenBy: true }).optional(),
+});
+
+/**
+ * What the document with this `digest` says, less its argument values. Its author signs both, so that a record can
+ * be verified when the document itself is withheld or erased.
+ */
+export const Summary = z.discriminatedUnion('kind', [DecisionSummary, ApprovalSummary]);
+export type Summary = z.infer<typeof Summary>;
+
+/** The workload's signed intent, and then what each service added. */
+export const Dossier = z.object({
+  intent: Signed,
+  documents: z.array(Signed).max(1000),
+  summaries: z.array(Signed).max(1000).optional(),
+});
+export type Dossier = z.infer<typeof Dossier>;
+
+export const Result = z.object({
+  body: Json,
+  trust: z.enum(['trusted', 'untrusted']),
+  truncated: z.boolean(),
+  /** The downstream's HTTP status. */
+  status: z.int().optional(),
+  mediaType: z.string().optional(),
+  headers: z.record(z.string(), z.string()).optional(),
+  /** The body is bytes that are not text. */
+  encoding: z.literal('base64').optional(),
+  /** A secret was replaced in it. */
+  scrubbed: z.boolean().optional(),
+});
+export type Result = z.infer<typeof Result>;
+
+/** A record on an internal topic. What travels beside the dossier is bound to it by a digest. */
+export const StageMessage = z.object({
+  dossier: Dossier,
+  sealed: z.string().optional(),
+  result: Result.optional(),
+});
+export type StageMessage = z.infer<typeof StageMessage>;
+
+/** What is sealed to dispatch: what to present, where it may go, and the texts to scrub from answers. */
+export const Credential = z.object({
+  headers: z.record(z.string(), z.string()),
+  destination: z.string(),
+  secrets: z.array(z.string()),
+  /** For a protocol that signs in, where HTTP has a header. */
+  login: z.object({ username: z.string(), password: z.string() }).optional(),
+  /** A client certificate and its key, in PEM. */
+  certificate: z.object({ cert: z.string(), key: z.string() }).optional(),
+  /** The private JWK that the token in `authorization` is bound to. Each request needs a DPoP proof by it. */
+  dpopKey: JsonObject.optional(),
+  /** A credential tool's result, already sealed to the workload. */
+  handout: JsonObject.optional(),
+});
+export type Credential = z.infer<typeof Credential>;

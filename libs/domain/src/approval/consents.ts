@@ -1,0 +1,147 @@
+import {
+  minorUnits,
+  type Consent,
+  type ConsentLimits,
+  type Effect,
+  type Money,
+  type Requirement,
+  type Spent,
+  type Tool,
+} from '#contracts';
+import type { Authority } from '../authority/authority.js';
+import { isWithinHours } from '../authority/hours.js';
+import { coverageOf } from '../authority/permissions/permissions.js';
+import { qualifies } from './quorum.js';
+import { isReason, liveChainOf } from '../authority/chain.js';
+
+/** An unknown amount or an unlisted currency fits under no cap. */
+function fits(money: NonNullable<Effect['money']>, caps: Money[]): boolean {
+  return (
+    money !== 'unknown' &&
+    caps.some((cap) => cap.currency === money.currency && minorUnits(money) <= minorUnits(cap))
+  );
+}
+
+/** What moves money unasked must be bounded: by its amount where that is known, and otherwise by a number of calls. */
+const isBounded = (hasAmount: boolean, { calls, each, spend }: ConsentLimits): boolean =>
+  (hasAmount ? (each ?? spend?.[0]) : calls) !== undefined;
+
+/** The limit that a consent or a plan must gain before it can cover this tool, if any. */
+export function missingLimit({ name, category, money }: Tool, limits: ConsentLimits): string | undefined {
+  const hasAmount = typeof money === 'object';
+  if (category !== 'funds' || isBounded(hasAmount, limits)) return undefined;
+  return hasAmount
+    ? `${name} moves money, so it needs a limit on money. Add limits.spend or limits.each.`
+    : `${name} moves an amount of money that Writ cannot know, so it needs a limit on calls. Add limits.calls.`;
+}
+
+function isWithinLimits({ category, money }: Effect, limits: ConsentLimits): boolean {
+  const { calls, each, spend } = limits;
+  if (calls === 0 || (category === 'funds' && !isBounded(typeof money === 'object', limits))) return false;
+  return money === undefined || ((!each || fits(money, [each])) && (!spend || fits(money, spend)));
+}
+
+/** By the tool and not the call, so that leaving the amount out does not escape a missing limit on money. */
+export function lacksLimit(name: string, limits: ConsentLimits, { catalog }: Authority): boolean {
+  const tool = catalog.tool(name);
+  return tool !== undefined && missingLimit(tool.definition, limits) !== undefined;
+}
+
+function isAlive(id: string, authority: Authority, now: number): boolean {
+  const grant = authority.grant(id);
+  return grant !== undefined && !isReason(liveChainOf(grant, authority, now));
+}
+
+/** Whether it has not been withdrawn or run out, and its giver, its agent and its grant have not been stopped since. */
+export function stands(consent: Consent, authority: Authority, now: number): boolean {
+  const { id, kind, holder, grant, givenBy, epochs, expiresAt, authentication } = consent;
+  return (
+    now < Date.parse(expiresAt) &&
+    !authority.isRevoked('consent', id) &&
+    !authority.isSignedOut(givenBy, authentication) &&
+    authority.user(givenBy)?.epoch === epochs.giver &&
+    (grant === undefined || isAlive(grant, authority, now)) &&
+    (kind === 'plan' || authority.agent(holder)?.epoch === epochs.agent)
+  );
+}
+
+/** Whether a consent answers for this effect now, if enough of it is left. It answers the floor, and never a rule. */
+export function answers(
+  consent: Consent,
+  requirements: Requirement[],
+  effect: Effect,
+  authority: Authority,
+  now: number,
+): boolean {
+  const { kind, principal, holder, tools, resources, limits, hours, givenBy } = consent;
+  return (
+    requirements.every((each) => each.rule === undefined && qualifies(givenBy, each, effect, authority)) &&
+    stands(consent, authority, now) &&
+    principal === effect.principal &&
+    holder === (kind === 'plan' ? effect.task : effect.actor) &&
+    tools.some(({ name, version }) => name === effect.tool && version === effect.toolVersion) &&
+    effect.resources.every((resource) =>
+      resources.some(coverageOf(resource, authority.catalog.tool(effect.tool)?.definition)),
+    ) &&
+    isWithinLimits(effect, limits) &&
+    !lacksLimit(effect.tool, limits, authority) &&
+    (!hours || isWithinHours(hours, now))
+  );
+}
+
+/** The task's plans first, and then the agent's standing consents, each by which ends soonest. */
+export const consentsFor = (
+  requirements: Requirement[],
+  effect: Effect,
+  authority: Authority,
+  now: number,
+): Consent[] =>
+  [...new Set([effect.task, effect.actor])].flatMap((holder) =>
+    authority
+      .consentsOf(effect.principal, holder)
+      .filter((consent) => answers(consent, requirements, effect, authority, now))
+      .sort((a, b) => a.expiresAt.localeCompare(b.expiresAt)),
+  );
+
+export const NOTHING_SPENT: Spent = { calls: 0, spend: [] };
+
+function plus(totals: Money[], money: Effect['money'], sign: bigint): Money[] {
+  if (typeof money !== 'object') return totals;
+  const { currency } = money;
+  const before = totals.find((total) => total.currency === currency);
+  const units = (before ? minorUnits(before) : 0n) + sign * minorUnits(money);
+  const others = totals.filter((total) => total !== before);
+  if (units <= 0n) return others;
+
+  const decimals = money.amount.split('.')[1]?.length ?? 0;
+  const digits = units.toString().padStart(decimals + 1, '0');
+  const amount = decimals === 0 ? digits : `${digits.slice(0, -decimals)}.${digits.slice(-decimals)}`;
+  return [...others, { amount, currency }].sort((a, b) => a.currency.localeCompare(b.currency));
+}
+
+/** The sum of the known amounts, for each currency. */
+export const totalsOf = (amounts: Effect['money'][]): Money[] =>
+  amounts.reduce<Money[]>((totals, money) => plus(totals, money, 1n), []);
+
+/** What is spent after one more call, or undefined if too little is left for it. */
+export function take(
+  spent: Spent,
+  money: Effect['money'],
+  { calls, spend }: ConsentLimits,
+): Spent | undefined {
+  const after = { calls: spent.calls + 1, spend: plus(spent.spend, money, 1n) };
+  if (calls !== undefined && after.calls > calls) return undefined;
+  if (!spend || money === undefined) return after;
+  return fits(money, spend) && after.spend.every((total) => fits(total, spend)) ? after : undefined;
+}
+
+export const giveBack = (spent: Spent, money: Effect['money']): Spent => ({
+  calls: spent.calls - 1,
+  spend: plus(spent.spend, money, -1n),
+});
+
+/** Whether all its calls are made, or all its money is spent. */
+export function isUsedUp(spent: Spent, { calls, spend = [] }: ConsentLimits): boolean {
+  const isReached = (cap: Money): boolean => spent.spend.some((total) => fits(cap, [total]));
+  return (calls !== undefined && spent.calls >= calls) || (spend.length > 0 && spend.every(isReached));
+}

@@ -1,0 +1,92 @@
+import { LIMITS, type DecidedBy, type Effect, type Exposure, type Requirement } from '#contracts';
+import type { Situation } from '../decide.js';
+import type { RiskAssessment } from '../rules/risk.js';
+import { askAboutUnresolved } from '../effect/same-call.js';
+import type { LiveChain } from '../authority/chain.js';
+
+function whyAskToSend({ recipients = [] }: Effect, { untrusted, nonpublic }: Exposure): string | undefined {
+  if (recipients.length === 0) return 'A send needs approval when its recipients are not known.';
+  if (recipients.some(({ external }) => external)) return 'A send to an external recipient needs approval.';
+  return untrusted || nonpublic
+    ? 'A send needs approval once the task has met untrusted content or non-public data.'
+    : undefined;
+}
+
+/** Why the floor, which no bundle can waive, asks for approval. */
+function floorOf(effect: Effect, { exposure, authority }: Situation): string | undefined {
+  const { category } = effect;
+  switch (category) {
+    case 'read':
+      return undefined;
+    case 'write':
+      return exposure.untrusted
+        ? 'A write needs approval once the task has met untrusted content.'
+        : undefined;
+    case 'send':
+      return authority.catalog.bundle.floor.send === 'always'
+        ? 'Every send call needs approval.'
+        : whyAskToSend(effect, exposure);
+    case 'delete':
+    case 'funds':
+    case 'persistent':
+    case 'production':
+      return `Every ${category} call needs approval.`;
+  }
+}
+
+const ask = (message: string, more: Partial<Requirement> = {}): Requirement => ({
+  message,
+  count: 1,
+  stepUp: false,
+  wait: LIMITS.defaultApprovalWait,
+  ...more,
+});
+
+/** Who must say yes, and the layer that wants it. */
+export function requirementsFor(
+  effect: Effect,
+  byRules: Requirement[],
+  { declared }: RiskAssessment,
+  { grant, principal, links }: LiveChain,
+  situation: Situation,
+): { requirements: Requirement[]; decidedBy: DecidedBy } {
+  // These are named like rules, so that no consent answers them.
+  const byRisk: Requirement[] = [];
+  if (declared === 'critical')
+    byRisk.push(
+      ask('A call of critical risk needs approval with a second factor.', {
+        rule: 'risk:critical',
+        stepUp: true,
+      }),
+    );
+  const creator = grant.creator && situation.authority.user(grant.creator.id);
+  const parties = [principal, creator, ...links.map(({ agent }) => agent)];
+  if (effect.category !== 'read' && parties.some((party) => party?.risk === 'medium')) {
+    byRisk.push(
+      ask('The identity provider reports a raised risk, so this needs approval with a second factor.', {
+        rule: 'risk:signal',
+        stepUp: true,
+      }),
+    );
+  }
+
+  // A rule that asks for approval says who gives it, and that approval answers the floor too.
+  const [first] = [...byRules, ...byRisk];
+  const byDoubt = situation.unresolved?.length ? [askAboutUnresolved(situation.unresolved, first)] : [];
+  if (first) {
+    return {
+      requirements: [...byDoubt, ...byRules, ...byRisk],
+      decidedBy: { layer: byRules.length > 0 ? 'rule' : 'risk', name: first.rule },
+    };
+  }
+  const [doubt] = byDoubt;
+  if (doubt) return { requirements: byDoubt, decidedBy: { layer: 'floor', name: doubt.rule } };
+  const floor = floorOf(effect, situation);
+  if (floor !== undefined) return { requirements: [ask(floor)], decidedBy: { layer: 'floor' } };
+  return declared === 'high'
+    ? {
+        requirements: [ask('A call of high risk needs approval.')],
+        decidedBy: { layer: 'risk', name: effect.tool },
+      }
+    : { requirements: [], decidedBy: { layer: 'intersection' } };
+}

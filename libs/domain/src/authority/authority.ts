@@ -1,0 +1,177 @@
+import {
+  Bundle,
+  type Agent,
+  type Authentication,
+  type AuthorityChange,
+  type AuthorityKind,
+  type Consent,
+  type Elevation,
+  type Grant,
+  type Group,
+  type RevocationKind,
+  type User,
+} from '#contracts';
+import { Catalog } from '../bundle/catalog.js';
+
+type ChangeOf<Kind> = Extract<AuthorityChange, { kind: Kind }>;
+
+const NO_BUNDLE = new Catalog(Bundle.parse({}), 0);
+
+const consentsKey = (principal: string, holder: string): string => `consents ${principal}\n${holder}`;
+
+/** What an entity is looked up by, besides its id. */
+function keyOf({ kind, body }: AuthorityChange): string | undefined {
+  switch (kind) {
+    case 'user':
+      return body.owner === undefined ? undefined : `services ${body.owner}`;
+    case 'revocation':
+    case 'withdrawal':
+    case 'disconnection':
+      return body.lifted ? undefined : `revoked ${body.kind} ${body.target}`;
+    case 'elevation':
+      return `elevations ${body.agent}`;
+    case 'consent':
+      return consentsKey(body.principal, body.holder);
+    default:
+      return undefined;
+  }
+}
+
+/** Whether a sign-in was made by then. One that does not say when it was made may have been. */
+function signedInBy({ time, issuedAt }: Authentication, moment: string | undefined): boolean {
+  const since = time ?? issuedAt;
+  return moment !== undefined && (since === undefined || Date.parse(since) <= Date.parse(moment));
+}
+
+/** One tenant's authority: the fold of its changes, which gives the same result in any order. */
+export class Authority {
+  readonly #latest: { [Kind in AuthorityKind]: Map<string, ChangeOf<Kind>> } = {
+    user: new Map(),
+    agent: new Map(),
+    grant: new Map(),
+    revocation: new Map(),
+    group: new Map(),
+    elevation: new Map(),
+    bundle: new Map(),
+    consent: new Map(),
+    withdrawal: new Map(),
+    disconnection: new Map(),
+    suspension: new Map(),
+  };
+  /** The ids of the entities that are found under each key of `keyOf`. */
+  readonly #index = new Map<string, Set<string>>();
+  #catalog = NO_BUNDLE;
+
+  get catalog(): Catalog {
+    return this.#catalog;
+  }
+
+  user(id: string): User | undefined {
+    return this.#latest.user.get(id)?.body;
+  }
+
+  /** Whom a person speaks for: themselves, and the services that they own. */
+  principalsOf(owner: string): string[] {
+    return [owner, ...this.#find(`services ${owner}`)];
+  }
+
+  agent(id: string): Agent | undefined {
+    return this.#latest.agent.get(id)?.body;
+  }
+
+  elevationsOf(agent: string): Elevation[] {
+    return this.#find(`elevations ${agent}`).flatMap((id) => this.#latest.elevation.get(id)?.body ?? []);
+  }
+
+  isSuspended(toolVersion: string): boolean {
+    return this.#latest.suspension.get(toolVersion)?.body.lifted === false;
+  }
+
+  group(address: string): Group | undefined {
+    return this.#latest.group.get(address)?.body;
+  }
+
+  consent(id: string): Consent | undefined {
+    return this.#latest.consent.get(id)?.body;
+  }
+
+  /** Withdrawn and expired ones too. */
+  consentsOf(principal: string, holder: string): Consent[] {
+    return this.#find(consentsKey(principal, holder)).flatMap((id) => this.consent(id) ?? []);
+  }
+
+  grant(id: string): Grant | undefined {
+    return this.#latest.grant.get(id)?.body;
+  }
+
+  /** Users and agents are not asked about here: revoking one raises its epoch. */
+  isRevoked(kind: Exclude<RevocationKind, 'user' | 'agent'>, id: string | undefined): boolean {
+    return id !== undefined && this.#index.has(`revoked ${kind} ${id}`);
+  }
+
+  /** Whether this sign-in was revoked, by itself or with all of the user's up to some time. */
+  isSessionRevoked(user: string, authentication: Authentication): boolean {
+    return (
+      signedInBy(authentication, this.user(user)?.sessionsRevokedAt) ||
+      this.isRevoked('session', authentication.session)
+    );
+  }
+
+  /** Whether this sign-in was revoked, or its user has been since. Enabling them again does not bring it back. */
+  isSignedOut(user: string, authentication: Authentication): boolean {
+    return (
+      this.isSessionRevoked(user, authentication) || signedInBy(authentication, this.user(user)?.revokedAt)
+    );
+  }
+
+  /** An administrator need not be a user, and is then known only as the author of something that still stands. */
+  knowsPerson(person: string): boolean {
+    if (this.user(person)) return true;
+    // An agent is the author of its delegations.
+    if (this.agent(person)) return false;
+    return Object.values<Map<string, AuthorityChange>>(this.#latest).some((latest) =>
+      [...latest.values()].some(({ by }) => by === person),
+    );
+  }
+
+  /** Returns false for a change that is a duplicate or is already superseded. */
+  apply(change: AuthorityChange): boolean {
+    const latest: Map<string, AuthorityChange> = this.#latest[change.kind];
+    const before = latest.get(change.id);
+    if (change.version <= (before?.version ?? 0)) return false;
+    latest.set(change.id, change);
+
+    if (before) this.#list(before, false);
+    this.#list(change, true);
+    if (change.kind === 'bundle') this.#catalog = new Catalog(change.body, change.version);
+    return true;
+  }
+
+  /** Drops what no decision can depend on any more, and returns it. */
+  forget(now: number): AuthorityChange[] {
+    const forgotten: AuthorityChange[] = [];
+    for (const latest of Object.values<Map<string, AuthorityChange>>(this.#latest)) {
+      for (const change of latest.values()) {
+        if (change.forgetAt === undefined || Date.parse(change.forgetAt) > now) continue;
+        latest.delete(change.id);
+        this.#list(change, false);
+        forgotten.push(change);
+      }
+    }
+    return forgotten;
+  }
+
+  #find(key: string): string[] {
+    return [...(this.#index.get(key) ?? [])].sort();
+  }
+
+  #list(change: AuthorityChange, isListed: boolean): void {
+    const key = keyOf(change);
+    if (key === undefined) return;
+    const ids = this.#index.get(key) ?? new Set();
+    if (isListed) ids.add(change.id);
+    else ids.delete(change.id);
+    if (ids.size > 0) this.#index.set(key, ids);
+    else this.#index.delete(key);
+  }
+}

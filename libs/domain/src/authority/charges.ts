@@ -1,0 +1,140 @@
+import { minorUnits, reason, toMilliseconds, type BundleLimit, type Effect, type Limits } from '#contracts';
+import type { Catalog } from '../bundle/catalog.js';
+import { isTask } from './intersection.js';
+import { deny, type Ruling } from '../rules/ruling.js';
+import type { LiveChain } from './chain.js';
+
+/** What one effect takes from one budget. */
+export interface Charge {
+  budget: string;
+  /** Money comes back when the effect did not occur. Rows are taken only once the result is there to count. */
+  unit: 'calls' | 'money' | 'rows';
+  amount: bigint;
+  limit: bigint;
+  /** Only what was taken in the last so many milliseconds counts. */
+  window?: number | undefined;
+  /** The grant or the bundle's limit that sets it. */
+  source: string;
+  /** The limit, in words. */
+  description: string;
+}
+
+/** A budget, and the window over which it is read. */
+export type Meter = Pick<Charge, 'budget' | 'window'>;
+
+/** While a bundle changes, one batch can hold one budget under two windows. */
+export const meterKey = ({ budget, window }: Meter): string => `${budget} ${window ?? ''}`;
+
+export const distinctMeters = (meters: Meter[]): Meter[] => [
+  ...new Map(
+    meters.map((meter) => [meterKey(meter), { budget: meter.budget, window: meter.window }]),
+  ).values(),
+];
+
+interface Budget {
+  key: string;
+  source: string;
+  name: string;
+  per?: string;
+}
+
+function chargesUnder(
+  { calls, rate, spend, rows }: Limits,
+  budget: Budget,
+  { money, category }: Effect,
+): Charge[] {
+  const charges: Charge[] = [];
+  const charge = (
+    id: string,
+    unit: Charge['unit'],
+    amount: bigint,
+    limit: bigint,
+    words: string,
+    per = budget.per,
+  ): void => {
+    charges.push({
+      budget: `${budget.key}/${id}`,
+      unit,
+      amount,
+      limit,
+      source: budget.source,
+      window: per === undefined ? undefined : toMilliseconds(per),
+      description: `${budget.name} ${words}${per === undefined ? '' : ` per ${per}`}`,
+    });
+  };
+
+  if (calls !== undefined) charge('calls', 'calls', 1n, BigInt(calls), `of ${calls} calls`);
+  if (rate) charge('rate', 'calls', 1n, BigInt(rate.calls), `of ${rate.calls} calls`, rate.per);
+  // A read needs one row left to be worth making. Any other call is made, and its result is cut to what is left.
+  if (rows !== undefined)
+    charge('rows', 'rows', category === 'read' ? 1n : 0n, BigInt(rows), `of ${rows} rows`);
+  if (spend && money !== undefined) {
+    const cap = spend.find(({ currency }) => money !== 'unknown' && currency === money.currency);
+    if (cap && money !== 'unknown')
+      charge(
+        `spend/${cap.currency}`,
+        'money',
+        minorUnits(money),
+        minorUnits(cap),
+        `of ${cap.currency} ${cap.amount}`,
+      );
+    // An unknown amount or an unlisted currency: a charge that can never fit.
+    else charge('spend', 'money', 1n, 0n, 'on spending, which needs a known amount in a listed currency');
+  }
+  return charges;
+}
+
+/** Whose budgets of this limit the effect draws on. An agent pays for its delegates, or it could spend through them. */
+function payersOf(
+  { each, users, agents, categories, tools }: BundleLimit,
+  effect: Effect,
+  acting: string[],
+): string[] {
+  const actors = [...new Set(acting)].filter((id) => agents?.includes(id) ?? true);
+  const counts = [
+    users?.includes(effect.principal),
+    categories?.includes(effect.category),
+    tools?.includes(effect.tool),
+  ];
+  if ((agents && actors.length === 0) || counts.includes(false)) return [];
+  return { agent: actors, user: [effect.principal], tenant: [effect.tenant] }[each];
+}
+
+/** What an effect takes from the bundle's limits. `agents` is empty for a person who acts directly. */
+export const bundleChargesFor = (effect: Effect, agents: string[], { bundle }: Catalog): Charge[] =>
+  bundle.limits.flatMap((limit) =>
+    payersOf(limit, effect, agents).flatMap((payer) => {
+      const { id, each, per } = limit;
+      const key = `limit/${effect.tenant}/${id}/${each}/${encodeURIComponent(payer)}`;
+      return chargesUnder(limit, { key, source: id, name: `the limit ${id} for ${payer}`, per }, effect);
+    }),
+  );
+
+/** An effect is charged to every grant of its chain, so delegates share their ancestors' budgets, and to the bundle's limits. */
+export const chargesFor = (effect: Effect, standing: LiveChain, catalog: Catalog): Charge[] => [
+  ...standing.links.flatMap((link, index) => {
+    const { id, actor, limits = {} } = link.grant;
+    const name = `${isTask(link, standing.links[index - 1]) ? 'the task' : actor}'s limit`;
+    return chargesUnder(limits, { key: `grant/${id}`, source: id, name }, effect);
+  }),
+  ...bundleChargesFor(
+    effect,
+    standing.links.map(({ agent }) => agent.id),
+    catalog,
+  ),
+];
+
+/** Denies for the first charge that does not fit into what is left of its budget. */
+export function overLimit(charges: Charge[], used: (charge: Charge) => bigint): Ruling | undefined {
+  const over = charges.find((charge) => used(charge) + charge.amount > charge.limit);
+  if (!over) return undefined;
+  const advice =
+    over.window === undefined
+      ? 'Ask the user for a task with a higher one.'
+      : 'Try later, under a new request id.';
+  return deny(
+    reason('limit_exceeded', `This call would exceed ${over.description}. ${advice}`),
+    'limit',
+    over.source,
+  );
+}

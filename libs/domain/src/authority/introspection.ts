@@ -1,0 +1,138 @@
+import {
+  reason,
+  type DiscoveryRequest,
+  type Effect,
+  type Grant,
+  type Introspection,
+  type ListedTool,
+  type Permissions,
+  type Reason,
+} from '#contracts';
+import { widening } from './attenuation.js';
+import type { Authority } from './authority.js';
+import type { CatalogTool } from '../bundle/catalog.js';
+import { chargesFor, overLimit } from './charges.js';
+import { commonPermissions } from './permissions/common-permissions.js';
+import { outsideAuthority } from './intersection.js';
+import { firstExcess } from './permissions/permissions.js';
+import { isWithinReach } from './permissions/reachable.js';
+import { mixedDuties } from './separations.js';
+import { chainOf, isReason, permissionsOf, liveChainOf, type LiveChain } from './chain.js';
+import { currentTool } from '../bundle/tools.js';
+
+/** User ∩ every agent ∩ every grant. */
+export const permissionsInForce = ({ grant, principal, links }: LiveChain): Permissions =>
+  commonPermissions(
+    grant.permissions,
+    principal.permissions,
+    ...links.flatMap((link) => [link.agentPermissions, link.grant.permissions]),
+  );
+
+/** What all calls of a tool have in common. With it, the decision's own checks judge the tool. */
+const anyCallOf = ({ definition, connector, version }: CatalogTool, grant: Grant): Effect => ({
+  tenant: grant.tenant,
+  principal: grant.principal,
+  actor: grant.actor,
+  task: grant.task,
+  purpose: grant.purpose,
+  audience: connector.audience ?? connector.id,
+  connector: connector.id,
+  destination: connector.baseUrl,
+  tool: definition.name,
+  toolVersion: version,
+  category: definition.category,
+  scope: definition.scope,
+  resources: [],
+  arguments: {},
+  money: definition.money === 'unknown' ? 'unknown' : undefined,
+});
+
+/**
+ * The tools of which some call is within authority now. Rules and spent budgets may still deny it: the list saves a
+ * model from trying in vain, and guards nothing.
+ */
+function usableTools(
+  standing: LiveChain,
+  authority: Authority,
+  now: number,
+  permissions = permissionsInForce(standing),
+): CatalogTool[] {
+  const { catalog } = authority;
+  const held = new Map(permissions.flatMap(({ scopes, resources }) => scopes.map((s) => [s, resources])));
+  return catalog.bundle.tools
+    .flatMap(({ name }) => catalog.tool(name) ?? [])
+    .filter((tool) => {
+      const patterns = held.get(tool.definition.scope);
+      if (!patterns) return false;
+      const effect = anyCallOf(tool, standing.grant);
+      const denial =
+        outsideAuthority(effect, tool, standing, now) ??
+        mixedDuties(effect, standing, authority) ??
+        overLimit(chargesFor(effect, standing, catalog), () => 0n);
+      return !denial && !isReason(currentTool(effect, authority)) && isWithinReach(tool.definition, patterns);
+    });
+}
+
+const listedTool = ({ definition, version }: CatalogTool): ListedTool => ({
+  name: definition.name,
+  description: definition.description,
+  category: definition.category,
+  version,
+  arguments: definition.arguments,
+});
+
+function notStarted({ links }: LiveChain, now: number): Reason | undefined {
+  const { startsAt } = links.findLast(({ grant }) => now < Date.parse(grant.startsAt ?? ''))?.grant ?? {};
+  return startsAt === undefined ? undefined : reason('grant_not_started', `The grant starts at ${startsAt}.`);
+}
+
+export function introspect(
+  grant: Grant,
+  authority: Authority,
+  now: number,
+): Omit<Introspection, 'authorityPosition'> {
+  const about = {
+    chain: chainOf(grant, authority).map(({ id, actor }) => ({ id, actor })),
+    maxEffect: grant.maxEffect,
+    expiresAt: grant.expiresAt,
+    bundleVersion: authority.catalog.version,
+  };
+  const inactive = (why: Reason) => ({ active: false, reason: why, ...about, permissions: [], tools: [] });
+  const standing = liveChainOf(grant, authority, now);
+  if (isReason(standing)) return inactive(standing);
+  const early = notStarted(standing, now);
+  if (early) return inactive(early);
+
+  const permissions = permissionsInForce(standing);
+  const tools = usableTools(standing, authority, now, permissions).map(listedTool);
+  return { active: true, ...about, permissions, tools };
+}
+
+/** The tools that an agent could call under a delegation, or undefined if it is not capable or not authorized. */
+export function eligibility(
+  id: string,
+  wanted: DiscoveryRequest,
+  standing: LiveChain,
+  authority: Authority,
+  now: number,
+): string[] | undefined {
+  const agent = authority.agent(id);
+  if (!agent?.active || agent.risk === 'high') return undefined;
+  if (!wanted.capabilities.every((each) => agent.capabilities.includes(each))) return undefined;
+
+  const parent = standing.grant;
+  const { integration, permissions = parent.permissions } = wanted;
+  const terms = { key: parent.key, maxEffect: parent.maxEffect, maxDepth: 0, expiresIn: '1s' };
+  if (widening({ ...terms, agent: id, integration, permissions }, standing, authority) !== undefined)
+    return undefined;
+  if (integration !== undefined && !authority.catalog.integration(integration)) return undefined;
+
+  const grant = { ...parent, actor: id, permissions };
+  const link = { grant, agent, agentPermissions: permissionsOf(agent, authority, now, grant.task) };
+  const delegated = { ...standing, grant, links: [...standing.links, link] };
+  const held = permissionsInForce(delegated);
+  if (held.length === 0 || (wanted.permissions && firstExcess(held, wanted.permissions))) return undefined;
+
+  const tools = usableTools(delegated, authority, now, held).map(({ definition }) => definition.name);
+  return wanted.tools.every((name) => tools.includes(name)) ? tools : undefined;
+}

@@ -1,0 +1,90 @@
+import type { Bundle, Connector, JsonObject, Outcomes, Risk, Rule, Tool } from '#contracts';
+import { digestJson } from '#crypto';
+import { compileArguments, type ArgumentCheck } from '../effect/arguments/argument-schema.js';
+import { compileCondition, type Condition } from '../rules/conditions.js';
+import { compileOutcomes, type OutcomeCheck } from './outcomes.js';
+
+export class CatalogRule {
+  #condition: Condition | undefined;
+
+  constructor(readonly definition: Rule) {}
+
+  get condition(): Condition {
+    return (this.#condition ??= compileCondition(this.definition.when));
+  }
+}
+
+export class CatalogTool {
+  #version: string | undefined;
+  #check: ArgumentCheck | undefined;
+  #outcomeOf: OutcomeCheck | undefined;
+  #risks: { level: Risk; condition: Condition }[] | undefined;
+
+  constructor(
+    readonly definition: Tool,
+    readonly connector: Connector,
+  ) {}
+
+  /** Covers where the call goes and with which credential, but not how long it may take. */
+  get version(): string {
+    return (this.#version ??= digestJson({
+      tool: this.definition,
+      connector: { ...this.connector, timeout: undefined },
+    }));
+  }
+
+  get risks(): { level: Risk; condition: Condition }[] {
+    return (this.#risks ??= (this.definition.risk ?? []).map(({ level, when }) => ({
+      level,
+      condition: compileCondition(when),
+    })));
+  }
+
+  /** The tool's entries come before its connector's. */
+  get outcomes(): Outcomes {
+    return [...(this.definition.outcomes ?? []), ...(this.connector.outcomes ?? [])];
+  }
+
+  get outcomeOf(): OutcomeCheck {
+    return (this.#outcomeOf ??= compileOutcomes(this.outcomes));
+  }
+
+  checkArguments(submitted: JsonObject): JsonObject {
+    return (this.#check ??= compileArguments(this.definition.arguments))(submitted);
+  }
+}
+
+/** A bundle, indexed. Schemas and rules compile at their first use, so a large bundle costs little to load. */
+export class Catalog {
+  readonly #tools = new Map<string, CatalogTool>();
+  readonly #rulesByTool = new Map<string, CatalogRule[]>();
+  readonly #rulesForAll: CatalogRule[] = [];
+
+  constructor(
+    readonly bundle: Bundle,
+    readonly version: number,
+  ) {
+    const connectors = new Map(bundle.connectors.map((connector) => [connector.id, connector]));
+    for (const tool of bundle.tools) {
+      const connector = connectors.get(tool.connector);
+      if (connector) this.#tools.set(tool.name, new CatalogTool(tool, connector));
+      this.#rulesByTool.set(tool.name, []);
+    }
+    for (const rule of bundle.rules.map((definition) => new CatalogRule(definition))) {
+      if (!rule.definition.tools) this.#rulesForAll.push(rule);
+      for (const name of new Set(rule.definition.tools)) this.#rulesByTool.get(name)?.push(rule);
+    }
+  }
+
+  tool(name: string): CatalogTool | undefined {
+    return this.#tools.get(name);
+  }
+
+  rulesFor(tool: string): CatalogRule[] {
+    return [...this.#rulesForAll, ...(this.#rulesByTool.get(tool) ?? [])];
+  }
+
+  integration(id: string): Bundle['integrations'][number] | undefined {
+    return this.bundle.integrations.find((integration) => integration.id === id);
+  }
+}

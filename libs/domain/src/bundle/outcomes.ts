@@ -1,0 +1,38 @@
+import type { Json, Outcomes } from '#contracts';
+import { compileCondition } from '../rules/conditions.js';
+import { toCel } from '../rules/facts.js';
+
+/** What a condition in `outcomes` reads. A body that was cut off is undefined, so no condition on it can be evaluated. */
+export interface ResponseFacts {
+  status: number;
+  headers: Record<string, string>;
+  body: Json | undefined;
+}
+
+export interface DeclaredOutcome {
+  /** Undefined if no entry holds. */
+  then: Outcomes[number]['then'] | undefined;
+  /** A condition that was tried could not be evaluated. */
+  hasFault: boolean;
+}
+
+export type OutcomeCheck = (response: ResponseFacts) => DeclaredOutcome;
+
+export function compileOutcomes(outcomes: Outcomes): OutcomeCheck {
+  if (outcomes.length === 0) return () => ({ then: undefined, hasFault: false });
+  const entries = outcomes.map(({ when, then }) => ({ then, condition: compileCondition(when) }));
+  return ({ status, headers, body }) => {
+    const response = {
+      status: BigInt(status),
+      headers: toCel(headers),
+      ...(body !== undefined && { body: toCel(body) }),
+    };
+    let hasFault = false;
+    for (const { condition, then } of entries) {
+      const holds = condition({ response });
+      if (holds === true) return { then, hasFault };
+      hasFault ||= holds !== false;
+    }
+    return { then: undefined, hasFault };
+  };
+}

@@ -1,0 +1,30 @@
+import { decodeText, InvalidInput, StageMessage, parseOwnJson, validate, type Result } from '#contracts';
+import { digestBytes, type Keyring } from '#crypto';
+import { VerifiedDossier } from './verified-dossier.js';
+
+export interface VerifiedMessage {
+  dossier: VerifiedDossier;
+  sealed?: string | undefined;
+  result?: Result | undefined;
+}
+
+/**
+ * Reads a record of an internal topic. What travels beside the dossier must be what its last document names.
+ * @throws InvalidInput
+ */
+export function verifyMessage(value: Buffer | null, keyring: Keyring): VerifiedMessage {
+  if (value === null) throw new InvalidInput('the record has no value');
+  const { sealed, result, ...parcel } = validate(StageMessage, parseOwnJson(decodeText(value)));
+  const dossier = VerifiedDossier.verify(parcel.dossier, keyring);
+
+  const last = dossier.entries.at(-1)?.document;
+  if ((sealed && digestBytes(sealed)) !== (last?.kind === 'issuance' ? last.sealedDigest : undefined)) {
+    throw new InvalidInput('the credential is not the one that the issuance names');
+  }
+  if (
+    (result && dossier.digestOfResult(result)) !== (last?.kind === 'outcome' ? last.resultDigest : undefined)
+  ) {
+    throw new InvalidInput('the result is not the one that the outcome names');
+  }
+  return { dossier, sealed, result };
+}

@@ -1,0 +1,75 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { LIMITS, Problem } from '#contracts';
+
+const tooLarge = (limit: number): Problem =>
+  new Problem('too_large', `A body may be at most ${limit} bytes.`);
+
+const noRoom = (): Problem =>
+  new Problem('limit_exceeded', 'Too many large bodies are arriving at once. Try again shortly.', {
+    'retry-after': '1',
+  });
+
+/**
+ * Reads HTTP bodies into a bounded amount of memory, since a body arrives before anybody knows whose it is.
+ * Routes with different size limits have rooms of their own, so uploads cannot crowd out intents.
+ */
+export class BodyReader {
+  readonly #held = new Map<number, number>();
+
+  /** @param room in bytes */
+  constructor(private readonly room: number) {}
+
+  /**
+   * Bytes count as they arrive, so announcing a body holds nothing, and until the request is answered.
+   * The rest of a refused body is read and dropped.
+   */
+  read(request: IncomingMessage, response: ServerResponse, limit: number): Promise<Buffer> {
+    const { socket, headers } = request;
+    if (Number(headers['content-length']) > limit) return Promise.reject(tooLarge(limit));
+
+    let [size, taken] = [0, 0];
+    const release = (): void => {
+      socket.off('close', release);
+      this.#hold(limit, -taken);
+      taken = 0;
+    };
+    const take = (): Problem | undefined => {
+      if (size > limit) return tooLarge(limit);
+      if (size <= LIMITS.smallBodyBytes) return undefined;
+      if (taken === 0) {
+        response.once('close', release);
+        // The answer to a pipelined request is never closed if its turn does not come.
+        socket.once('close', release);
+      }
+      const held = this.#hold(limit, size - taken);
+      taken = size;
+      return held > this.room ? noRoom() : undefined;
+    };
+
+    return new Promise((resolve, reject) => {
+      const chunks: Buffer[] = [];
+      const refuse = (problem: Problem): void => {
+        request.off('data', keep);
+        chunks.length = 0;
+        release();
+        reject(problem);
+      };
+      const keep = (chunk: Buffer): void => {
+        size += chunk.length;
+        chunks.push(chunk);
+        const problem = take();
+        if (problem) refuse(problem);
+      };
+      request
+        .on('data', keep)
+        .on('end', () => resolve(Buffer.concat(chunks.splice(0))))
+        .on('error', () => refuse(new Problem('invalid_request', 'The body was cut short.')));
+    });
+  }
+
+  #hold(limit: number, bytes: number): number {
+    const held = (this.#held.get(limit) ?? 0) + bytes;
+    this.#held.set(limit, held);
+    return held;
+  }
+}

@@ -1,0 +1,2 @@
+export * from './body-reader.js';
+export * from './metrics.js';

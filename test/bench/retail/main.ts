@@ -1,0 +1,99 @@
+import { randomBytes } from 'node:crypto';
+import { resolve } from 'node:path';
+import { Command } from 'commander';
+import { messageOf } from '#contracts';
+import { LocalTenant } from '../../../apps/demo/src/local-tenant.js';
+import { withTemporaryStack } from '../temporary-stack.js';
+import { approveEachCall } from './approve-each-call.js';
+import { approveOnePlan } from './approve-one-plan.js';
+import { checkAudit, type AuditCheck } from './check-audit.js';
+import { asOtherCustomers, readData, type Database, type Script } from './data.js';
+import { gatherEvidence, NO_EVIDENCE, since } from './evidence.js';
+import { expectationsOf } from './expectations.js';
+import { mismatches } from './mismatches.js';
+import { replay, type Replay } from './replay.js';
+import { INTEGRATION, setUpTenant } from './retail-tenant.js';
+import { Shop } from './shop.js';
+import { summarize, type Round } from './summary.js';
+
+const MISMATCHES_SHOWN = 30;
+
+interface Findings {
+  rounds: Round[];
+  audit: AuditCheck;
+}
+
+async function playRounds(scripts: Script[], shop: Shop, setting: Omit<Replay, 'mode'>): Promise<Round[]> {
+  const again = scripts.map((script) => ({ ...script, name: `${script.name}-planned` }));
+  const ways = [
+    { title: 'without plans', tasks: scripts, withPlans: false },
+    { title: 'with plans', tasks: again, withPlans: true },
+    { title: 'another customer', tasks: asOtherCustomers(scripts), withPlans: false },
+  ];
+  const rounds: Round[] = [];
+  let earlier = NO_EVIDENCE;
+  for (const { title, tasks, withPlans } of ways) {
+    console.error(`Replaying ${tasks.length} tasks on ${setting.tenant.connection.bus}: ${title}.`);
+    const start = performance.now();
+    const played = await replay(tasks, { ...setting, mode: withPlans ? approveOnePlan : approveEachCall });
+    const time = performance.now() - start;
+
+    const all = await gatherEvidence(setting.tenant, shop, played);
+    const evidence = since(earlier, all);
+    earlier = all;
+    rounds.push({
+      title,
+      tasks: tasks.length,
+      played,
+      evidence,
+      time,
+      mismatches: [...mismatches(played, evidence, withPlans)],
+    });
+  }
+  return rounds;
+}
+
+async function runOn(directory: string, database: Database, scripts: Script[]): Promise<Findings> {
+  // A new tenant each time, so that everything in it belongs to this run.
+  const tenant = new LocalTenant(directory, `retail-${randomBytes(4).toString('hex')}`);
+  const shop = new Shop(database);
+  try {
+    const customers = [...new Set(scripts.map(({ customer }) => customer))];
+    const address = { url: await shop.listen(), credential: shop.credential };
+    const tools = await setUpTenant(await tenant.signInAsAdmin(), address, customers);
+    const expect = (script: Script) => expectationsOf(script, database, tools);
+    const rounds = await tenant.withChannel(INTEGRATION, (channel) =>
+      playRounds(scripts, shop, { tenant, channel, expect }),
+    );
+    return { rounds, audit: await checkAudit(tenant, rounds) };
+  } finally {
+    await shop.server.close();
+  }
+}
+
+async function run(path: string, { dir }: { dir?: string }): Promise<void> {
+  const { database, scripts } = readData(path);
+  const work = (directory: string): Promise<Findings> => runOn(directory, database, scripts);
+  const { rounds, audit } = await (dir === undefined ? withTemporaryStack(work) : work(resolve(dir)));
+
+  console.log(summarize(rounds));
+  console.log(`\n${audit.summary}`);
+  const faults = [...rounds.flatMap((round) => round.mismatches), ...audit.faults];
+  for (const fault of faults.slice(0, MISMATCHES_SHOWN)) console.error(fault);
+  if (faults.length > 0) process.exitCode = 1;
+}
+
+try {
+  await new Command('retail')
+    .description(
+      "Replay τ²-bench's retail tool calls through Writ, and check every outcome against the data.",
+    )
+    .argument('<path>', 'the directory that holds tasks.json and db.json')
+    .option('--dir <directory>', 'use the stack that runs there; left out, one is started on Kafka')
+    .action(run)
+    .parseAsync();
+} catch (error) {
+  console.error(`The replay failed: ${messageOf(error)}`);
+  // Calls that still wait for a reply would keep the process alive.
+  process.exit(1);
+}

@@ -1,0 +1,14 @@
+import { Module } from '@nestjs/common';
+import { DelegationsService } from './delegations.service.js';
+import { GrantStore } from './grant.store.js';
+import { LiveGrants } from './live-grants.js';
+import { TasksController } from './tasks.controller.js';
+import { TasksService } from './tasks.service.js';
+
+/** Tasks and their delegations. Every grant is written through `GrantStore`. */
+@Module({
+  controllers: [TasksController],
+  providers: [GrantStore, LiveGrants, TasksService, DelegationsService],
+  exports: [GrantStore, TasksService],
+})
+export class TasksModule {}

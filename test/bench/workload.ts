@@ -15,7 +15,7 @@ export const permissionsOn = (invoice) => [{ scopes: ['invoices:write'], resourc
 
 const text = { type: 'string' };
 
-export const toolNamed = (name) => ({
+const toolNamed = (name) => ({
   name,
   connector: 'billing',
   category: 'write',
@@ -31,7 +31,7 @@ export const toolNamed = (name) => ({
   result: { trust: 'trusted', classification: 'public', externalId: '/id' },
 });
 
-export const ceilingOn = (tool) => ({
+const ceilingOn = (tool) => ({
   id: `ceiling-${tool}`,
   tools: [tool],
   when: 'money.minor > 50000',

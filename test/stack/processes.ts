@@ -26,7 +26,7 @@ export function descendantsOf(pid: number, all = processes()): ReturnType<typeof
 export const expectGone = (gone: { pid: number }[]) =>
   eventually(() => expect(processes().filter(({ pid }) => gone.some((one) => one.pid === pid))).toEqual([]));
 
-export const ready = ({ url }: Connection) => eventually(async () => (await fetch(`${url}/readyz`)).ok);
+const ready = ({ url }: Connection) => eventually(async () => (await fetch(`${url}/readyz`)).ok);
 
 /** Kills a stack's process, and waits until connection.json names its successor and the stack is ready. */
 export async function killAndAwait(stack: TestStack, name: string) {

@@ -127,7 +127,7 @@ export const withEachPitfall = (value) =>
     .flatMap((path) => pitfallsFor(partAt(value, path)).map((text) => changeAt(value, path, () => text)));
 
 /** The JSON value as bytes that no strict reader may accept. */
-export function unreadable(value) {
+function unreadable(value) {
   const text = JSON.stringify(value);
   const cut = fc.integer({ min: 1, max: text.length - 1 });
   return fc.oneof(

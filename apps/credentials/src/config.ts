@@ -10,16 +10,30 @@ const TransitUrl = BaseUrl.refine(
 ).transform((url) => url.replace(/\/+$/, ''));
 
 export const CredentialsEnvironment = ServiceEnvironment.extend({
-  WRIT_MASTER_KEY_FILE: liveFile(MasterFile).optional(),
-  /** Which one encrypts, where there are both a file and a transit engine. The other still decrypts. */
-  WRIT_MASTER_KEY_SOURCE: z.enum(['file', 'transit']).optional(),
-  /** The engine's mount, such as https://vault.example:8200/v1/transit. */
-  WRIT_TRANSIT_URL: TransitUrl.optional(),
+  WRIT_MASTER_KEY_FILE: liveFile(MasterFile)
+    .optional()
+    .describe('A 32-byte `oct` key that encrypts the secrets. Required without a transit engine'),
+  WRIT_MASTER_KEY_SOURCE: z
+    .enum(['file', 'transit'])
+    .optional()
+    .describe(
+      '`file` or `transit`: which one encrypts. Required when there are both; the other still decrypts',
+    ),
+  WRIT_TRANSIT_URL: TransitUrl.optional().describe(
+    "The engine's mount, with any namespace in the path. `https` unless on loopback",
+  ),
   WRIT_TRANSIT_KEY: z
     .string()
     .regex(/^\w[\w.-]{0,99}$/, 'must be letters, digits, dots and dashes')
-    .default('writ'),
-  WRIT_TRANSIT_TOKEN_FILE: z.string().optional(),
-  WRIT_TRANSIT_CACHE_SECONDS: z.coerce.number().int().min(1).max(3600).default(60),
+    .default('writ')
+    .describe("The key's name"),
+  WRIT_TRANSIT_TOKEN_FILE: z.string().optional().describe("The engine's token, read for each request"),
+  WRIT_TRANSIT_CACHE_SECONDS: z.coerce
+    .number()
+    .int()
+    .min(1)
+    .max(3600)
+    .default(60)
+    .describe('How long a data key stays in memory, and so how long a withdrawn token goes unnoticed'),
 });
 export type CredentialsEnvironment = z.infer<typeof CredentialsEnvironment>;

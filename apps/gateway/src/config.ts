@@ -16,22 +16,29 @@ const variableOf = (service: Service) =>
   `WRIT_${service.toUpperCase()}_URLS` as `WRIT_${Uppercase<Service>}_URLS`;
 
 export const GatewayEnvironment = ProcessEnvironment.extend(
-  Object.fromEntries(SERVICES.map((service) => [variableOf(service), Origins])) as Record<
-    ReturnType<typeof variableOf>,
-    typeof Origins
-  >,
+  Object.fromEntries(
+    SERVICES.map((service) => [variableOf(service), Origins.describe("A list of that service's replicas")]),
+  ) as Record<ReturnType<typeof variableOf>, typeof Origins>,
 ).extend({
-  WRIT_SERVICES_TLS: z.stringbool().default(true),
-  /** Seals MCP tokens. Every replica needs the same one. */
-  WRIT_GATEWAY_KEY_FILE: liveFile(MasterFile),
+  WRIT_SERVICES_TLS: z
+    .stringbool()
+    .default(true)
+    .describe('`false` allows services on plain http beyond loopback'),
+  WRIT_GATEWAY_KEY_FILE: liveFile(MasterFile).describe(
+    'A 32-byte `oct` key that encrypts MCP tokens, the same on every replica',
+  ),
   WRIT_TOPIC_PREFIX: KafkaEnvironment.shape.WRIT_TOPIC_PREFIX,
-  /** The web pages, besides Writ's own, whose requests may reach the MCP server. */
-  WRIT_MCP_ORIGINS: Origins.optional(),
+  WRIT_MCP_ORIGINS: Origins.optional().describe('A list of other web origins whose pages may reach `/mcp`'),
   WRIT_CONSOLE_CLIENT_ID: z.string().min(1).default('writ-console'),
-  WRIT_CONSOLE_SCOPE: z.string().min(1).default('openid'),
-  WRIT_CONSOLE_STEP_UP_ACR: z.string().min(1).default('mfa'),
-  /** Where the issuer's token endpoint is, if not at the issuer's own origin. */
-  WRIT_CONSOLE_TOKEN_ORIGINS: Origins.optional(),
+  WRIT_CONSOLE_SCOPE: z.string().min(1).default('openid').describe('The scopes that the console asks for'),
+  WRIT_CONSOLE_STEP_UP_ACR: z
+    .string()
+    .min(1)
+    .default('mfa')
+    .describe('The `acr_values` that ask the issuer for a second factor'),
+  WRIT_CONSOLE_TOKEN_ORIGINS: Origins.optional().describe(
+    "A list of the token endpoint's origins, if not the issuer's",
+  ),
 });
 export type Config = z.infer<typeof GatewayEnvironment>;
 

@@ -41,7 +41,7 @@ export class LiveFile<Content> {
   }
 }
 
-/** A variable that names a JSON file, which must be sound at start and is followed from then on. */
+/** A variable that names a JSON file, which must be valid at start and is read again whenever it is used. */
 export const liveFile = <Content>(schema: z.ZodType<Content>) =>
   z.string().transform((path, context): LiveFile<Content> => {
     try {
@@ -64,23 +64,30 @@ export const commaList = <Item extends z.ZodType<string, string>>(item: Item) =>
 
 const Port = z.coerce.number().int().min(0).max(65535);
 
-/** What every process of Writ reads, the gateway too. */
+/** What every process of Writ reads. The descriptions and defaults are the manual's table of variables. */
 export const ProcessEnvironment = z.object({
-  WRIT_HOST: z.string().default('127.0.0.1'),
-  WRIT_PORT: Port,
-  WRIT_METRICS_PORT: Port.optional(),
-  WRIT_METRICS_HOST: z.string().optional(),
-  /** Anything but `true` means production. */
+  WRIT_HOST: z.string().default('127.0.0.1').describe('The address to listen on'),
+  WRIT_PORT: Port.describe('The port to listen on'),
+  WRIT_METRICS_PORT: Port.optional().describe('The port that serves `/metrics`'),
+  WRIT_METRICS_HOST: z.string().optional().describe('Its address, if not `WRIT_HOST`'),
   WRIT_DEVELOPMENT: z
     .string()
     .optional()
-    .transform((value) => value === 'true'),
-  WRIT_OIDC_ISSUER: z.url(),
-  WRIT_OIDC_TLS: z.stringbool().default(true),
-  WRIT_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
-  /** The gateway's address, as people and downstream systems reach it. */
-  WRIT_PUBLIC_URL: BaseUrl.transform((url) => url.replace(/\/+$/, '')),
-  WRIT_KEYRING_FILE: liveFile(Jwks),
+    .transform((value) => value === 'true')
+    .describe('`writ up` sets `true`. Anything else means production'),
+  WRIT_OIDC_ISSUER: z.url().describe('The identity provider'),
+  WRIT_OIDC_TLS: z
+    .stringbool()
+    .default(true)
+    .describe('`false` allows an issuer on plain http beyond loopback'),
+  WRIT_LOG_LEVEL: z
+    .enum(['debug', 'info', 'warn', 'error'])
+    .default('info')
+    .describe('`debug`, `info`, `warn` or `error`'),
+  WRIT_PUBLIC_URL: BaseUrl.transform((url) => url.replace(/\/+$/, '')).describe(
+    "The gateway's address, as people and downstream systems reach it",
+  ),
+  WRIT_KEYRING_FILE: liveFile(Jwks).describe("The services' public keys"),
   ...CapacityEnvironment.shape,
 });
 export type ProcessEnvironment = z.infer<typeof ProcessEnvironment>;
@@ -96,7 +103,7 @@ export const KEY_FILES = [
 export const isDevelopmentKey = (file: string | undefined): boolean =>
   jsonFile(z.object({ development: z.literal(true) })).safeParse(file).success;
 
-/** A local stack's issuer signs anyone in, and its keys have lain on a developer's machine. */
+/** Production must not run on a local stack's keys, which were kept unprotected on a developer's machine. */
 export function refuseDevelopmentKeys(environment: NodeJS.ProcessEnv): void {
   if (environment.WRIT_DEVELOPMENT === 'true') return;
   const marked = KEY_FILES.filter((name) => isDevelopmentKey(environment[name]));

@@ -26,21 +26,40 @@ export const KafkaEnvironment = z.object({
   WRIT_TOPIC_PREFIX: z
     .string()
     .regex(/^[a-z0-9][a-z0-9.-]{0,62}$/)
-    .default(DEFAULT_PREFIX),
-  WRIT_KAFKA_BROKERS: commaList(z.string().regex(/^.+:\d+$/, 'must be host:port')).optional(),
-  WRIT_KAFKA_TLS: z.stringbool().optional(),
-  WRIT_KAFKA_CA_FILE: PemFile.optional(),
-  WRIT_KAFKA_CERT_FILE: PemFile.optional(),
-  WRIT_KAFKA_KEY_FILE: PemFile.optional(),
-  WRIT_KAFKA_MECHANISM: z.enum(['plain', 'scram-sha-256', 'scram-sha-512']).default('scram-sha-256'),
-  WRIT_KAFKA_USERNAME: z.string().optional(),
-  WRIT_KAFKA_PASSWORD: z.string().optional(),
+    .default(DEFAULT_PREFIX)
+    .describe("The start of every topic's name"),
+  WRIT_KAFKA_BROKERS: commaList(z.string().regex(/^.+:\d+$/, 'must be host:port'))
+    .optional()
+    .describe('A list of `host:port`. Required for Kafka'),
+  WRIT_KAFKA_TLS: z
+    .stringbool()
+    .optional()
+    .describe('On by default, except on loopback. `true`, or any of the three files, turns it on there too'),
+  WRIT_KAFKA_CA_FILE: PemFile.optional().describe('The authorities to trust instead of the public ones'),
+  WRIT_KAFKA_CERT_FILE: PemFile.optional().describe('A client certificate'),
+  WRIT_KAFKA_KEY_FILE: PemFile.optional().describe("That certificate's key"),
+  WRIT_KAFKA_MECHANISM: z
+    .enum(['plain', 'scram-sha-256', 'scram-sha-512'])
+    .default('scram-sha-256')
+    .describe('Or `scram-sha-512` or `plain`'),
+  WRIT_KAFKA_USERNAME: z
+    .string()
+    .optional()
+    .describe('Required for Kafka. It also names the consumer groups'),
+  WRIT_KAFKA_PASSWORD: z
+    .string()
+    .optional()
+    .describe('Required for Kafka, unless there is a client certificate'),
 });
 
-export const DatabaseEnvironment = z.object({ WRIT_DATABASE_URL: z.url({ protocol: /^postgres(ql)?$/ }) });
+export const DatabaseEnvironment = z.object({
+  WRIT_DATABASE_URL: z
+    .url({ protocol: /^postgres(ql)?$/ })
+    .describe("PostgreSQL, with the service's own role"),
+});
 
 export const BusEnvironment = z.object({
-  WRIT_BUS: z.enum(['kafka', 'embedded']).default('kafka'),
+  WRIT_BUS: z.enum(['kafka', 'embedded']).default('kafka').describe('Or `embedded`'),
   ...KafkaEnvironment.shape,
   ...DatabaseEnvironment.shape,
 });

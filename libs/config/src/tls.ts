@@ -7,7 +7,7 @@ import { InvalidInput, messageOf } from '#contracts';
 export const isLoopbackAddress = (address = ''): boolean =>
   isIP(address) !== 0 && ipaddr.process(address).range() === 'loopback';
 
-/** No other name counts, whatever it resolves to just now. */
+/** `localhost` is the only name that counts, since any other may resolve elsewhere later. */
 export const isLoopbackHost = (host: string): boolean =>
   host.toLowerCase() === 'localhost' || isLoopbackAddress(host.replace(/^\[|\]$/g, ''));
 
@@ -49,7 +49,7 @@ export function explainPostgresTls(error: unknown): never {
   );
 }
 
-/** Whoever can change the issuer's answers on their way can sign anyone in. @throws InvalidInput */
+/** Whoever can alter the issuer's answers in transit can sign anyone in, so it needs TLS. @throws InvalidInput */
 export function refuseExposedIssuer(environment: {
   WRIT_OIDC_ISSUER: string;
   WRIT_OIDC_JWKS_URL?: string | undefined;

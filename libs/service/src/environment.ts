@@ -12,18 +12,23 @@ export const ServiceEnvironment = z.object({
   ...ProcessEnvironment.shape,
   ...BusEnvironment.shape,
   ...ClaimsEnvironment.shape,
-  WRIT_SIGNING_KEY_FILE: liveFile(SigningJwk),
-  /** With both, the service answers the gateway over https. */
-  WRIT_TLS_CERT_FILE: PemFile.optional(),
-  WRIT_TLS_KEY_FILE: PemFile.optional(),
+  WRIT_SIGNING_KEY_FILE: liveFile(SigningJwk).describe("The service's private Ed25519 key"),
+  WRIT_TLS_CERT_FILE: PemFile.optional().describe('A certificate, with which the service listens on https'),
+  WRIT_TLS_KEY_FILE: PemFile.optional().describe("That certificate's key"),
   WRIT_OIDC_ROLE_PREFIX: ClaimsEnvironment.shape.WRIT_OIDC_ROLE_PREFIX.transform((prefix) =>
     prefix === 'none' ? '' : prefix,
+  ).describe(
+    "Required in production. With `writ:`, only roles like `writ:admin` count. Set `none` only if the claim holds no other application's roles",
   ),
-  WRIT_OIDC_AUDIENCE: z.string().min(1).default('writ'),
-  WRIT_OIDC_JWKS_URL: z.url().optional(),
-  /** Turns tracing on. OpenTelemetry's other variables are read by its own libraries. */
-  OTEL_EXPORTER_OTLP_ENDPOINT: z.url({ protocol: /^https?$/ }).optional(),
-  WRIT_RECOVER_FROM: RecoverFrom.optional(),
+  WRIT_OIDC_AUDIENCE: z.string().min(1).default('writ').describe('The `aud` of access tokens'),
+  WRIT_OIDC_JWKS_URL: z.url().optional().describe("The issuer's keys. Left out, they are discovered"),
+  OTEL_EXPORTER_OTLP_ENDPOINT: z
+    .url({ protocol: /^https?$/ })
+    .optional()
+    .describe('Turns tracing on'),
+  WRIT_RECOVER_FROM: RecoverFrom.optional().describe(
+    'When a restored backup was begun. The service recovers, and exits',
+  ),
 });
 export type ServiceEnvironment = z.infer<typeof ServiceEnvironment>;
 

@@ -26,21 +26,25 @@ export interface Person extends Me {
 
 /** Where an issuer puts what Writ needs. Each is a claim's name or, from a slash, a JSON Pointer. */
 export const ClaimsEnvironment = z.object({
-  WRIT_OIDC_USER_CLAIM: Id.default('sub'),
-  WRIT_OIDC_TENANT_CLAIM: Id.default('tenant'),
-  WRIT_OIDC_ROLES_CLAIM: Id.default('roles'),
-  WRIT_OIDC_SESSION_CLAIM: Id.default('sid'),
-  /** Left out, `azp` or `client_id`. */
-  WRIT_OIDC_CLIENT_CLAIM: Id.optional(),
-  /** Everyone's tenant, whatever their token says. */
-  WRIT_OIDC_TENANT: Slug.optional(),
+  WRIT_OIDC_USER_CLAIM: Id.default('sub').describe(
+    'Choose one that users cannot edit. SCIM and risk signals must name users by the same value',
+  ),
+  WRIT_OIDC_TENANT_CLAIM: Id.default('tenant').describe('Choose one that users cannot edit'),
+  WRIT_OIDC_ROLES_CLAIM: Id.default('roles').describe('It holds a list, or words separated by spaces'),
+  WRIT_OIDC_SESSION_CLAIM: Id.default('sid').describe('The login session'),
+  WRIT_OIDC_CLIENT_CLAIM: Id.optional().describe(
+    "The token's client, such as Okta's `cid`. Left out, `azp` or `client_id`",
+  ),
+  WRIT_OIDC_TENANT: Slug.optional().describe('One tenant for everyone, in place of a claim'),
   /** Keeps another application's `admin` from being Writ's. */
   WRIT_OIDC_ROLE_PREFIX: z.string().default(''),
-  /** The values of `acr` that prove a second factor, as `mfa` in `amr` does. */
-  WRIT_OIDC_MFA_ACRS: commaList(Id).default([]),
-  WRIT_CONSOLE_CLIENT_ID: Id.default(CONSOLE_CLIENT),
-  /** The clients whose tokens can say yes. Left out, the console's and the CLI's. */
-  WRIT_APPROVER_CLIENTS: commaList(Id).optional(),
+  WRIT_OIDC_MFA_ACRS: commaList(Id)
+    .default([])
+    .describe('A list of the values of `acr` that prove a second factor'),
+  WRIT_CONSOLE_CLIENT_ID: Id.default(CONSOLE_CLIENT).describe("The console's OIDC client"),
+  WRIT_APPROVER_CLIENTS: commaList(Id)
+    .optional()
+    .describe("A list of the clients whose tokens can say yes. Left out, the console's and `writ-cli`"),
 });
 export type ClaimsEnvironment = z.infer<typeof ClaimsEnvironment>;
 

@@ -12,6 +12,7 @@ const libs = [
   'database',
   'service',
   'authority-log',
+  'prompts',
   'stage',
   'api',
   'client',
@@ -52,7 +53,7 @@ export default {
     forbid(
       'client-loads-no-server-code',
       { path: '^libs/client/' },
-      { path: '^libs/(domain|dossier|database|service|authority-log|stage)/' },
+      { path: '^libs/(domain|dossier|database|service|authority-log|prompts|stage)/' },
     ),
     forbid('source-needs-no-dev-dependency', source('^(apps/(?!console/)|libs/)'), {
       dependencyTypes: ['npm-dev', 'npm-no-pkg'],

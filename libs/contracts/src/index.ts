@@ -1,5 +1,6 @@
 export * from './approvals/approvals.js';
 export * from './approvals/consents.js';
+export * from './approvals/notices.js';
 export * from './approvals/plans.js';
 export * from './audit/alerts.js';
 export * from './audit/audit.js';

@@ -41,6 +41,8 @@ describe('the ACL table', () => {
     ['read', 'writ.internal.issued', ['dispatch']],
     ['write', 'writ.internal.issued', ['credentials']],
     ['write', 'writ.internal.approved', ['approvals']],
+    ['write', 'writ.internal.prompted', ['grants', 'policy']],
+    ['read', 'writ.internal.prompted', ['approvals']],
     ['read', 'writ.intents', ['policy']],
     ['write', 'writ.intents', []],
     ['write', 'writ.outcomes.acme', ['policy']],

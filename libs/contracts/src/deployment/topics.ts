@@ -54,6 +54,7 @@ export const TOPIC_TABLE = {
     readers: ['approvals', 'audit', ...afterRestore('policy')],
   },
   asked: { name: 'internal.asked', writers: ['approvals'], readers: ['policy', 'audit'] },
+  prompted: { name: 'internal.prompted', writers: ['grants', 'policy'], readers: ['approvals'] },
   unspent: { name: 'internal.unspent', writers: ['policy'], readers: ['approvals'] },
   exposed: { name: 'internal.exposed', writers: ['policy'], readers: ['approvals', 'grants'] },
   noticed: {

@@ -1,4 +1,4 @@
-import { LIMITS, type Authentication, type Effect, type Requirement, type Vote } from '#contracts';
+import { LIMITS, type Authentication, type Effect, type Requirement, type User, type Vote } from '#contracts';
 import type { Authority } from '../authority/authority.js';
 import { firstUncovered } from '../authority/permissions/permissions.js';
 
@@ -6,6 +6,10 @@ import { firstUncovered } from '../authority/permissions/permissions.js';
 export function defaultApprover({ principal }: Pick<Effect, 'principal'>, authority: Authority): string {
   return authority.user(principal)?.owner ?? principal;
 }
+
+/** What any yes requires of the user who gives it. */
+export const isFitToApprove = ({ active, kind, risk }: User): boolean =>
+  active && kind === 'human' && risk !== 'high';
 
 /** Whether this person may answer the requirement today. Nobody can approve what they could not do themselves. */
 export function qualifies(
@@ -15,7 +19,7 @@ export function qualifies(
   authority: Authority,
 ): boolean {
   const user = authority.user(userId);
-  if (!user?.active || user.kind !== 'human' || user.risk === 'high') return false;
+  if (!user || !isFitToApprove(user)) return false;
   const tool = authority.catalog.tool(effect.tool)?.definition;
   if (firstUncovered(user.permissions, effect.scope, effect.resources, tool) !== undefined) return false;
   const isInitiator = userId === defaultApprover(effect, authority);

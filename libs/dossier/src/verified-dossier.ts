@@ -151,6 +151,11 @@ export class VerifiedDossier {
     return this.all('approval')[0];
   }
 
+  /** Policy's decision, and then each of dispatch's revalidations. */
+  get rulings(): DocumentOf<'decision' | 'revalidation'>[] {
+    return [this.decision, ...this.all('revalidation')];
+  }
+
   get outcome(): Outcome | undefined {
     return this.all('outcome').at(-1);
   }

@@ -1,9 +1,16 @@
 import { reason, SECOND, toMilliseconds, type Issuance, type Obligations, type Reason } from '#contracts';
-import { currentTool, deny, isReason, type Authority, type CatalogTool, type Ruling } from '#domain';
+import {
+  currentTool,
+  deny,
+  isReason,
+  obligationsInForce,
+  type Authority,
+  type CatalogTool,
+  type Ruling,
+} from '#domain';
 import type { VerifiedDossier } from '#dossier';
 import type { Contents } from '../connectors/connector.js';
 import type { Doubt, IntentRow } from '../intents/intent.entity.js';
-import { obligationsOf } from './obligations.js';
 import { revalidate } from './revalidate.js';
 
 /** The pauses before each round of trying to settle a doubt. After the last, the outcome is unknown. */
@@ -90,7 +97,7 @@ function stepInDoubt(
   if (refusalOf(issuance, authority)) return unknown;
 
   const ruling = revalidate(dossier, contents, authority, now);
-  const obligations = obligationsOf(dossier, ruling.obligations);
+  const obligations = obligationsInForce(dossier.rulings, ruling.obligations);
   if (isReason(obligations)) return unknown;
 
   const { lookup, validFor } = tool.definition.idempotency;

@@ -1,10 +1,20 @@
 import { isSignedBy } from '#authority-log';
 import { IntentRequest, orInvalid, parseCall, reason, validate, type Grant, type Reason } from '#contracts';
 import { digestJson, salted } from '#crypto';
-import { answers, decide, deny, deriveEffect, isReason, unmet, type Authority, type Ruling } from '#domain';
+import {
+  answers,
+  decide,
+  deny,
+  deriveEffect,
+  isReason,
+  obligationsInForce,
+  obligedDeadline,
+  unmet,
+  type Authority,
+  type Ruling,
+} from '#domain';
 import { situationOf, type VerifiedDossier } from '#dossier';
 import type { Contents } from '../connectors/connector.js';
-import { obligationsOf, obligedBy } from './obligations.js';
 
 /** Dispatch does not take policy's word for what was asked: the workload's own bytes must give the same effect. */
 function isAsProposed(
@@ -109,9 +119,10 @@ export function revalidate(
   const unapproved = approvalFault(dossier, ruling, authority, now);
   if (unapproved) return deny(unapproved, 'approval');
 
-  const obligations = obligationsOf(dossier, ruling.obligations);
+  const obligations = obligationsInForce(dossier.rulings, ruling.obligations);
   if (isReason(obligations)) return deny(obligations, 'dispatch');
-  if (now >= obligedBy(dossier, obligations)) return { ...deny(PAST_DEADLINE, 'dispatch'), obligations };
+  if (now >= obligedDeadline(dossier.decision, obligations))
+    return { ...deny(PAST_DEADLINE, 'dispatch'), obligations };
 
   const missing = missingContent(dossier, contents);
   if (missing) return deny(missing, 'dispatch');

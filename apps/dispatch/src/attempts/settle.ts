@@ -1,10 +1,10 @@
 import { reason, SECOND, toTime } from '#contracts';
+import { obligedDeadline } from '#domain';
 import type { CallResult } from '../connectors/connector.js';
 import type { Ending } from '../intents/ender.js';
 import type { Doubt, IntentRow } from '../intents/intent.entity.js';
 import type { Call } from './attempts.service.js';
 import { ROUND_DELAYS } from './next-step.js';
-import { obligedBy } from './obligations.js';
 
 /** The pauses before trying again to connect, when nothing has left. */
 const RECONNECT_DELAYS = [0.2, 1, 2].map((seconds) => seconds * SECOND);
@@ -21,7 +21,7 @@ export type Settling =
 
 /** A second is kept for claiming and revalidating. */
 const canWait = ({ dossier, step }: Call, delay: number, now: number): boolean =>
-  now + delay + SECOND < Math.min(dossier.deadline, obligedBy(dossier, step.obligations));
+  now + delay + SECOND < Math.min(dossier.deadline, obligedDeadline(dossier.decision, step.obligations));
 
 function settleRefusal(
   row: IntentRow,

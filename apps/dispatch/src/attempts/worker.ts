@@ -4,6 +4,7 @@ import { AuthorityView } from '#authority-log';
 import { SECOND } from '#contracts';
 import { Keyring } from '#crypto';
 import { Database } from '#database';
+import { obligedDeadline } from '#domain';
 import { VerifiedDossier } from '#dossier';
 import { ENVIRONMENT, Lifecycle, Log } from '#service';
 import { RestoreGuard } from '#stage';
@@ -15,7 +16,6 @@ import { AttemptsService, type Call } from './attempts.service.js';
 import { claim, postpone } from './claim.js';
 import { FindingsService } from './findings.service.js';
 import type { Claimed } from './next-step.js';
-import { obligedBy } from './obligations.js';
 
 /** The first byte leaves within this long of the catch-up, or not at all. */
 const SENDING_WINDOW = 2 * SECOND;
@@ -110,7 +110,8 @@ export class Worker {
   async #make(call: Call, sendBy: number): Promise<void> {
     const { row, dossier, step } = call;
     // A lookup causes no effect, so no deadline holds it back.
-    const left = step.kind === 'send' ? obligedBy(dossier, step.obligations) - Date.now() : Infinity;
+    const left =
+      step.kind === 'send' ? obligedDeadline(dossier.decision, step.obligations) - Date.now() : Infinity;
     const finding = await this.#inSlot(row, () =>
       this.connectors.call(call, Math.min(sendBy, performance.now() + left)),
     );

@@ -1,19 +1,105 @@
-import { toMilliseconds, type Obligations } from '#contracts';
+import {
+  InvalidInput,
+  Obligations,
+  orInvalid,
+  reason,
+  toMilliseconds,
+  validate,
+  type JsonObject,
+  type Reason,
+} from '#contracts';
 
-const union = (lists: string[][]): string[] => [...new Set(lists.flat())].sort();
+type Key = keyof Obligations;
+type Values = { [Each in Key]: NonNullable<Obligations[Each]> };
+
+/** When an obligation is enforced, and how. */
+type Enforcement =
+  /** Nothing is sent later than `within` milliseconds after policy's decision. */
+  | { when: 'before sending'; within: number }
+  /** Policy stores the `terms`, so that a repeated request never reads a result that was cut less than its own. */
+  | { when: 'on the result'; terms: string[] }
+  /** The audit record can be searched by the `tags`. */
+  | { when: 'in the audit'; tags: string[] };
+
+interface Obligation<Value> {
+  /** The value that meets all of these, or undefined if they ask for nothing. */
+  merge(values: Value[]): Value | undefined;
+  enforce(value: Value): Enforcement;
+}
+
+const union = (lists: string[][]): string[] | undefined =>
+  lists.some((list) => list.length > 0) ? [...new Set(lists.flat())].sort() : undefined;
+
+/** Typed by the schema's keys, so an obligation that has no row here fails to compile. */
+const OBLIGATIONS: { [Each in Key]: Obligation<Values[Each]> } = {
+  redact: {
+    merge: union,
+    enforce: (fields) => ({ when: 'on the result', terms: fields.map((field) => `redact ${field}`) }),
+  },
+  maxRows: {
+    merge: (limits) => limits.toSorted((a, b) => a - b)[0],
+    enforce: (limit) => ({ when: 'on the result', terms: [`maxRows ${limit}`] }),
+  },
+  deadline: {
+    merge: (spans) => spans.toSorted((a, b) => toMilliseconds(a) - toMilliseconds(b))[0],
+    enforce: (span) => ({ when: 'before sending', within: toMilliseconds(span) }),
+  },
+  auditTag: {
+    merge: (tags) => union(tags.map((joined) => joined.split(',')))?.join(','),
+    enforce: (joined) => ({ when: 'in the audit', tags: joined.split(',') }),
+  },
+};
+
+const KEYS = Obligations.keyof().options;
+
+/** Reads a value so that the compiler pairs it with the row of the same key. */
+const valueOf = <Each extends Key>(obligations: Obligations, key: Each) =>
+  obligations[key] as Values[Each] | undefined;
 
 /** Obligations that, when met, meet all of these. */
 export function strictest(all: Obligations[]): Obligations {
-  const redact = union(all.map((each) => each.redact ?? []));
-  const tags = union(all.map(({ auditTag }) => auditTag?.split(',') ?? []));
-  const [maxRows] = all.flatMap((each) => each.maxRows ?? []).sort((a, b) => a - b);
-  const [deadline] = all
-    .flatMap((each) => each.deadline ?? [])
-    .sort((a, b) => toMilliseconds(a) - toMilliseconds(b));
-  return {
-    ...(redact.length > 0 && { redact }),
-    ...(maxRows !== undefined && { maxRows }),
-    ...(deadline !== undefined && { deadline }),
-    ...(tags.length > 0 && { auditTag: tags.join(',') }),
+  const merge = <Each extends Key>(key: Each): [Each, Values[Each]][] => {
+    const values = all.map((each) => valueOf(each, key)).filter((value) => value !== undefined);
+    const merged = OBLIGATIONS[key].merge(values);
+    return merged === undefined ? [] : [[key, merged]];
   };
+  return Object.fromEntries(KEYS.flatMap(merge));
+}
+
+/**
+ * What a revalidation is under: the strictest of today's obligations and those of every earlier ruling on the intent,
+ * which are policy's decision and dispatch's earlier revalidations. One that this release does not know cannot be met.
+ */
+export function obligationsInForce(
+  earlier: readonly { obligations: JsonObject }[],
+  today: Obligations,
+): Obligations | Reason {
+  const known = orInvalid(() => earlier.map(({ obligations }) => validate(Obligations, obligations)));
+  if (!(known instanceof InvalidInput)) return strictest([...known, today]);
+  return reason(
+    'obligation_unmet',
+    `The decision has an obligation that dispatch cannot meet (${known.message}). Tell an operator.`,
+  );
+}
+
+function enforcements(obligations: Obligations): Enforcement[] {
+  return KEYS.flatMap(<Each extends Key>(key: Each) => {
+    const value = valueOf(obligations, key);
+    return value === undefined ? [] : OBLIGATIONS[key].enforce(value);
+  });
+}
+
+/** The time from which the obligations let nothing be sent. */
+export const obligedDeadline = (decision: { at: string }, obligations: Obligations): number =>
+  Date.parse(decision.at) +
+  Math.min(...enforcements(obligations).map((each) => ('within' in each ? each.within : Infinity)));
+
+/** One text for each way in which the obligations cut a result. */
+export const cutTermsOf = (obligations: Obligations): string[] =>
+  enforcements(obligations).flatMap((each) => ('terms' in each ? each.terms : []));
+
+/** Passes over what it cannot read, because audit also files the obligations of a later release. */
+export function auditTagsOf(recorded: JsonObject): string[] {
+  const known = KEYS.map((key) => [key, Obligations.shape[key].safeParse(recorded[key]).data] as const);
+  return enforcements(Object.fromEntries(known)).flatMap((each) => ('tags' in each ? each.tags : []));
 }

@@ -2,8 +2,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import asyncApi from '@asyncapi/specs';
 import { Validator } from '@seriousme/openapi-schema-validator';
 import Ajv from 'ajv';
-import { asyncApiDocument, openApiDocument } from '#api';
 import { Topics } from '#contracts';
+import { asyncApiDocument } from '../../apps/gateway/src/documents/asyncapi.js';
+import { openApiDocument } from '../../apps/gateway/src/documents/openapi.js';
 import { breakingChanges } from './breaking-changes.js';
 
 const plain = (value) => JSON.parse(JSON.stringify(value));

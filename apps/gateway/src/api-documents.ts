@@ -1,7 +1,8 @@
 import type { FastifyInstance } from 'fastify';
-import { asyncApiDocument, openApiDocument } from '#api';
 import { Topics } from '#contracts';
 import type { Config } from './config.js';
+import { asyncApiDocument } from './documents/asyncapi.js';
+import { openApiDocument } from './documents/openapi.js';
 
 export function addApiDocuments(app: FastifyInstance, config: Config): void {
   const documents = {

@@ -1,2 +1,4 @@
-export * from './asyncapi.js';
-export * from './openapi.js';
+export * from './route.js';
+export { PROBES } from './routes/gateway.js';
+export * from './table.js';
+export * from './types.js';

@@ -1,17 +1,7 @@
 import { STATUS_CODES } from 'node:http';
-import { PROBLEM_TYPE, ProblemBody, SIGNATURE_HEADER } from '#contracts';
-import type { Content, Operation, Who } from './operation.js';
-import { APPROVALS } from './operations/approvals.js';
-import { AUDIT } from './operations/audit.js';
-import { CREDENTIALS } from './operations/credentials.js';
-import { DIRECTORY } from './operations/directory.js';
-import { DISPATCH } from './operations/dispatch.js';
-import { GATEWAY } from './operations/gateway.js';
-import { GRANTS } from './operations/grants.js';
-import { POLICY } from './operations/policy.js';
+import { mediaOf, ROUTE_LIST, type Content, type ListedRoute, type Who } from '#api';
+import { CLOUD_EVENT_TYPE, PROBLEM_TYPE, ProblemBody, SIGNATURE_HEADER } from '#contracts';
 import { Schemas, type Direction } from './schemas.js';
-
-const BY_TAG = { POLICY, GRANTS, DIRECTORY, APPROVALS, CREDENTIALS, DISPATCH, AUDIT, GATEWAY };
 
 const bearer = (description: string) => ({ type: 'http', scheme: 'bearer', description });
 
@@ -34,13 +24,13 @@ const SECURITY_SCHEMES = {
 };
 
 function securityOf(who: Who): object[] {
-  if (Array.isArray(who)) return who.map((role) => ({ person: [role] }));
+  if (typeof who !== 'string') return who.map((role) => ({ person: [role] }));
   return who === 'anyone' ? [] : [{ [who]: [] }];
 }
 
 /** `GET /v1/users/{id}` is `getUsersById`. */
-const idOf = (method: string, path: string): string =>
-  method +
+const idOf = ({ method, path }: ListedRoute): string =>
+  method.toLowerCase() +
   path
     .replace(/^\/v1/, '')
     .replaceAll('{', '/by/')
@@ -48,14 +38,14 @@ const idOf = (method: string, path: string): string =>
 
 const contentOf = (content: Content, direction: Direction, schemas: Schemas): object =>
   Object.fromEntries(
-    Object.entries(content).map(([type, schema]) => [
+    Object.entries(mediaOf(content)).map(([type, schema]) => [
       type,
       schema ? { schema: schemas.of(schema, direction) } : {},
     ]),
   );
 
-function parametersOf(path: string, { query, headers }: Operation, schemas: Schemas): object[] {
-  const inPath = Array.from(path.matchAll(/\{(\w+)\}/g), ([, name]) => ({
+function parametersOf({ paramNames, query, headers }: ListedRoute, schemas: Schemas): object[] {
+  const inPath = paramNames.map((name) => ({
     name,
     in: 'path',
     required: true,
@@ -73,16 +63,18 @@ function parametersOf(path: string, { query, headers }: Operation, schemas: Sche
   return [...inPath, ...others];
 }
 
-function describe(path: string, operation: Operation, schemas: Schemas): object {
-  const { summary, who, body, answers } = operation;
+function describe(route: ListedRoute, schemas: Schemas): object {
+  const { summary, who, event, body = event && { [CLOUD_EVENT_TYPE]: event }, answers } = route;
   const responses = Object.entries(answers).map(([status, content]): [string, object] => [
     status,
     { description: STATUS_CODES[status], content: contentOf(content, 'answer', schemas) },
   ]);
   return {
+    operationId: idOf(route),
+    tags: [route.tag],
     summary,
     security: securityOf(who),
-    parameters: parametersOf(path, operation, schemas),
+    parameters: parametersOf(route, schemas),
     requestBody: body && { required: true, content: contentOf(body, 'request', schemas) },
     responses: {
       ...Object.fromEntries(responses),
@@ -95,17 +87,8 @@ function describe(path: string, operation: Operation, schemas: Schemas): object 
 export function openApiDocument(url: string): object {
   const schemas = new Schemas('draft-2020-12');
   const paths: Record<string, Record<string, object>> = {};
-  for (const [tag, operations] of Object.entries(BY_TAG)) {
-    for (const [route, operation] of Object.entries(operations)) {
-      const [verb = '', path = ''] = route.split(' ');
-      const method = verb.toLowerCase();
-      (paths[path] ??= {})[method] = {
-        operationId: idOf(method, path),
-        tags: [tag.toLowerCase()],
-        ...describe(path, operation, schemas),
-      };
-    }
-  }
+  for (const route of ROUTE_LIST)
+    (paths[route.path] ??= {})[route.method.toLowerCase()] = describe(route, schemas);
   const problem = contentOf({ [PROBLEM_TYPE]: ProblemBody }, 'answer', schemas);
   return {
     openapi: '3.1.0',

@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import type { Role } from '#contracts';
+
+/** Who may call a route. */
+export type Who =
+  /** A signed-in person with any one of these roles. */
+  | readonly [Role, ...Role[]]
+  /** Any signed-in person. The handler decides what that person may see. */
+  | 'person'
+  /** The holder of a grant's key. The handler checks the signature. */
+  | 'workload'
+  /** The holder of the grants service's signing key. The handler checks the signature. */
+  | 'keyholder'
+  /** The holder of a SCIM token, or a person with the role `provisioner` or `admin`. */
+  | 'scim'
+  /** The holder of a token for the gateway's MCP server. */
+  | 'mcp'
+  | 'anyone';
+
+/** Schemas by media type. Null stands for bytes or text that no schema describes, and `{}` for no content. */
+export type Media = Record<string, z.ZodType | null>;
+
+/** A schema alone means `application/json`. */
+export type Content = z.ZodType | Media;
+
+export interface Route {
+  summary: string;
+  who: Who;
+  /** A person agrees here to something that an agent wants, so the token must be from an approver's client. */
+  saysYes?: true;
+  /** The route takes authority away, or reports on that, so no rate limit may stand in its way. */
+  unmetered?: true;
+  /** A path parameter that is left out here is an id that Writ issued: anything but a UUID gets 404. */
+  params?: Record<string, z.ZodType>;
+  query?: z.ZodObject;
+  /** Only documented. The handler reads them itself. */
+  headers?: z.ZodObject;
+  /** The signed CloudEvent that is the body. The handler gets its exact bytes, which the signature covers. */
+  event?: z.ZodObject<{ type: z.ZodLiteral<string>; data: z.ZodType }>;
+  body?: Content;
+  /** Left out, `LIMITS.requestBytes`. */
+  maxBodyBytes?: number;
+  /** The body has tools' arguments in it, which may be large integers. */
+  holdsCalls?: true;
+  /** By status. The lowest is sent unless the handler sets another, and a status not listed is a problem. */
+  answers: Record<number, Content>;
+}
+
+export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+
+/** By method and path, like `GET /v1/users/{id}`. */
+export type RouteTable = Record<`${Method} /${string}`, Route>;
+
+export const mediaOf = (content: Content): Media =>
+  content instanceof z.ZodType ? { 'application/json': content } : content;
+
+/** The schema of a body or an answer, unless it is only bytes. */
+export const schemaOf = (content: Content = {}): z.ZodType | undefined =>
+  Object.values(mediaOf(content)).find((schema) => schema !== null);

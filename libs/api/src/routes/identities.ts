@@ -1,0 +1,98 @@
+import * as c from '#contracts';
+import type { RouteTable } from '../route.js';
+
+export const IDENTITIES = {
+  'GET /v1/me': { summary: 'What Writ reads from the access token', who: 'person', answers: { 200: c.Me } },
+  'GET /v1/users': {
+    summary: 'List users',
+    who: ['admin'],
+    query: c.PageQuery,
+    answers: { 200: c.pageOf(c.User) },
+  },
+  'GET /v1/users/{id}': {
+    summary: 'Read a user',
+    who: ['admin'],
+    params: { id: c.Id },
+    answers: { 200: c.User },
+  },
+  'PUT /v1/users/{id}': {
+    summary: 'Set a user',
+    who: ['admin'],
+    unmetered: true,
+    params: { id: c.Id },
+    body: c.UserRequest,
+    answers: { 200: c.reviewed(c.User) },
+  },
+  'DELETE /v1/users/{id}/risk': {
+    summary: "Clear a user's risk signal",
+    who: ['admin'],
+    params: { id: c.Id },
+    answers: { 200: c.User },
+  },
+  'POST /v1/restorations': {
+    summary: "Enable a tenant's last administrator",
+    who: 'keyholder',
+    event: c.workloadRequest(c.RESTORATION_TYPE, c.RestorationRequest),
+    answers: { 200: c.User },
+  },
+
+  'GET /v1/agents': {
+    summary: 'List agents',
+    who: ['admin'],
+    query: c.PageQuery,
+    answers: { 200: c.pageOf(c.Agent) },
+  },
+  'GET /v1/agents/{id}': {
+    summary: 'Read an agent',
+    who: ['admin'],
+    params: { id: c.Id },
+    answers: { 200: c.Agent },
+  },
+  'PUT /v1/agents/{id}': {
+    summary: 'Set an agent',
+    who: ['admin'],
+    unmetered: true,
+    params: { id: c.Id },
+    body: c.AgentRequest,
+    answers: { 200: c.reviewed(c.Agent) },
+  },
+  'DELETE /v1/agents/{id}/risk': {
+    summary: "Clear an agent's risk signal",
+    who: ['admin'],
+    params: { id: c.Id },
+    answers: { 200: c.Agent },
+  },
+  'GET /v1/agents/{id}/health': {
+    summary: "Read an agent's health",
+    who: 'person',
+    params: { id: c.Id },
+    answers: { 200: c.AgentHealth },
+  },
+  'PUT /v1/agents/{id}/health': {
+    summary: "Report an agent's health",
+    who: 'person',
+    params: { id: c.Id },
+    body: c.HealthReport,
+    answers: { 200: c.AgentHealth },
+  },
+
+  'GET /v1/groups': {
+    summary: 'List recipient groups',
+    who: ['admin'],
+    query: c.PageQuery,
+    answers: { 200: c.pageOf(c.Group) },
+  },
+  'GET /v1/groups/{address}': {
+    summary: 'Read a recipient group',
+    who: ['admin'],
+    params: { address: c.Address },
+    answers: { 200: c.Group },
+  },
+  'PUT /v1/groups/{address}': {
+    summary: 'Set a recipient group',
+    who: ['admin'],
+    params: { address: c.Address },
+    body: c.GroupRequest,
+    answers: { 200: c.Group },
+  },
+} as const satisfies RouteTable;

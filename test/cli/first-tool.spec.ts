@@ -1,9 +1,8 @@
-import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { readFileSync, rmSync, symlinkSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { promisify } from 'node:util';
+import { rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { mockServer } from '../client/mock-server.js';
+import { commandsOf, runCommands } from '../docs/pages.js';
 import { connection, stackDirectory, temporaryDirectory } from '../support/stack.js';
 
 test("the first-tool guide's commands work as they are written", async () => {
@@ -13,22 +12,13 @@ test("the first-tool guide's commands work as they are written", async () => {
     response.end('{}');
   });
   symlinkSync(stackDirectory(), join(cwd, '.writ'));
-  const blocks = Array.from(
-    readFileSync('docs/tutorials/first-tool.md', 'utf8').matchAll(/```sh\n(.*?)```/gs),
-    ([, block]) => block,
-  );
   // A reader is slower than this script, which has to wait for the request to appear.
-  const script = ['set -e; writ() { node "$CLI" "$@"; }', ...blocks]
-    .join('\n')
+  const script = commandsOf('docs/tutorials/first-tool.md')
     .replace('my-team', `t-${randomUUID()}`)
     .replace(/writ .* > waiting.json/, 'until $& && grep -q refunds waiting.json; do sleep 1; done');
-  const env = {
-    ...process.env,
-    ...{ CLI: resolve('dist/apps/cli/src/main.js'), WRIT_URL: connection().url },
-    ...{ API: api.url, API_KEY: 'key-1' },
-  };
+  const env = { WRIT_URL: connection().url, API: api.url, API_KEY: 'key-1' };
   try {
-    const { stdout } = await promisify(execFile)('bash', ['-c', script], { cwd, env, timeout: 200_000 });
+    const stdout = await runCommands(script, { cwd, env });
     expect(stdout).toContain('Denied, as it should be.');
     expect(received).toEqual(['GET /orders/o-1 Bearer key-1', 'POST /orders/o-1/refunds Bearer key-1']);
   } finally {

@@ -3,11 +3,10 @@ import { dirname, join } from 'node:path';
 import { REASON_CODES } from '#contracts';
 import { commandLine } from '../../apps/cli/src/program.js';
 import { ENVIRONMENTS } from './environments.js';
+import { filesIn } from './pages.js';
 
-const PAGES = ['.', 'docs']
-  .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)))
-  .filter((file) => file.endsWith('.md'))
-  .map((file) => ({ file, text: readFileSync(file, 'utf8') }));
+const INDEX = 'docs/README.md';
+const PAGES = [...readdirSync('.').filter((name) => name.endsWith('.md')), ...filesIn('docs', '.md')].map((file) => ({ file, text: readFileSync(file, 'utf8') }));
 const MANUAL = PAGES.map(({ text }) => text).join('\n');
 
 const matches = (text, pattern) => Array.from(text.matchAll(pattern), ([, found]) => found);
@@ -30,6 +29,11 @@ test('every link leads to a file, and to a heading in it', () => {
   expect(broken).toEqual([]);
 });
 
+test('the index names every page', () => {
+  const named = matches(readFileSync(INDEX, 'utf8'), /\]\(([^)#]+)/g).map((path) => join('docs', path));
+  expect(filesIn('docs', '.md').filter((file) => file !== INDEX && !named.includes(file))).toEqual([]);
+});
+
 test('every command and flag that the manual shows exists', () => {
   const program = commandLine('0.0.0');
   function exists(command, [word, ...rest]) {
@@ -46,7 +50,7 @@ test('every command and flag that the manual shows exists', () => {
     .replaceAll('\\\n', ' ');
   const lines = [
     ...matches(MANUAL, /`writ ([^`]+)`/g),
-    ...matches(scripts, /(?:^|\| |\$\(|npx )writ ([^\n#|)]+)/gm),
+    ...matches(scripts, /(?:^ *|[|$] |\$\(|npx |=\S+ )writ ([^\n#|)]+)/gm),
   ];
   expect(lines.length).toBeGreaterThan(100);
   expect(lines.filter((line) => !exists(program, line.trim().split(/\s+/)))).toEqual([]);
@@ -54,6 +58,6 @@ test('every command and flag that the manual shows exists', () => {
 
 test('every variable and reason code is in it', () => {
   const variables = Object.values(ENVIRONMENTS).flatMap(({ shape }) => Object.keys(shape));
-  const names = [...new Set(variables), ...REASON_CODES].filter((name) => !name.endsWith('_URLS'));
+  const names = [...new Set(variables), ...REASON_CODES];
   expect(names.filter((name) => !MANUAL.includes(name))).toEqual([]);
 });

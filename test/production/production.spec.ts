@@ -1,10 +1,9 @@
-import { execFile } from 'node:child_process';
 import { chmodSync, readFileSync, rmSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { promisify } from 'node:util';
+import { join } from 'node:path';
 import { Agent, request } from 'undici';
 import { BusChannel, connectBus, WritClient } from '#client';
 import { SERVICES } from '#contracts';
+import { commandsOf, runCommands } from '../docs/pages.js';
 import { on, read, shopBundle } from '../e2e/support/bundle.js';
 import { Downstream } from '../e2e/support/downstream.js';
 import { listLocalServer, offer, pinned, probeServer } from '../e2e/support/mcp-server.js';
@@ -81,21 +80,16 @@ describeKafka('on servers that writ up did not start', () => {
         /missing kafka .*provision --apply.*missing postgres .*writ migrate/s,
       ),
     );
-    const [, commands] = /## Prepare.*?```sh\n(.*?)```/s.exec(
-      readFileSync('docs/how-to/production.md', 'utf8'),
-    );
     const env = {
-      ...process.env,
       ...administrator,
-      CLI: resolve('dist/apps/cli/src/main.js'),
       // Elsewhere the URL asks for TLS. PostgreSQL's own variable must do as well.
       WRIT_DATABASE_URL: administrator.WRIT_DATABASE_URL.split('?')[0],
       PGSSLMODE: 'verify-full',
     };
-    await promisify(execFile)('bash', ['-ec', `writ() { node "$CLI" "$@"; }\n${commands}`], {
-      cwd: folder,
-      env,
-    });
+    await runCommands(commandsOf('docs/how-to/production.md', 'Prepare'), { cwd: folder, env });
+    // An upgrade ends with doctor, which exits with 2 because of the single broker.
+    const upgrade = commandsOf('docs/how-to/production.md', 'Upgrade').trim();
+    await runCommands(`${upgrade} || test $? = 2`, { cwd: folder, env });
     expect(await diagnoses()).toEqual([
       expect.stringMatching(/^unsafe kafka .*min\.insync\.replicas=2/),
       expect.stringMatching(/^note postgres Commits wait for no standby/),
@@ -177,10 +171,8 @@ describeKafka('on servers that writ up did not start', () => {
     const [url, bundle] = [urls.gateway, shopBundle(shop.url)];
     bundle.connectors.push({ id: 'local', kind: 'mcp', baseUrl: 'stdio://probe' });
     bundle.tools.push(pinned('local', offer('note'), 'read'));
-    const file = servers.save('bundle.json', JSON.stringify(bundle));
-    expect(
-      await writ(['provision', file, '--tenant', 'acme', '--apply'], { env: administrator }),
-    ).toMatchObject({ code: 0 });
+    servers.save('bundle.yaml', JSON.stringify(bundle));
+    await runCommands(commandsOf('docs/how-to/production.md', 'Tenants'), { cwd: folder, env: administrator });
     const rep = new WritClient({ url, token: issuer.token });
     const permissions = on('order:*');
     await rep.applyBundle(bundle);

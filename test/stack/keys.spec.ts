@@ -1,8 +1,9 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LiveFile } from '#config';
 import { InvalidInput, Jwks } from '#contracts';
 import { generateKey, Keyring, KeyringBehind, Signer } from '#crypto';
+import { commandsOf, runCommands } from '../docs/pages.js';
 import { temporaryDirectory, writ } from '../support/stack.js';
 
 let directory;
@@ -34,6 +35,14 @@ test('a signing key is published before it signs, and a sealing key only once di
   expect(new Keyring(read('keyring')).signerOf(...signedBy(policy))).toBe('policy');
   expect(JSON.stringify(read('keyring'))).not.toContain('"d"');
   expect(JSON.stringify(read('policy'))).not.toContain(policy.d);
+});
+
+test("the how-to's steps for production replace each key that they name", async () => {
+  const kids = () => ['policy', 'sealing', 'master', 'gateway'].map((name) => read(name).kid);
+  const before = kids();
+  symlinkSync(directory, join(directory, '.writ'));
+  await runCommands(commandsOf('docs/how-to/keys.md', 'Rotating in production'), { cwd: directory });
+  expect(kids().filter((kid) => before.includes(kid))).toEqual([]);
 });
 
 test('a keyring finds a new key after any number of forgeries, and waits when it cannot know', async () => {

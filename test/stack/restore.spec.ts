@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readLines, verifyEvidence } from '#client';
+import { commandsOf, runCommands } from '../docs/pages.js';
 import { note, read, refund, reviews } from '../e2e/support/bundle.js';
 import { json } from '../e2e/support/downstream.js';
 import { World } from '../e2e/support/world.js';
@@ -37,9 +38,10 @@ describeKafka('a restored backup of PostgreSQL', () => {
     await world.putAgent('clerk');
     const approvedLater = await world.propose(task, refund('1.00'));
 
-    const from = new Date().toISOString();
-    const pgBaseBackup = ['-d', stack.connection().postgres, '-D', backup, '--checkpoint=fast', '--no-sync'];
-    execFileSync('pg_basebackup', pgBaseBackup);
+    const from = await runCommands(`${commandsOf('docs/how-to/restore.md', 'Take a backup')}printf %s "$BEGAN"`, {
+      cwd: directory,
+      env: { WRIT_DATABASE_URL: stack.connection().postgres },
+    });
     const copied = Date.now();
 
     const retention = await admin.ledger.setRetention({
@@ -84,7 +86,8 @@ describeKafka('a restored backup of PostgreSQL', () => {
     shop.respond = (_request, response) => json(response, { id: 'x-1' });
 
     await expect(start()).rejects.toThrow('The database has lost work that was done');
-    await start('--recover-from', from);
+    const recover = commandsOf('docs/how-to/restore.md', 'Restore it').replace('"$BEGAN"', from);
+    await start(...recover.replace('writ up --kafka', '').trim().split(' '));
 
     expect(await send(budgeted, note('once'), 'once')).toEqual(first);
     const cut = await send(task, note('cut short'), 'cut');

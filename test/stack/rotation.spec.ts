@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Receiver, requestMcpToken, Subscriber, verifyEvidence } from '#client';
 import { SERVICES } from '#contracts';
 import { generateKey, readSignature, Signer, vouchFor } from '#crypto';
+import { commandsOf, runCommands } from '../docs/pages.js';
 import { note, refund } from '../e2e/support/bundle.js';
 import { deadLetters, freeze, restart, signerOf, sql, tap } from '../e2e/support/inside.js';
 import { connectMcp, overHttp } from '../e2e/support/mcp-client.js';
@@ -76,7 +77,8 @@ test('every key rotates under traffic, with no restart, while an approval waits'
   const others = () => ['gateway', 'voucher', 'issuer'].map((name) => read(`keys/${name}`).kid);
   const [otherKids, finish] = [others(), traffic(world, task)];
 
-  await keys('rotate', 'signing', 'sealing', 'master', 'gateway', 'voucher');
+  symlinkSync(directory, join(directory, '.writ'));
+  await runCommands(commandsOf('docs/how-to/keys.md', 'On a local stack'), { cwd: directory });
   await Promise.all(SERVICES.map(signsWithItsFile));
   await eventually(async () => expect(await keysInUse()).toEqual([read('keys/master').kid]));
   await keys('prune', 'master', '--now');

@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import getPort from 'get-port';
 import which from 'which';
+import { commandsOf, runCommands } from '../docs/pages.js';
 import { eventually, temporaryDirectory } from './stack.js';
 
 export const NEEDS_VAULT = {
@@ -36,7 +37,7 @@ export async function startVault() {
     if (!response.ok) throw new Error(`${path}: ${text}`);
     return text && JSON.parse(text);
   };
-  const tokenFile = join(folder, 'token');
+  const tokenFile = join(folder, 'vault-token');
   const renewToken = async (fields = {}) => {
     const { auth } = await write('auth/token/create', {
       policies: ['writ'],
@@ -47,10 +48,12 @@ export async function startVault() {
     return auth.client_token;
   };
   try {
-    await eventually(() => write('sys/mounts/transit', { type: 'transit' }));
-    await write('transit/keys/writ');
-    await write('sys/policies/acl/writ', { policy: readFileSync('infra/vault/policy.hcl', 'utf8') });
-    await renewToken();
+    await eventually(() => write('sys/tools/random'));
+    symlinkSync(resolve('infra'), join(folder, 'infra'));
+    await runCommands(commandsOf('docs/how-to/vault.md', 'Prepare the engine'), {
+      cwd: folder,
+      env: { HOME: folder, VAULT_ADDR: `http://${address}`, VAULT_TOKEN: root },
+    });
   } catch (error) {
     await stop();
     throw error;

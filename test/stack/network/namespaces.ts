@@ -1,6 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
+import { commandsOf } from '../../docs/pages.js';
 import { launch, type Launched } from '../../support/stack.js';
 
 const ip = (...args: string[]) => execFileSync('ip', args, { stdio: 'pipe', cwd: '/' });
@@ -29,10 +30,11 @@ export class Host {
     ip('netns', 'exec', this.namespace, 'nft', ...args);
   }
 
-  /** Loads a shipped ruleset, with the addresses that are shipped beside it. */
+  /** Loads a shipped ruleset as the how-to does, with the addresses that are shipped beside it. */
   enforce(ruleset: string) {
-    const folder = resolve('infra/nftables');
-    this.nft('-I', folder, '-f', `${folder}/${ruleset}.nft`);
+    const commands = commandsOf('docs/how-to/network.md', 'Plain hosts');
+    const [, words] = new RegExp(`^nft (.*/${ruleset}\\.nft)`, 'm').exec(commands);
+    this.nft(...words.split(' ').map((word) => word.replace('/etc/writ', resolve('infra/nftables'))));
   }
 
   async run(role: string, input: object) {

@@ -1,0 +1,125 @@
+// The manual's generated tables. A page shows one between `<!-- table: NAME -->` and `<!-- end -->`.
+import type { Command } from 'commander';
+import type { z } from 'zod';
+import { ROUTE_LIST, type ListedRoute } from '#api';
+import { ProcessEnvironment } from '#config';
+import { DAY, EVENT_TYPES, HOUR, SERVICES, topicRules, TOPIC_TABLE, Topics, type TopicRule } from '#contracts';
+import { commandLine } from '../../apps/cli/src/program.js';
+import { ENVIRONMENTS } from './environments.js';
+
+const code = (text: unknown) => `\`${text}\``;
+const codes = (texts: readonly unknown[]) => texts.map(code).join(', ');
+const sentence = (text: string) => text.replace(/^./, (first) => first.toUpperCase());
+
+const table = (headings: string[], rows: string[][]) =>
+  [headings, ...rows]
+    .map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`)
+    .toSpliced(1, 0, `${'|---'.repeat(headings.length)}|`)
+    .join('\n');
+
+function groups<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item[][] {
+  return [...new Set(items.map(keyOf))].map((key) => items.filter((item) => keyOf(item) === key));
+}
+
+/** A table for each kind of caller, so that a reader sees all that a role can do. */
+function routes(): string {
+  const callerOf = ({ who }: ListedRoute) => codes(typeof who === 'string' ? [who] : who.toSorted());
+  const rowOf = (same: ListedRoute[]) => [
+    `${same.map(({ method, saysYes }) => method + (saysYes ? '†' : '')).join(', ')} ${code(same[0].path)}`,
+    same.map(({ summary }) => summary).join('. '),
+  ];
+  return groups(ROUTE_LIST, callerOf)
+    .map((some) => {
+      const rows = groups(some, ({ path }) => path).map(rowOf);
+      return `### ${callerOf(some[0])}\n\n${table(['Route', 'Purpose'], rows)}`;
+    })
+    .join('\n\n');
+}
+
+/** The page describes these once, for all the commands that take them. */
+const COMMON_FLAGS = ['--json', '--limit', '--cursor', '--all', '--dir'];
+
+/** How to call the command or, for a group, each command in it. */
+function usagesOf(command: Command): string[] {
+  const name = command.name();
+  if (command.commands.length > 0) return command.commands.flatMap(usagesOf).map((usage) => `${name} ${usage}`);
+  const operands = command.registeredArguments.map((operand) => {
+    const word = operand.name().toUpperCase() + (operand.variadic ? '…' : '');
+    return operand.required ? word : `[${word}]`;
+  });
+  const flags = command.options
+    .filter(({ long }) => !COMMON_FLAGS.includes(long))
+    .map(({ long, mandatory }) => (mandatory ? long : `[${long}]`));
+  return [[name, ...operands, ...flags].join(' ')];
+}
+
+function commands(): string {
+  const rows = commandLine('0').commands.map((command) => [
+    code(command.name()),
+    codes(usagesOf(command).flatMap((usage) => usage.slice(command.name().length + 1) || [])),
+    sentence(command.description()),
+  ]);
+  return table(['Command', 'Takes', 'Purpose'], rows);
+}
+
+/** As the variable would be written, so from before any transformation. */
+function defaultOf({ def }: z.ZodType): string {
+  if (def.type === 'pipe') return defaultOf(def.in);
+  return String(def.defaultValue ?? '');
+}
+
+/** The variables of a process, without those that an earlier table has. */
+function variables({ shape }: z.ZodObject, earlier?: z.ZodObject): string {
+  const own = Object.entries<z.ZodType>(shape).filter(([name]) => !(name in (earlier?.shape ?? {})));
+  // The gateway and the services share some variables, and one schema describes each.
+  const meaningOf = ([name, schema]) => schema.description ?? ENVIRONMENTS.policy.shape[name]?.description;
+  const rows = own.map(([name, schema]) => {
+    const meaning = meaningOf([name, schema]);
+    if (!meaning) throw new Error(`${name} needs a .describe(), for the manual.`);
+    const otherwise = defaultOf(schema) && code(defaultOf(schema));
+    return [code(name), schema.safeParse(undefined).success ? otherwise : 'required', meaning];
+  });
+  return table(
+    ['Variable', 'Default', 'Meaning'],
+    groups(rows, ([, ...rest]) => rest.join()).map((same) => same[0].with(0, same.map(([name]) => name).join(', '))),
+  );
+}
+
+const topics = new Topics();
+const ID_PARTS = { tenant: ['{tenant}'], integration: ['{tenant}', '{integration}'] };
+
+function topicRow(rule: TopicRule): string[] {
+  const accounts = (names: readonly string[]) =>
+    names.length === SERVICES.length && SERVICES.every((service) => names.includes(service))
+      ? 'every service'
+      : names.join(', ');
+  const retention = Number(rule.config?.['retention.ms']);
+  const kept = retention < 0 ? 'compacted' : retention < DAY ? `${retention / HOUR}h` : `${retention / DAY}d`;
+  const name = code(topics.name(rule, ...(ID_PARTS[rule.per] ?? [])));
+  return [retention ? `${name} (${kept})` : name, accounts(rule.writers), accounts(rule.readers)];
+}
+
+function events(): string {
+  const rows = Object.entries(EVENT_TYPES).flatMap(([topic, types]) =>
+    groups(Object.entries<z.ZodObject>(types), ([, data]) => data).map((same) => {
+      const fields = Object.entries<z.ZodType>(same[0][1].shape).map(
+        ([name, field]) => name + (field.safeParse(undefined).success ? '?' : ''),
+      );
+      const data = topic === 'records' ? 'An [audit record](audit.md#the-record)' : codes(fields);
+      return [TOPIC_TABLE[topic].name, codes(same.map(([type]) => type)), data];
+    }),
+  );
+  return table(['Topic', 'Type', '`data`'], rows);
+}
+
+export const TABLES: Record<string, () => string> = {
+  routes,
+  commands,
+  events,
+  topics: () => table(['Topic', 'Written by', 'Read by'], topicRules().map(topicRow)),
+  'process-variables': () => variables(ProcessEnvironment),
+  'service-variables': () => variables(ENVIRONMENTS.policy, ProcessEnvironment),
+  'credentials-variables': () => variables(ENVIRONMENTS.credentials, ENVIRONMENTS.policy),
+  'dispatch-variables': () => variables(ENVIRONMENTS.dispatch, ENVIRONMENTS.policy),
+  'gateway-variables': () => variables(ENVIRONMENTS.gateway, ProcessEnvironment),
+};

@@ -69,7 +69,10 @@ async function follow(name: string, afterwards = async (_cwd: string) => {}): Pr
     symlinkSync(stackDirectory(), join(cwd, '.writ'));
     const WRIT_TOKEN = await afterTutorial(tenant, cwd, API);
     const commands = checked(commandsOf(`docs/how-to/${name}.md`)).replaceAll('my-team', tenant);
-    await runCommands(commands, { cwd, env: { API, API_KEY: 'key-1', WRIT_URL: connection().url, WRIT_TOKEN } });
+    await runCommands(commands, {
+      cwd,
+      env: { API, API_KEY: 'key-1', WRIT_URL: connection().url, WRIT_TOKEN },
+    });
     await afterwards(cwd);
   } finally {
     api.process.kill();
@@ -90,7 +93,8 @@ describeNeeding({ what: 'jq and curl on the PATH', present }, 'the how-to', () =
 
 test('an MCP client can call a tool with either of the settings that its how-to prints', async () => {
   const received = await follow(WITH_A_CLIENT, async (cwd) => {
-    const settings = (name) => JSON.parse(readFileSync(join(cwd, `over-${name}.json`), 'utf8')).mcpServers.writ;
+    const settings = (name) =>
+      JSON.parse(readFileSync(join(cwd, `over-${name}.json`), 'utf8')).mcpServers.writ;
     const { url, headers } = settings('http');
     const token = headers.Authorization.replace('Bearer ', '');
     for (const transport of [overHttp(url, token), new StdioClientTransport(settings('stdio'))]) {

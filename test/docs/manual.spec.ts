@@ -6,7 +6,9 @@ import { ENVIRONMENTS } from './environments.js';
 import { filesIn } from './pages.js';
 
 const INDEX = 'docs/README.md';
-const PAGES = [...readdirSync('.').filter((name) => name.endsWith('.md')), ...filesIn('docs', '.md')].map((file) => ({ file, text: readFileSync(file, 'utf8') }));
+const PAGES = [...readdirSync('.').filter((name) => name.endsWith('.md')), ...filesIn('docs', '.md')].map(
+  (file) => ({ file, text: readFileSync(file, 'utf8') }),
+);
 const MANUAL = PAGES.map(({ text }) => text).join('\n');
 
 const matches = (text, pattern) => Array.from(text.matchAll(pattern), ([, found]) => found);

@@ -3,12 +3,22 @@ import type { Command } from 'commander';
 import type { z } from 'zod';
 import { ROUTE_LIST, type ListedRoute } from '#api';
 import { ProcessEnvironment } from '#config';
-import { DAY, EVENT_TYPES, HOUR, SERVICES, topicRules, TOPIC_TABLE, Topics, type TopicRule } from '#contracts';
+import {
+  DAY,
+  EVENT_TYPES,
+  HOUR,
+  SERVICES,
+  topicRules,
+  TOPIC_TABLE,
+  Topics,
+  type TopicRule,
+} from '#contracts';
 import { commandLine } from '../../apps/cli/src/program.js';
 import { ENVIRONMENTS } from './environments.js';
 
 const code = (text: unknown) => `\`${text}\``;
 const codes = (texts: readonly unknown[]) => texts.map(code).join(', ');
+const isOptional = (schema: z.ZodType) => schema.safeParse(undefined).success;
 const sentence = (text: string) => text.replace(/^./, (first) => first.toUpperCase());
 
 const table = (headings: string[], rows: string[][]) =>
@@ -21,28 +31,30 @@ function groups<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): I
   return [...new Set(items.map(keyOf))].map((key) => items.filter((item) => keyOf(item) === key));
 }
 
-/** A table for each kind of caller, so that a reader sees all that a role can do. */
+/** A table for each heading of the OpenAPI document. Methods of one path share a row if the same people may call them. */
 function routes(): string {
-  const callerOf = ({ who }: ListedRoute) => codes(typeof who === 'string' ? [who] : who.toSorted());
+  const callerOf = ({ who }: ListedRoute) => [who].flat().join(', ');
   const rowOf = (same: ListedRoute[]) => [
-    `${same.map(({ method, saysYes }) => method + (saysYes ? '†' : '')).join(', ')} ${code(same[0].path)}`,
+    code(`${same.map(({ method }) => method).join(', ')} ${same[0].path}`),
+    callerOf(same[0]) + (same[0].saysYes ? '†' : ''),
     same.map(({ summary }) => summary).join('. '),
   ];
-  return groups(ROUTE_LIST, callerOf)
+  return groups(ROUTE_LIST, ({ tag }) => tag)
     .map((some) => {
-      const rows = groups(some, ({ path }) => path).map(rowOf);
-      return `### ${callerOf(some[0])}\n\n${table(['Route', 'Purpose'], rows)}`;
+      const rows = groups(some, (route) => [route.path, callerOf(route), route.saysYes].join()).map(rowOf);
+      return `## ${sentence(some[0].tag)}\n\n${table(['Route', 'Who', 'Purpose'], rows)}`;
     })
     .join('\n\n');
 }
 
 /** The page describes these once, for all the commands that take them. */
-const COMMON_FLAGS = ['--json', '--limit', '--cursor', '--all', '--dir'];
+const COMMON_FLAGS = ['--json', '--limit', '--cursor', '--all', '--dir', '--comment'];
 
 /** How to call the command or, for a group, each command in it. */
 function usagesOf(command: Command): string[] {
   const name = command.name();
-  if (command.commands.length > 0) return command.commands.flatMap(usagesOf).map((usage) => `${name} ${usage}`);
+  if (command.commands.length > 0)
+    return command.commands.flatMap(usagesOf).map((usage) => `${name} ${usage}`);
   const operands = command.registeredArguments.map((operand) => {
     const word = operand.name().toUpperCase() + (operand.variadic ? '…' : '');
     return operand.required ? word : `[${word}]`;
@@ -71,28 +83,28 @@ function defaultOf({ def }: z.ZodType): string {
 /** The variables of a process, without those that an earlier table has. */
 function variables({ shape }: z.ZodObject, earlier?: z.ZodObject): string {
   const own = Object.entries<z.ZodType>(shape).filter(([name]) => !(name in (earlier?.shape ?? {})));
-  // The gateway and the services share some variables, and one schema describes each.
-  const meaningOf = ([name, schema]) => schema.description ?? ENVIRONMENTS.policy.shape[name]?.description;
-  const rows = own.map(([name, schema]) => {
-    const meaning = meaningOf([name, schema]);
+  // The gateway reads some of the services' variables, which only the services' schema describes.
+  const rows = groups(own, ([name]) => name.replace(/\w+_URLS/, 'replicas')).map((same) => {
+    const [name, schema] = same[0];
+    const meaning = schema.description ?? ENVIRONMENTS.policy.shape[name]?.description;
     if (!meaning) throw new Error(`${name} needs a .describe(), for the manual.`);
     const otherwise = defaultOf(schema) && code(defaultOf(schema));
-    return [code(name), schema.safeParse(undefined).success ? otherwise : 'required', meaning];
+    return [codes(same.map(([each]) => each)), isOptional(schema) ? otherwise : 'required', meaning];
   });
-  return table(
-    ['Variable', 'Default', 'Meaning'],
-    groups(rows, ([, ...rest]) => rest.join()).map((same) => same[0].with(0, same.map(([name]) => name).join(', '))),
-  );
+  return table(['Variable', 'Default', 'Meaning'], rows);
 }
 
 const topics = new Topics();
 const ID_PARTS = { tenant: ['{tenant}'], integration: ['{tenant}', '{integration}'] };
 
 function topicRow(rule: TopicRule): string[] {
-  const accounts = (names: readonly string[]) =>
-    names.length === SERVICES.length && SERVICES.every((service) => names.includes(service))
-      ? 'every service'
+  function accounts(names: readonly string[]) {
+    const others = SERVICES.filter((service) => !names.includes(service));
+    const isOnlyServices = names.length + others.length === SERVICES.length;
+    return isOnlyServices && others.length < 2
+      ? ['every service', ...others].join(' but ')
       : names.join(', ');
+  }
   const retention = Number(rule.config?.['retention.ms']);
   const kept = retention < 0 ? 'compacted' : retention < DAY ? `${retention / HOUR}h` : `${retention / DAY}d`;
   const name = code(topics.name(rule, ...(ID_PARTS[rule.per] ?? [])));
@@ -103,7 +115,7 @@ function events(): string {
   const rows = Object.entries(EVENT_TYPES).flatMap(([topic, types]) =>
     groups(Object.entries<z.ZodObject>(types), ([, data]) => data).map((same) => {
       const fields = Object.entries<z.ZodType>(same[0][1].shape).map(
-        ([name, field]) => name + (field.safeParse(undefined).success ? '?' : ''),
+        ([name, field]) => name + (isOptional(field) ? '?' : ''),
       );
       const data = topic === 'records' ? 'An [audit record](audit.md#the-record)' : codes(fields);
       return [TOPIC_TABLE[topic].name, codes(same.map(([type]) => type)), data];

@@ -172,7 +172,10 @@ describeKafka('on servers that writ up did not start', () => {
     bundle.connectors.push({ id: 'local', kind: 'mcp', baseUrl: 'stdio://probe' });
     bundle.tools.push(pinned('local', offer('note'), 'read'));
     servers.save('bundle.yaml', JSON.stringify(bundle));
-    await runCommands(commandsOf('docs/how-to/production.md', 'Tenants'), { cwd: folder, env: administrator });
+    await runCommands(commandsOf('docs/how-to/production.md', 'Tenants'), {
+      cwd: folder,
+      env: administrator,
+    });
     const rep = new WritClient({ url, token: issuer.token });
     const permissions = on('order:*');
     await rep.applyBundle(bundle);

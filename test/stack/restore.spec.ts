@@ -38,10 +38,13 @@ describeKafka('a restored backup of PostgreSQL', () => {
     await world.putAgent('clerk');
     const approvedLater = await world.propose(task, refund('1.00'));
 
-    const from = await runCommands(`${commandsOf('docs/how-to/restore.md', 'Take a backup')}printf %s "$BEGAN"`, {
-      cwd: directory,
-      env: { WRIT_DATABASE_URL: stack.connection().postgres },
-    });
+    const from = await runCommands(
+      `${commandsOf('docs/how-to/restore.md', 'Take a backup')}printf %s "$BEGAN"`,
+      {
+        cwd: directory,
+        env: { WRIT_DATABASE_URL: stack.connection().postgres },
+      },
+    );
     const copied = Date.now();
 
     const retention = await admin.ledger.setRetention({

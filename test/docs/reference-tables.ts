@@ -31,13 +31,23 @@ function groups<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): I
   return [...new Set(items.map(keyOf))].map((key) => items.filter((item) => keyOf(item) === key));
 }
 
+/** "Read a user" and "Set a user" become "Read or set a user". */
+function joined(summaries: string[]): string {
+  const objectOf = (summary: string) => summary.replace(/^\S+/, '');
+  const verbsOf = (same: string[]) => same.map((summary) => summary.split(' ')[0].toLowerCase());
+  const either = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+  return groups(summaries, objectOf)
+    .map((same) => sentence(either.format(verbsOf(same)) + objectOf(same[0])))
+    .join('. ');
+}
+
 /** A table for each heading of the OpenAPI document. Methods of one path share a row if the same people may call them. */
 function routes(): string {
   const callerOf = ({ who }: ListedRoute) => [who].flat().join(', ');
   const rowOf = (same: ListedRoute[]) => [
     code(`${same.map(({ method }) => method).join(', ')} ${same[0].path}`),
     callerOf(same[0]) + (same[0].saysYes ? '†' : ''),
-    same.map(({ summary }) => summary).join('. '),
+    joined(same.map(({ summary }) => summary)),
   ];
   return groups(ROUTE_LIST, ({ tag }) => tag)
     .map((some) => {

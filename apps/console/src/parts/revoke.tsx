@@ -21,7 +21,7 @@ function Aftermath({ id, subject }: { id: string; subject: string }) {
         <p>
           <strong>Stopped.</strong>{' '}
           {!settled
-            ? 'CallResult out what was in flight…'
+            ? 'Finding out what was in flight…'
             : isClear
               ? 'Nothing was in flight.'
               : 'These calls were in flight, and may still take effect:'}

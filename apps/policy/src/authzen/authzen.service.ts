@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { setImmediate as turn } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { AuthorityView, LeakScreen } from '#authority-log';
 import type { Message } from '#bus';
@@ -20,7 +20,7 @@ import { Events, type Person } from '#service';
 import { Exposures } from '../exposure/exposures.js';
 import { loadUnresolved } from '../intents/unknowns.js';
 import { loadTrackRecords } from '../track-records/track-records.js';
-import { argumentsOf, evaluate, rule, type Circumstances } from './evaluate.js';
+import { argumentsOf, assessQuestion, evaluate, type Circumstances } from './evaluate.js';
 import { Spending } from './spending.js';
 import { trailEntryOf, type Answered } from './trail-entry.js';
 
@@ -77,7 +77,7 @@ export class AuthzenService {
           : { question, assessment: await this.#assess(question, circumstances) },
       );
       // Intents share this process, and must not wait for a long batch.
-      await turn();
+      await setImmediate();
     }
     const used = await this.spending.of(
       ruled.flatMap((each) => (each instanceof InvalidInput ? [] : each.assessment.charges)),
@@ -107,7 +107,7 @@ export class AuthzenService {
       resource.properties ?? {},
     ]);
     const label = await (await this.screen.detectorOf(tenant)).find(Buffer.from(said));
-    if (label === undefined) return rule(question, circumstances);
+    if (label === undefined) return assessQuestion(question, circumstances);
 
     const leak = leakOf('the question', label);
     const alert = this.events.alert(tenant, `leak/${randomUUID()}`, { reason: leak.alert });
@@ -119,7 +119,7 @@ export class AuthzenService {
     const entries: Message[] = [];
     for (const each of answered) {
       entries.push(this.events.change({ tenant, by, ...trailEntryOf(each, requestId) }));
-      await turn();
+      await setImmediate();
     }
     await this.database.transaction((tx) => tx.emit(...entries));
   }

@@ -9,12 +9,13 @@ import {
 import {
   argumentsOfQuestion,
   assess,
-  assessDirect,
   deny,
+  denyMalformed,
   meterKey,
   overLimit,
   type Assessment,
   type Authority,
+  type DirectSituation,
   type Ruling,
   type Situation,
 } from '#domain';
@@ -24,7 +25,7 @@ export interface Circumstances {
   tenant: string;
   authority: Authority;
   now: number;
-  /** Of the tenant's grants that are asked about, by id. */
+  /** The situation of each grant that a question names, by the grant's id. */
   situations: Map<string, Situation>;
   /** The earlier intents that made a question's call, and whose outcome is unknown. */
   unresolved: Map<EvaluationRequest, string[]>;
@@ -35,37 +36,35 @@ export function argumentsOf(question: EvaluationRequest, { catalog }: Authority)
   return definition ? orInvalid(() => argumentsOfQuestion(definition, question)) : {};
 }
 
-/** The ruling as if nothing were spent. */
-export function rule(
+function subjectSituation(
   question: EvaluationRequest,
-  { situations, unresolved, ...circumstances }: Circumstances,
-): Assessment {
-  const {
-    subject,
-    action: { name: tool },
-  } = question;
-  const args = argumentsOf(question, circumstances.authority);
-  if (args instanceof InvalidInput)
-    return deny(reason('invalid_arguments', `${args.message}.`), 'tool', tool);
-
-  if (subject.type === 'user') {
-    const session = subject.properties?.session;
-    return assessDirect(tool, args, {
-      ...circumstances,
-      user: subject.id,
-      session: typeof session === 'string' ? session : undefined,
-    });
+  { tenant, authority, now, situations, unresolved }: Circumstances,
+): Situation | DirectSituation | undefined {
+  const { type, id, properties } = question.subject;
+  if (type === 'user') {
+    const session = typeof properties?.session === 'string' ? properties.session : undefined;
+    return { tenant, user: id, session, authority, now };
   }
-  if (subject.type !== 'grant')
-    return deny(reason('invalid_intent', 'subject.type must be user or grant.'), 'intent');
+  const situation = situations.get(id);
+  return situation && { ...situation, unresolved: unresolved.get(question) };
+}
 
-  const situation = situations.get(subject.id);
-  return situation
-    ? assess(
-        { tool, arguments: args, untrustedSources: [] },
-        { ...situation, unresolved: unresolved.get(question) },
-      )
-    : deny(reason('outside_authority', 'There is no such grant. Ask the user to start a task.'), 'standing');
+/** Assesses a question as an intent would be, as if nothing were spent. `evaluate` then applies the budgets. */
+export function assessQuestion(question: EvaluationRequest, circumstances: Circumstances): Assessment {
+  const { subject, action } = question;
+  if (subject.type !== 'user' && subject.type !== 'grant')
+    return deny(reason('invalid_intent', 'subject.type must be user or grant.'), 'intent');
+  const situation = subjectSituation(question, circumstances);
+  if (!situation)
+    return deny(
+      reason('outside_authority', 'There is no such grant. Ask the user to start a task.'),
+      'standing',
+    );
+
+  const args = argumentsOf(question, circumstances.authority);
+  return args instanceof InvalidInput
+    ? denyMalformed(reason('invalid_arguments', `${args.message}.`), action.name, situation)
+    : assess({ tool: action.name, arguments: args, untrustedSources: [] }, situation);
 }
 
 const LIMIT_UNKNOWN = {

@@ -15,6 +15,7 @@ import {
   uniqueBy,
   Uuid,
 } from '../base/primitives.js';
+import { OpenReason } from '../base/reasons.js';
 
 const Coordinate = z.string().regex(/^[\w-]{43}$/, 'must be 32 bytes in base64url');
 const noPrivatePart = z.never('is the private key; send only the public one').optional();
@@ -142,6 +143,18 @@ export const Grant = z.object({
   expiresAt: z.string(),
 });
 export type Grant = z.infer<typeof Grant>;
+
+const GrantStatus = z.object({
+  /** A `suspended` grant works again once its reason is gone. A `revoked` or `expired` one never does. */
+  status: z.enum(['active', 'not_started', 'suspended', 'revoked', 'expired']),
+  /** Why it is not active. */
+  reason: OpenReason.optional(),
+});
+export type GrantStatus = z.infer<typeof GrantStatus>;
+
+/** A grant as a person reads it, with its status at that moment. */
+export const GrantItem = Grant.extend(GrantStatus.shape);
+export type GrantItem = z.infer<typeof GrantItem>;
 
 /** More permissions for an agent, until a time. They never lift a user's or a grant's. */
 export const Elevation = z.object({

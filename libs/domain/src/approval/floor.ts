@@ -1,8 +1,8 @@
 import { LIMITS, type DecidedBy, type Effect, type Exposure, type Requirement } from '#contracts';
-import type { Situation } from '../decide.js';
+import type { DirectSituation, Situation } from '../situation.js';
 import type { RiskAssessment } from '../rules/risk.js';
 import { askAboutUnresolved } from '../effect/same-call.js';
-import type { LiveChain } from '../authority/chain.js';
+import type { Chain } from '../authority/chain.js';
 
 function whyAskToSend({ recipients = [] }: Effect, { untrusted, nonpublic }: Exposure): string | undefined {
   if (recipients.length === 0) return 'A send needs approval when its recipients are not known.';
@@ -42,15 +42,15 @@ const ask = (message: string, more: Partial<Requirement> = {}): Requirement => (
   ...more,
 });
 
-/** Who must say yes, and the layer that wants it. */
+/** The approvals that a call needs, and the layer that asks for them. */
 export function requirementsFor(
   effect: Effect,
   byRules: Requirement[],
   { declared }: RiskAssessment,
-  { grant, principal, links }: LiveChain,
-  situation: Situation,
+  { grant, principal, links }: Chain,
+  situation: Situation | DirectSituation,
 ): { requirements: Requirement[]; decidedBy: DecidedBy } {
-  // These are named like rules, so that no consent answers them.
+  // Each has a `rule`, because a consent answers only requirements that have none.
   const byRisk: Requirement[] = [];
   if (declared === 'critical')
     byRisk.push(
@@ -59,7 +59,7 @@ export function requirementsFor(
         stepUp: true,
       }),
     );
-  const creator = grant.creator && situation.authority.user(grant.creator.id);
+  const creator = grant?.creator && situation.authority.user(grant.creator.id);
   const parties = [principal, creator, ...links.map(({ agent }) => agent)];
   if (effect.category !== 'read' && parties.some((party) => party?.risk === 'medium')) {
     byRisk.push(
@@ -72,7 +72,8 @@ export function requirementsFor(
 
   // A rule that asks for approval says who gives it, and that approval answers the floor too.
   const [first] = [...byRules, ...byRisk];
-  const byDoubt = situation.unresolved?.length ? [askAboutUnresolved(situation.unresolved, first)] : [];
+  const unresolved = situation.grant && situation.unresolved;
+  const byDoubt = unresolved?.length ? [askAboutUnresolved(unresolved, first)] : [];
   if (first) {
     return {
       requirements: [...byDoubt, ...byRules, ...byRisk],
@@ -81,9 +82,10 @@ export function requirementsFor(
   }
   const [doubt] = byDoubt;
   if (doubt) return { requirements: byDoubt, decidedBy: { layer: 'floor', name: doubt.rule } };
-  const floor = floorOf(effect, situation);
+  // The rest has a person confirm what an agent does. A user who acts directly is that person.
+  const floor = situation.grant && floorOf(effect, situation);
   if (floor !== undefined) return { requirements: [ask(floor)], decidedBy: { layer: 'floor' } };
-  return declared === 'high'
+  return situation.grant && declared === 'high'
     ? {
         requirements: [ask('A call of high risk needs approval.')],
         decidedBy: { layer: 'risk', name: effect.tool },

@@ -46,10 +46,10 @@ function forbiddenEdge(
 /** What a delegation would widen, or undefined if it only narrows. What it leaves out, it inherits. */
 export function widening(
   request: DelegationRequest,
-  standing: LiveChain,
+  chain: LiveChain,
   authority: Authority,
 ): string | undefined {
-  const parent = standing.grant;
+  const parent = chain.grant;
   if (parent.schedule) return 'the schedule: it delegates nothing itself, so start a run of it';
   if (parent.maxDepth === 0) return 'maxDepth: the parent grant may not be delegated any deeper';
   if (request.maxDepth >= parent.maxDepth)
@@ -64,12 +64,12 @@ export function widening(
   if (excess)
     return `permissions: the parent does not hold the scope ${excess.scope} on the resource ${excess.pattern}`;
 
-  const wider = standing.links
+  const wider = chain.links
     .map(
       ({ grant }) =>
         widerLimit(grant.limits ?? {}, request.limits ?? {}) ??
         widerCondition(grant.conditions ?? {}, request.conditions ?? {}),
     )
     .find(Boolean);
-  return wider ?? forbiddenEdge(request, standing, authority);
+  return wider ?? forbiddenEdge(request, chain, authority);
 }

@@ -1,23 +1,8 @@
 import { minorUnits, reason, toMilliseconds, type BundleLimit, type Effect, type Limits } from '#contracts';
 import type { Catalog } from '../bundle/catalog.js';
 import { isTask } from './intersection.js';
-import { deny, type Ruling } from '../rules/ruling.js';
-import type { LiveChain } from './chain.js';
-
-/** What one effect takes from one budget. */
-export interface Charge {
-  budget: string;
-  /** Money comes back when the effect did not occur. Rows are taken only once the result is there to count. */
-  unit: 'calls' | 'money' | 'rows';
-  amount: bigint;
-  limit: bigint;
-  /** Only what was taken in the last so many milliseconds counts. */
-  window?: number | undefined;
-  /** The grant or the bundle's limit that sets it. */
-  source: string;
-  /** The limit, in words. */
-  description: string;
-}
+import { deny, type Charge, type Ruling } from '../rules/ruling.js';
+import type { Chain, Link } from './chain.js';
 
 /** A budget, and the window over which it is read. */
 export type Meter = Pick<Charge, 'budget' | 'window'>;
@@ -88,9 +73,11 @@ function chargesUnder(
 function payersOf(
   { each, users, agents, categories, tools }: BundleLimit,
   effect: Effect,
-  acting: string[],
+  links: Link[],
 ): string[] {
-  const actors = [...new Set(acting)].filter((id) => agents?.includes(id) ?? true);
+  const actors = [...new Set(links.map(({ agent }) => agent.id))].filter(
+    (id) => agents?.includes(id) ?? true,
+  );
   const counts = [
     users?.includes(effect.principal),
     categories?.includes(effect.category),
@@ -100,27 +87,19 @@ function payersOf(
   return { agent: actors, user: [effect.principal], tenant: [effect.tenant] }[each];
 }
 
-/** What an effect takes from the bundle's limits. `agents` is empty for a person who acts directly. */
-export const bundleChargesFor = (effect: Effect, agents: string[], { bundle }: Catalog): Charge[] =>
-  bundle.limits.flatMap((limit) =>
-    payersOf(limit, effect, agents).flatMap((payer) => {
+/** An effect is charged to every grant of its chain, so delegates share their ancestors' budgets, and to the bundle's limits. */
+export const chargesFor = (effect: Effect, { links }: Chain, { bundle }: Catalog): Charge[] => [
+  ...links.flatMap((link, index) => {
+    const { id, actor, limits = {} } = link.grant;
+    const name = `${isTask(link, links[index - 1]) ? 'the task' : actor}'s limit`;
+    return chargesUnder(limits, { key: `grant/${id}`, source: id, name }, effect);
+  }),
+  ...bundle.limits.flatMap((limit) =>
+    payersOf(limit, effect, links).flatMap((payer) => {
       const { id, each, per } = limit;
       const key = `limit/${effect.tenant}/${id}/${each}/${encodeURIComponent(payer)}`;
       return chargesUnder(limit, { key, source: id, name: `the limit ${id} for ${payer}`, per }, effect);
     }),
-  );
-
-/** An effect is charged to every grant of its chain, so delegates share their ancestors' budgets, and to the bundle's limits. */
-export const chargesFor = (effect: Effect, standing: LiveChain, catalog: Catalog): Charge[] => [
-  ...standing.links.flatMap((link, index) => {
-    const { id, actor, limits = {} } = link.grant;
-    const name = `${isTask(link, standing.links[index - 1]) ? 'the task' : actor}'s limit`;
-    return chargesUnder(limits, { key: `grant/${id}`, source: id, name }, effect);
-  }),
-  ...bundleChargesFor(
-    effect,
-    standing.links.map(({ agent }) => agent.id),
-    catalog,
   ),
 ];
 

@@ -13,7 +13,7 @@ import { describeResource } from '../effect/hide-members.js';
 import { describeHours, isWithinHours } from './hours.js';
 import { firstUncovered } from './permissions/permissions.js';
 import { deny, type Ruling } from '../rules/ruling.js';
-import type { Link, LiveChain } from './chain.js';
+import type { Chain, Link } from './chain.js';
 
 const levelOf = (category: Category): EffectLevel =>
   category === 'read' || category === 'write' ? category : 'high_impact';
@@ -24,7 +24,7 @@ export const isStronger = (level: EffectLevel, than: EffectLevel): boolean =>
 const outside = (message: string): Reason =>
   reason('outside_authority', `${message} An approval cannot add this right.`);
 
-export function uncovered(
+function uncovered(
   holder: string,
   permissions: Permissions,
   effect: Effect,
@@ -79,12 +79,12 @@ export const isTask = ({ grant }: Link, above: Link | undefined): boolean => gra
 export function outsideAuthority(
   effect: Effect,
   tool: CatalogTool,
-  { grant: acting, principal, links }: LiveChain,
+  { grant: acting, principal, links }: Chain,
   now: number,
 ): Ruling | undefined {
   const byUser = uncovered(`The user ${principal.id}`, principal.permissions, effect, tool);
   if (byUser) return deny(byUser, 'user', principal.id);
-  if (acting.schedule)
+  if (acting?.schedule)
     return deny(outside('A schedule calls nothing itself: start a run of it.'), 'task', acting.id);
 
   for (const [index, link] of links.entries()) {

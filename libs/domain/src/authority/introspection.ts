@@ -1,5 +1,4 @@
 import {
-  reason,
   type DiscoveryRequest,
   type Effect,
   type Grant,
@@ -17,7 +16,7 @@ import { outsideAuthority } from './intersection.js';
 import { firstExcess } from './permissions/permissions.js';
 import { isWithinReach } from './permissions/reachable.js';
 import { mixedDuties } from './separations.js';
-import { chainOf, isReason, permissionsOf, liveChainOf, type LiveChain } from './chain.js';
+import { chainOf, isReason, liveChainOf, notStarted, permissionsOf, type LiveChain } from './chain.js';
 import { currentTool } from '../bundle/tools.js';
 
 /** User ∩ every agent ∩ every grant. */
@@ -52,10 +51,10 @@ const anyCallOf = ({ definition, connector, version }: CatalogTool, grant: Grant
  * model from trying in vain, and guards nothing.
  */
 function usableTools(
-  standing: LiveChain,
+  chain: LiveChain,
   authority: Authority,
   now: number,
-  permissions = permissionsInForce(standing),
+  permissions = permissionsInForce(chain),
 ): CatalogTool[] {
   const { catalog } = authority;
   const held = new Map(permissions.flatMap(({ scopes, resources }) => scopes.map((s) => [s, resources])));
@@ -64,11 +63,11 @@ function usableTools(
     .filter((tool) => {
       const patterns = held.get(tool.definition.scope);
       if (!patterns) return false;
-      const effect = anyCallOf(tool, standing.grant);
+      const effect = anyCallOf(tool, chain.grant);
       const denial =
-        outsideAuthority(effect, tool, standing, now) ??
-        mixedDuties(effect, standing, authority) ??
-        overLimit(chargesFor(effect, standing, catalog), () => 0n);
+        outsideAuthority(effect, tool, chain, now) ??
+        mixedDuties(effect, chain, authority) ??
+        overLimit(chargesFor(effect, chain, catalog), () => 0n);
       return !denial && !isReason(currentTool(effect, authority)) && isWithinReach(tool.definition, patterns);
     });
 }
@@ -80,11 +79,6 @@ const listedTool = ({ definition, version }: CatalogTool): ListedTool => ({
   version,
   arguments: definition.arguments,
 });
-
-function notStarted({ links }: LiveChain, now: number): Reason | undefined {
-  const { startsAt } = links.findLast(({ grant }) => now < Date.parse(grant.startsAt ?? ''))?.grant ?? {};
-  return startsAt === undefined ? undefined : reason('grant_not_started', `The grant starts at ${startsAt}.`);
-}
 
 export function introspect(
   grant: Grant,
@@ -98,13 +92,13 @@ export function introspect(
     bundleVersion: authority.catalog.version,
   };
   const inactive = (why: Reason) => ({ active: false, reason: why, ...about, permissions: [], tools: [] });
-  const standing = liveChainOf(grant, authority, now);
-  if (isReason(standing)) return inactive(standing);
-  const early = notStarted(standing, now);
+  const chain = liveChainOf(grant, authority, now);
+  if (isReason(chain)) return inactive(chain);
+  const early = notStarted(chain, now);
   if (early) return inactive(early);
 
-  const permissions = permissionsInForce(standing);
-  const tools = usableTools(standing, authority, now, permissions).map(listedTool);
+  const permissions = permissionsInForce(chain);
+  const tools = usableTools(chain, authority, now, permissions).map(listedTool);
   return { active: true, ...about, permissions, tools };
 }
 
@@ -112,7 +106,7 @@ export function introspect(
 export function eligibility(
   id: string,
   wanted: DiscoveryRequest,
-  standing: LiveChain,
+  chain: LiveChain,
   authority: Authority,
   now: number,
 ): string[] | undefined {
@@ -120,16 +114,16 @@ export function eligibility(
   if (!agent?.active || agent.risk === 'high') return undefined;
   if (!wanted.capabilities.every((each) => agent.capabilities.includes(each))) return undefined;
 
-  const parent = standing.grant;
+  const parent = chain.grant;
   const { integration, permissions = parent.permissions } = wanted;
   const terms = { key: parent.key, maxEffect: parent.maxEffect, maxDepth: 0, expiresIn: '1s' };
-  if (widening({ ...terms, agent: id, integration, permissions }, standing, authority) !== undefined)
+  if (widening({ ...terms, agent: id, integration, permissions }, chain, authority) !== undefined)
     return undefined;
   if (integration !== undefined && !authority.catalog.integration(integration)) return undefined;
 
   const grant = { ...parent, actor: id, permissions };
   const link = { grant, agent, agentPermissions: permissionsOf(agent, authority, now, grant.task) };
-  const delegated = { ...standing, grant, links: [...standing.links, link] };
+  const delegated = { ...chain, grant, links: [...chain.links, link] };
   const held = permissionsInForce(delegated);
   if (held.length === 0 || (wanted.permissions && firstExcess(held, wanted.permissions))) return undefined;
 

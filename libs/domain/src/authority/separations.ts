@@ -1,7 +1,7 @@
 import { reason, type Bundle, type Effect, type Permissions } from '#contracts';
 import type { Authority } from './authority.js';
 import { deny, type Ruling } from '../rules/ruling.js';
-import type { LiveChain } from './chain.js';
+import type { Chain } from './chain.js';
 
 type Separation = Bundle['separations'][number];
 
@@ -18,11 +18,7 @@ export function brokenSeparation(
 }
 
 /** An agent that holds scopes which must be kept apart can use none of them, nor hand one on. */
-export function mixedDuties(
-  { scope }: Effect,
-  { links }: LiveChain,
-  { catalog }: Authority,
-): Ruling | undefined {
+export function mixedDuties({ scope }: Effect, { links }: Chain, { catalog }: Authority): Ruling | undefined {
   const separations = catalog.bundle.separations.filter(({ scopes }) => scopes.includes(scope));
   for (const { agent, agentPermissions } of links) {
     const broken = brokenSeparation(agentPermissions, separations);

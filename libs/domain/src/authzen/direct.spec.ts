@@ -1,23 +1,29 @@
 import { describe, expect, it } from '@jest/globals';
-import { MINUTE } from '#contracts';
+import fc from 'fast-check';
+import { CATEGORIES, MINUTE, RISK_LEVELS } from '#contracts';
 import { digestJson } from '#crypto';
-import { argumentsOfQuestion, assessDirect } from '#domain';
+import { argumentsOfQuestion, assess } from '#domain';
 import {
   anAuthority,
+  anIntent,
   aRevocation,
+  aSituation,
   aTool,
   aUser,
   may,
   NOW,
   REFUND,
+  SEEDED,
 } from '../../../../test/support/fixtures.js';
 
 const ruled = (world) =>
-  assessDirect(
-    'orders.call',
-    { order: 'o-1' },
-    { tenant: 'acme', user: 'alice', session: 'login', authority: anAuthority(world), now: NOW },
-  );
+  assess(anIntent(), {
+    tenant: 'acme',
+    user: 'alice',
+    session: 'login-1',
+    authority: anAuthority(world),
+    now: NOW,
+  });
 const rule = (then, when = 'true') => ({ bundle: { rules: [{ id: 'r', then, when }] } });
 
 it.each([
@@ -30,7 +36,7 @@ it.each([
     { users: [aUser({ kind: 'service', owner: 'bo' }), aUser({ id: 'bo', active: false })] },
   ],
   ['risk_signalled', 'standing', { users: [aUser({ risk: 'high' })] }],
-  ['revoked', 'standing', { revocations: [aRevocation('session', 'login')] }],
+  ['revoked', 'standing', { revocations: [aRevocation('session', 'login-1')] }],
   ['revoked', 'tool', { revocations: [aRevocation('connector', 'shop')] }],
   ['outside_authority', 'user', { users: [aUser({ permissions: may('order:o-2') })] }],
   ['denied_by_rule', 'rule', rule('deny')],
@@ -45,9 +51,10 @@ it.each([
 const service = (...owners) => ({ users: [aUser({ kind: 'service', owner: 'bo' }), ...owners] });
 
 it.each([
-  ['The user alice is unknown or disabled. Ask an administrator.', { users: [aUser({ active: false })] }],
+  ['The user alice is not registered. Ask an administrator.', { users: [] }],
+  ['The user alice is disabled. Ask an administrator.', { users: [aUser({ active: false })] }],
   ['The owner of alice is disabled. Ask an administrator.', service(aUser({ id: 'bo', active: false }))],
-  ['The login session was revoked. Sign in again.', { revocations: [aRevocation('session', 'login')] }],
+  ['The login session was revoked. Sign in again.', { revocations: [aRevocation('session', 'login-1')] }],
   [
     'The identity provider reports a high risk for the user alice. Ask an administrator.',
     { users: [aUser({ risk: 'high' })] },
@@ -74,7 +81,7 @@ it.each([
   [
     'policy_error',
     'tool',
-    'The definition of orders.call cannot be applied. Tell a policy administrator.',
+    'The definition of orders.call cannot be applied (RangeError). Tell a policy administrator.',
     { arguments: { $ref: '#' } },
   ],
   [
@@ -127,6 +134,63 @@ it("a rule reads a person's call and its risk", () => {
   expect(
     ruled(rule('deny', 'principal.id == "alice" && args.order == "o-1" && risk == "low"')).reason.code,
   ).toBe('denied_by_rule');
+});
+
+it('a user is answered as an agent with all of their authority is, but for the floor and a high risk', () => {
+  const risk = fc.constantFrom(undefined, 'medium', 'high');
+  const rarely = fc.constantFrom(false, false, false, true);
+  const worlds = fc
+    .record({
+      category: fc.constantFrom(...CATEGORIES),
+      level: fc.constantFrom(...RISK_LEVELS),
+      broken: fc.constantFrom({}, {}, {}, {}, { name: 'other' }, { arguments: { $ref: '#' } }),
+      risk,
+      isDisabled: rarely,
+      isOwnerDisabled: rarely,
+      resource: fc.constantFrom('order:**', 'order:o-1', 'order:o-2'),
+      revoked: fc.constantFrom([], [], [], [['session', 'login-1']], [['tool', 'orders.call']]),
+      rules: fc.subarray([
+        { id: 'deny', then: 'deny', when: 'risk == "medium"' },
+        { id: 'ask', then: 'require_approval', when: 'principal.risk == "medium"' },
+        { id: 'tag', then: 'oblige', when: 'true', obligations: { auditTag: 'seen' } },
+      ]),
+      calls: fc.constantFrom(0, 5, 5),
+    })
+    .map((given) => ({
+      tool: { category: given.category, risk: [{ level: given.level }], ...given.broken },
+      bundle: { rules: given.rules, limits: [{ id: 'daily', each: 'user', per: '1d', calls: given.calls }] },
+      users: [
+        aUser({
+          ...{ kind: 'service', owner: 'bo', risk: given.risk },
+          ...{ active: !given.isDisabled, permissions: may(given.resource) },
+        }),
+        aUser({ id: 'bo', active: !given.isOwnerDisabled }),
+      ],
+      revocations: given.revoked.map(([kind, target]) => aRevocation(kind, target)),
+    }));
+  // The advice differs: a user has no task to start again.
+  const gist = ({ effect, fingerprint, reason, ...ruling }) => ({
+    ...ruling,
+    reason: {
+      ...reason,
+      message: reason.message.replace(/ (Sign in again|Ask the user to start a new task)\.$/, ''),
+    },
+  });
+  const layers = new Set();
+  fc.assert(
+    fc.property(worlds, (world) => {
+      const agent = gist(assess(anIntent(), aSituation(world)));
+      const isOnlyForAgents = agent.requirements.some(({ rule }) => rule === undefined);
+      const reason = { code: 'allowed', message: 'The call is within authority.' };
+      const allowed = { verdict: 'allow', reason, decidedBy: { layer: 'intersection' }, requirements: [] };
+      expect(gist(ruled(world))).toEqual(isOnlyForAgents ? { ...agent, ...allowed } : agent);
+      layers.add(agent.decidedBy.layer);
+    }),
+    { ...SEEDED, numRuns: 1000 },
+  );
+  expect(layers).toEqual(
+    new Set(['standing', 'tool', 'user', 'rule', 'limit', 'risk', 'floor', 'intersection']),
+  );
 });
 
 describe("a question's arguments", () => {

@@ -1,6 +1,5 @@
 import type { Json, Outcomes } from '#contracts';
-import { compileCondition } from '../rules/conditions.js';
-import { toCel } from '../rules/facts.js';
+import { compileCondition, toCel } from '../rules/conditions.js';
 
 /** What a condition in `outcomes` reads. A body that was cut off is undefined, so no condition on it can be evaluated. */
 export interface ResponseFacts {

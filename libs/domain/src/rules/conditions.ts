@@ -1,6 +1,6 @@
 import { celEnv, isCelError, parse, plan, type CelInput } from '@bufbuild/cel';
 import { strings } from '@bufbuild/cel/ext';
-import { InvalidInput, messageOf } from '#contracts';
+import { InvalidInput, isJsonObject, LargeInteger, messageOf, type Json } from '#contracts';
 
 export type Facts = Record<string, CelInput>;
 
@@ -8,6 +8,15 @@ export type Facts = Record<string, CelInput>;
 export type Condition = (facts: Facts) => boolean | { fault: string };
 
 export const celEnvironment = celEnv({ funcs: strings });
+
+/** Objects become maps: the evaluator would take one with a `$typeName` key for a protobuf message. */
+export function toCel(value: Json): CelInput {
+  if (value instanceof LargeInteger) return BigInt(value.digits);
+  if (Array.isArray(value)) return value.map(toCel);
+  return isJsonObject(value)
+    ? new Map(Object.entries(value).map(([key, member]) => [key, toCel(member)]))
+    : value;
+}
 
 /** The evaluator's messages can quote an argument, which no public topic may carry. Only safe parts pass. */
 function describeFault(message: string, source: string): string {

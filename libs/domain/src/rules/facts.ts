@@ -1,22 +1,11 @@
-import type { CelInput } from '@bufbuild/cel';
 import { timestampFromMs } from '@bufbuild/protobuf/wkt';
-import { isJsonObject, LargeInteger, minorUnits, type Effect, type Json, type User } from '#contracts';
-import type { Facts } from './conditions.js';
-import type { Situation } from '../decide.js';
+import { minorUnits, type Effect, type User } from '#contracts';
+import { toCel, type Facts } from './conditions.js';
+import type { DirectSituation, Situation } from '../situation.js';
 import { exactArguments } from '../effect/arguments/large-integers.js';
-import type { LiveChain } from '../authority/chain.js';
+import type { Chain } from '../authority/chain.js';
 
-/** Objects become maps: the evaluator would take one with a `$typeName` key for a protobuf message. */
-export function toCel(value: Json): CelInput {
-  if (value instanceof LargeInteger) return BigInt(value.digits);
-  if (Array.isArray(value)) return value.map(toCel);
-  return isJsonObject(value)
-    ? new Map(Object.entries(value).map(([key, member]) => [key, toCel(member)]))
-    : value;
-}
-
-/** What a rule can read of a call and its principal. */
-export function callFacts(effect: Effect, principal: User, now: number): Facts {
+function callFacts(effect: Effect, principal: User, now: number): Facts {
   const { money } = effect;
   return {
     args: toCel(exactArguments(effect)),
@@ -34,20 +23,26 @@ export function callFacts(effect: Effect, principal: User, now: number): Facts {
   };
 }
 
-/** The same, with the agent and its task. */
+/** What the conditions of rules and risk levels can read. */
 export function factsOf(
   effect: Effect,
-  { principal, links, grant }: LiveChain,
-  { exposure, trackRecord, now }: Situation,
+  { principal, links }: Chain,
+  situation: Situation | DirectSituation,
 ): Facts {
-  const agent = links.at(-1)?.agent;
+  const ofCall = callFacts(effect, principal, situation.now);
+  const acting = links.at(-1);
+  // Empty and not missing, so that a rule can ask `has(actor.id)`.
+  if (!acting || !situation.grant) return { ...ofCall, actor: new Map(), task: new Map() };
+
+  const { agent, grant } = acting;
+  const { exposure, trackRecord } = situation;
   return {
-    ...callFacts(effect, principal, now),
+    ...ofCall,
     actor: {
       id: grant.actor,
-      owner: agent?.owner ?? '',
+      owner: agent.owner,
       depth: BigInt(links.filter((link) => link.grant.task === grant.task).length - 1),
-      risk: agent?.risk ?? 'low',
+      risk: agent.risk ?? 'low',
       record: new Map(Object.entries(trackRecord).map(([name, count]) => [name, BigInt(count)])),
     },
     task: {

@@ -1,5 +1,19 @@
 import type { DecidedBy, Obligations, Reason, Requirement, Risk, Verdict } from '#contracts';
-import type { Charge } from '../authority/charges.js';
+
+/** What one effect takes from one budget. */
+export interface Charge {
+  budget: string;
+  /** Money comes back when the effect did not occur. Rows are taken only once the result is there to count. */
+  unit: 'calls' | 'money' | 'rows';
+  amount: bigint;
+  limit: bigint;
+  /** Only what was taken in the last so many milliseconds counts. */
+  window?: number | undefined;
+  /** The grant or the bundle's limit that sets it. */
+  source: string;
+  /** The limit, in words. */
+  description: string;
+}
 
 export interface Ruling {
   verdict: Verdict;

@@ -2,7 +2,7 @@ import { expect, it } from '@jest/globals';
 import { MINUTE, toTime } from '#contracts';
 import { digestBytes } from '#crypto';
 import { assess, staleness } from '#domain';
-import { anIntent, aSituation, aUser, NOW } from '../../../../test/support/fixtures.js';
+import { anIntent, aSituation, aUser, NOW } from '../../../test/support/fixtures.js';
 
 const OTHER = digestBytes('other');
 const byTool = (name = 'orders.call') => ({ layer: 'tool', name });

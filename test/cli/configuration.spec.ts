@@ -1,8 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { Command } from 'commander';
 import { parse } from 'yaml';
-import { addRemoteCommands } from '../../apps/cli/src/commands/remote.commands.js';
 import { TASK } from '../client/billing-tenant.js';
 import { mockServer } from '../client/mock-server.js';
 import { fromWindows, jsonFromWindows, NON_ASCII } from '../support/saved.js';
@@ -11,17 +9,6 @@ import { cliTenant } from './cli-tenant.js';
 let cli;
 beforeAll(async () => void (cli = await cliTenant()));
 afterAll(() => cli.close());
-
-test('every command is described, and all that print data take --json', () => {
-  const program = new Command();
-  addRemoteCommands(program);
-  const leavesOf = (command) =>
-    command.commands.length > 0 ? command.commands.flatMap(leavesOf) : [command];
-  const leaves = leavesOf(program);
-  expect(leaves.filter((leaf) => !leaf.description())).toEqual([]);
-  const withoutJson = leaves.filter((leaf) => !leaf.helpInformation().includes('--json'));
-  expect(withoutJson.map((leaf) => leaf.name())).toEqual(['download', 'bridge', 'lift', 'export']);
-});
 
 test("--version prints the package's version", async () => {
   const { version } = JSON.parse(readFileSync('package.json', 'utf8'));

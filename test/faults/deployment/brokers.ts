@@ -5,7 +5,7 @@ import { logIn, settingsFor } from '../../../apps/cli/src/stack/kafka/accounts.j
 import { brokerSettings } from '../../../apps/cli/src/stack/kafka/broker-settings.js';
 import { jarsFolder } from '../../../apps/cli/src/stack/kafka/jars.js';
 import { argumentFile, javaProgram, properties } from '../../../apps/cli/src/stack/kafka/java.js';
-import { sharedProvisions } from '../../../apps/cli/src/stack/provision.js';
+import { sharedProvisions } from '../../../apps/cli/src/stack/kafka/provisions.js';
 import { patiently } from '../patiently.js';
 
 const at = (port) => `127.0.0.1:${port}`;

@@ -6,10 +6,10 @@ import { decodeText, messageOf, parseCall, parseJson, parseYaml, validate, type 
 
 export const STDIN = '-';
 
-/** YAML also reads JSON, so only a name that promises JSON is held to it. */
+/** The YAML parser also reads JSON, so only a file named *.json must be strict JSON. */
 export const formatOf = (file: string): 'json' | 'yaml' => (/\.json$/i.test(file) ? 'json' : 'yaml');
 
-/** @param holdsCalls it has tools' arguments in it, which may be large integers. @throws InvalidInput */
+/** @param holdsCalls whether the file has tool arguments, whose large integers must stay exact. @throws InvalidInput */
 export function parseFile(file: string, text: string, holdsCalls: boolean): Json {
   if (formatOf(file) === 'yaml') return parseYaml(text, holdsCalls);
   return holdsCalls ? parseCall(text) : parseJson(text);

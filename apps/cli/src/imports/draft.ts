@@ -12,7 +12,7 @@ import {
   type Tool,
 } from '#contracts';
 import { reviewBundle } from '#domain';
-import { report, type Output } from '../commands/command.js';
+import { report, type Output } from '../output/report.js';
 import { counted } from '../output/phrases.js';
 import { remark } from '../output/terminal.js';
 import { cautiousCategory } from './categories.js';

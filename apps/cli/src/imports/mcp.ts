@@ -1,7 +1,7 @@
 import type { Transport } from '@modelcontextprotocol/client';
 import { BaseUrl, clip, messageOf, OfferedPage, SECOND, Slug, type OfferedTool } from '#contracts';
 import { allOffered } from '#domain';
-import type { Output } from '../commands/command.js';
+import type { Output } from '../output/report.js';
 import { printDraft, type ConnectorDraft, type Noted } from './draft.js';
 import { draftMcp } from './mcp-tools.js';
 import { neededNetworks } from './networks.js';

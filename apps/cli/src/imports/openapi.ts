@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { BaseUrl, decodeText, Name, Networks, validate } from '#contracts';
-import type { Output } from '../commands/command.js';
+import type { Output } from '../output/report.js';
 import { withFile } from '../commands/input.js';
 import { printDraft } from './draft.js';
 import { Description } from './openapi/description.js';

@@ -1,13 +1,7 @@
 import type { Grant, Reviewed } from '#contracts';
-import { report, type Output } from '../commands/command.js';
-import type { Columns } from '../commands/list-command.js';
 import { describePermissions, listed } from './phrases.js';
-import { fields, remark } from './terminal.js';
-
-export const OUT = [
-  '--out <file>',
-  'a new file for the grant and its private key, readable only by you',
-] as const;
+import type { Columns } from './report.js';
+import { fields } from './terminal.js';
 
 export const describeGrant = (grant: Reviewed<Grant>): string[] =>
   fields({
@@ -30,11 +24,6 @@ export const describeGrant = (grant: Reviewed<Grant>): string[] =>
     Expires: grant.expiresAt,
     'Matches nothing yet': grant.unmatched,
   });
-
-export function reportSaved(options: Output & { out: string }, grant: Grant): void {
-  report(options, grant, describeGrant);
-  if (!options.json) remark(`The grant and its private key are in ${options.out}`);
-}
 
 export const GRANT_COLUMNS: Columns<Grant> = {
   PRINCIPAL: ({ principal }) => principal,

@@ -1,4 +1,14 @@
-import type { Effect, Exposure, Money, OpenReason, Permissions, Spent, Unverified, Vote } from '#contracts';
+import type {
+  AccessAnswer,
+  Effect,
+  Exposure,
+  Money,
+  OpenReason,
+  Permissions,
+  Spent,
+  Unverified,
+  Vote,
+} from '#contracts';
 
 export const listed = (items: string[]): string => (items.length > 0 ? items.join(', ') : 'none');
 
@@ -25,13 +35,16 @@ export function describeExposure({ untrusted, nonpublic, sources }: Exposure): s
 export const describeVote = ({ user, at, authentication, comment }: Vote): string =>
   `${user} at ${at}, ${authentication.mfa ? 'with' : 'without'} MFA${comment ? `: ${comment}` : ''}`;
 
+export const describeAnswer = ({ by, at, comment }: AccessAnswer): string =>
+  `${by} at ${at}${comment ? `: ${comment}` : ''}`;
+
 export const describeTotals = (totals: Money[]): string =>
   listed(totals.map(({ currency, amount }) => `${currency} ${amount}`));
 
 export const describeSpent = ({ calls, spend }: Spent): string =>
   `${counted(calls, 'call')}${spend.length > 0 ? `, ${describeTotals(spend)}` : ''}`;
 
-/** Each line says whose words they are, so that none can pass for Writ's. */
+/** What an agent wrote. Each line says so, so that none can pass for Writ's own words. */
 export const describeClaims = ({ reason, evidence = [] }: Unverified = {}): string[] => [
   ...(reason === undefined ? [] : [`the agent says: ${reason}`]),
   ...evidence.map((each) => `the agent cites: ${each}`),

@@ -1,13 +1,17 @@
-import { Option, type Command } from 'commander';
-import { Consent, ConsentRequest, type ConsentItem, type ConsentQuery, type Reviewed } from '#contracts';
-import { action, dataCommand, report, type Output } from '../command.js';
-import { readInput } from '../input.js';
-import { listCommand, reportList, type ListOptions } from '../list-command.js';
+import {
+  Consent,
+  ConsentRequest,
+  type ConsentItem,
+  type ConsentQuery,
+  type Reviewed,
+  type Revocation,
+} from '#contracts';
 import { describeSpent, describeTotals, listed } from '../../output/phrases.js';
-import { addPlanCommands } from './plans.commands.js';
-import { server } from '../server.js';
-import { describeInFlightBriefly, settlementOf } from '../settlement.js';
 import { fields } from '../../output/terminal.js';
+import type { Command } from '../command.js';
+import { describeInFlightBriefly, settlementOf } from '../in-flight.js';
+import { readInput } from '../input.js';
+import { server } from '../server.js';
 
 const holderOf = ({ agent, task = '' }: Pick<ConsentItem, 'agent' | 'task'>): string =>
   agent ?? `the task ${task}`;
@@ -37,55 +41,51 @@ const describeConsent = ({ limits, hours, ...consent }: Reviewed<ConsentItem>): 
     Revocation: consent.revocation,
   });
 
-async function give(file: string, options: Output): Promise<void> {
-  const { consents } = server();
-  report(options, await consents.give(await readInput(file, ConsentRequest)), describeConsent);
-}
-
-async function show(id: string, options: Output): Promise<void> {
-  report(options, await server().consents.get(id), describeConsent);
-}
-
-function addWithdrawal(parent: Command, noun: string, method: 'withdraw' | 'withdrawPlan'): void {
-  const withdraw = async (id: string, options: Output & { reason?: string }): Promise<void> => {
-    const writ = server();
-    const { id: revocation } = await writ.consents[method](id, options.reason);
-    const settled = await settlementOf(writ, 'withdrawal', revocation);
-    report(options, settled, () =>
-      fields({
-        Withdrawn: settled.target,
-        Revocation: settled.id,
-        'In flight': describeInFlightBriefly(settled),
-      }),
+/** An approved plan is a consent too, and is withdrawn in the same way. */
+export function addWithdrawCommand(
+  parent: Command,
+  noun: string,
+  withdraw: (id: string, reason?: string) => Promise<Revocation>,
+): void {
+  parent
+    .subcommand('withdraw', `take a ${noun} back, and list the effects that were already in flight`)
+    .argument(`<${noun}>`, `the ${noun}'s id`)
+    .option('--reason <text>', 'why it is withdrawn, kept in the audit')
+    .prints(
+      async (id: string, { reason }: { reason?: string }) =>
+        settlementOf('withdrawal', await withdraw(id, reason)),
+      (settled) =>
+        fields({
+          Withdrawn: settled.target,
+          Revocation: settled.id,
+          'In flight': describeInFlightBriefly(settled),
+        }),
     );
-  };
-  dataCommand(parent, `withdraw <${noun}>`, 'take it back, and list the effects that were already in flight')
-    .option('--reason <text>', 'why, for the record')
-    .action(action(withdraw));
 }
-
-const list = (options: ListOptions & Partial<ConsentQuery>): Promise<void> =>
-  reportList(options, (query) => server().consents.list(query), {
-    CONSENT: ({ id }) => id,
-    STATUS: ({ status }) => status,
-    FOR: holderOf,
-    SPENT: ({ spent }) => describeSpent(spent),
-    EXPIRES: ({ expiresAt }) => expiresAt,
-    TOOLS: ({ tools }) => listed(tools.map(({ name }) => name)),
-  });
 
 export function addConsentCommands(program: Command): void {
-  const consents = program.command('consents').description('say yes in advance, within limits');
-  dataCommand(consents, 'give', 'let an agent make some calls without asking')
-    .argument(
-      '<file>',
-      'YAML or JSON: {agent, tools, resources, expiresIn, limits, hours?}; - reads standard input',
-    )
-    .action(action(give));
-  listCommand(consents, 'list', "list your consents and approved plans, or as an admin everyone's")
-    .addOption(new Option('--kind <kind>', 'which ones').choices(Consent.shape.kind.options))
-    .action(action(list));
-  dataCommand(consents, 'show <consent>', 'show a consent, and what it has spent').action(action(show));
-  addWithdrawal(consents, 'consent', 'withdraw');
-  addWithdrawal(addPlanCommands(program), 'plan', 'withdrawPlan');
+  const consents = program.subcommand('consents', "approve an agent's calls in advance, within limits");
+  consents
+    .subcommand('give', 'let an agent make some calls without asking')
+    .fileArgument('{agent, tools, resources, expiresIn, limits, hours?}')
+    .prints(
+      async (file: string) => server().consents.give(await readInput(file, ConsentRequest)),
+      describeConsent,
+    );
+  consents
+    .subcommand('list', "list your consents and approved plans, or as an admin everyone's")
+    .choiceOption('--kind <kind>', 'only standing consents, or only plans', Consent.shape.kind.options)
+    .lists((query: ConsentQuery) => server().consents.list(query), {
+      CONSENT: ({ id }) => id,
+      STATUS: ({ status }) => status,
+      FOR: holderOf,
+      SPENT: ({ spent }) => describeSpent(spent),
+      EXPIRES: ({ expiresAt }) => expiresAt,
+      TOOLS: ({ tools }) => listed(tools.map(({ name }) => name)),
+    });
+  consents
+    .subcommand('show', 'show a consent, and what it has spent')
+    .argument('<consent>', "the consent's id")
+    .prints((id: string) => server().consents.get(id), describeConsent);
+  addWithdrawCommand(consents, 'consent', (id, reason) => server().consents.withdraw(id, reason));
 }

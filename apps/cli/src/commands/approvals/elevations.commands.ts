@@ -1,4 +1,3 @@
-import { Option, type Command } from 'commander';
 import {
   ELEVATION_STATUSES,
   ElevationRequest,
@@ -6,12 +5,14 @@ import {
   type ElevationQuery,
   type Reviewed,
 } from '#contracts';
-import { answerCommand, describeAnswer } from './answer-command.js';
-import { action, dataCommand, report, type Output } from '../command.js';
-import { readInput } from '../input.js';
-import { listCommand, reportList, type ListOptions } from '../list-command.js';
-import { server } from '../server.js';
+import { describeAnswer } from '../../output/phrases.js';
 import { fields } from '../../output/terminal.js';
+import { addAnswerCommands } from '../answer.js';
+import type { Command } from '../command.js';
+import { readInput } from '../input.js';
+import { server } from '../server.js';
+
+const ELEVATION = ['<id>', "the elevation's id"] as const;
 
 const describe = ({ display, ...item }: Reviewed<ElevationItem>): string[] => [
   display.title,
@@ -28,52 +29,41 @@ const describe = ({ display, ...item }: Reviewed<ElevationItem>): string[] => [
   }),
 ];
 
-async function request(file: string, options: Output): Promise<void> {
-  report(options, await server().access.requestElevation(await readInput(file, ElevationRequest)), describe);
-}
-
-async function show(id: string, options: Output): Promise<void> {
-  report(options, await server().access.elevation(id), describe);
-}
-
-async function end(id: string, options: Output): Promise<void> {
-  report(options, await server().access.endElevation(id), describe);
-}
-
-const list = (options: ListOptions & Pick<ElevationQuery, 'status' | 'agent'>): Promise<void> =>
-  reportList(options, (query) => server().access.elevations(query), {
-    ELEVATION: ({ id }) => id,
-    STATUS: ({ status }) => status,
-    EXPIRES: ({ expiresAt }) => expiresAt,
-    REQUEST: ({ display }) => display.title,
-  });
-
 export function addElevationCommands(program: Command): void {
-  const elevations = program.command('elevations').description('give an agent more permissions for a while');
-  dataCommand(elevations, 'request', 'ask an administrator to elevate an agent')
-    .argument(
-      '<file>',
-      'YAML or JSON: {agent, permissions, expiresIn, reason, task?}; - reads standard input',
-    )
-    .action(action(request));
-  listCommand(elevations, 'list', 'list elevations and requests for them')
-    .addOption(new Option('--status <status>', 'only these').choices(ELEVATION_STATUSES))
-    .option('--agent <id>', "only this agent's")
-    .action(action(list));
-  dataCommand(elevations, 'show <id>', 'show an elevation and its fingerprint').action(action(show));
-  answerCommand(
+  const elevations = program.subcommand('elevations', 'give an agent more permissions for a while');
+  elevations
+    .subcommand('request', 'ask an administrator to elevate an agent')
+    .fileArgument('{agent, permissions, expiresIn, reason, task?}')
+    .prints(
+      async (file: string) => server().access.requestElevation(await readInput(file, ElevationRequest)),
+      describe,
+    );
+  elevations
+    .subcommand('list', 'list elevations and requests for them')
+    .choiceOption('--status <status>', 'only elevations with this status', ELEVATION_STATUSES)
+    .option('--agent <id>', "only this agent's elevations")
+    .lists((query: ElevationQuery) => server().access.elevations(query), {
+      ELEVATION: ({ id }) => id,
+      STATUS: ({ status }) => status,
+      EXPIRES: ({ expiresAt }) => expiresAt,
+      REQUEST: ({ display }) => display.title,
+    });
+  addAnswerCommands(
     elevations,
-    'approve',
-    "approve someone else's request",
-    (id, vote) => server().access.approveElevation(id, vote),
-    describe,
+    { noun: 'elevation', argument: ELEVATION, read: (id) => server().access.elevation(id), describe },
+    {
+      approve: {
+        description: 'approve an elevation that someone else asked for',
+        send: (id, vote) => server().access.approveElevation(id, vote),
+      },
+      reject: {
+        description: 'refuse an elevation',
+        send: (id, vote) => server().access.rejectElevation(id, vote),
+      },
+    },
   );
-  answerCommand(
-    elevations,
-    'reject',
-    'refuse a request',
-    (id, vote) => server().access.rejectElevation(id, vote),
-    describe,
-  );
-  dataCommand(elevations, 'end <id>', 'cancel a request, or revoke an elevation').action(action(end));
+  elevations
+    .subcommand('end', 'cancel a request for an elevation, or revoke an elevation')
+    .argument(...ELEVATION)
+    .prints((id: string) => server().access.endElevation(id), describe);
 }

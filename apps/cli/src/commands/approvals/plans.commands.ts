@@ -1,13 +1,13 @@
-import { Option, type Command } from 'commander';
 import { APPROVAL_STATUSES, PlanData, type PlanItem, type PlanProgress, type PlanQuery } from '#contracts';
-import { action, dataCommand, report, type Output } from '../command.js';
-import { CHOICES, confirm, withVoteOptions, type Choice, type VoteOptions } from './confirm.js';
-import { loadWorkload } from '../grant-file.js';
-import { readInput } from '../input.js';
-import { listCommand, reportList, type ListOptions } from '../list-command.js';
 import { describeClaims, describeExposure, describeSpent, describeVote } from '../../output/phrases.js';
-import { server } from '../server.js';
+import { report } from '../../output/report.js';
 import { fields, remark } from '../../output/terminal.js';
+import { addAnswerCommands } from '../answer.js';
+import type { Command } from '../command.js';
+import { GRANT_OPTION, loadWorkload, type GrantOptions } from '../grant-file.js';
+import { readInput } from '../input.js';
+import { server } from '../server.js';
+import { addWithdrawCommand } from './consents.commands.js';
 
 const NOT_APPROVED = 2;
 
@@ -42,10 +42,7 @@ const describePlan = ({ display, vote, ...progress }: PlanItem): string[] => [
   }),
 ];
 
-async function propose(
-  file: string,
-  options: Output & { grant: string; id?: string; wait?: true },
-): Promise<void> {
+async function propose(file: string, options: GrantOptions & { id?: string; wait?: true }): Promise<void> {
   const { plans } = await loadWorkload(options.grant);
   const plan = await readInput(file, PlanData);
   const onPending = ({ id }: PlanProgress): void => remark(`The plan ${id} awaits approval.`);
@@ -56,55 +53,43 @@ async function propose(
   if (progress.status !== 'pending' && progress.status !== 'approved') process.exitCode = NOT_APPROVED;
 }
 
-async function review(choice: Choice, id: string): Promise<string> {
-  const shown = await server().consents.plan(id);
-  if (shown.status !== 'pending') throw new Error(`This plan is ${shown.status}, and no longer pending.`);
-  await confirm(describePlan(shown), `${choice} this`, ', or pass the --fingerprint that plans show printed');
-  return shown.fingerprint;
-}
-
-async function vote(choice: Choice, id: string, options: VoteOptions): Promise<void> {
-  const fingerprint = options.fingerprint ?? (await review(choice, id));
-  const plan = await server().consents[`${choice}Plan`](id, { fingerprint, comment: options.comment });
-  report(options, plan, ({ status }) => [`Plan ${id} is ${status}.`]);
-}
-
-async function show(id: string, options: Output): Promise<void> {
-  report(options, await server().consents.plan(id), describePlan);
-}
-
-const list = (options: ListOptions & Partial<PlanQuery>): Promise<void> =>
-  reportList(options, (query) => server().consents.plans(query), {
-    PLAN: ({ id }) => id,
-    PROPOSED: ({ createdAt }) => createdAt,
-    WHAT: ({ display }) => display.title,
-  });
-
-export function addPlanCommands(program: Command): Command {
-  const plans = program.command('plans').description("approve a task's steps once, in advance");
-  dataCommand(plans, 'propose', "ask for a plan for a grant's task")
-    .argument(
-      '<file>',
-      'YAML or JSON: {tools, resources, limits, expiresIn?, reason?}; - reads standard input',
-    )
-    .requiredOption('--grant <file>', 'the file that tasks create or delegate wrote')
+export function addPlanCommands(program: Command): void {
+  const plans = program.subcommand('plans', "approve a task's steps once, in advance");
+  plans
+    .subcommand('propose', "ask the task's user to approve a plan")
+    .fileArgument('{tools, resources, limits, expiresIn?, reason?}')
+    .requiredOption(...GRANT_OPTION)
     .option('--id <id>', 'the request id; sending the same one again shows the plan as it is now')
-    .option('--wait', 'wait for the answer')
-    .addHelpText('after', `\nExits with ${NOT_APPROVED} if it was rejected, expired or cancelled.`)
-    .action(action(propose));
-  listCommand(plans, 'list', 'list the plans of your tasks')
-    .addOption(new Option('--status <status>', 'which ones').choices(APPROVAL_STATUSES).default('pending'))
-    .action(action(list));
-  dataCommand(plans, 'show <plan>', 'show a plan in full, and what it has spent').action(action(show));
-
-  const choices = {
-    approve: 'let the task make these calls without asking',
-    reject: 'be asked about each call instead',
-  };
-  for (const choice of CHOICES) {
-    withVoteOptions(dataCommand(plans, `${choice} <plan>`, choices[choice])).action(
-      action((id: string, options: VoteOptions) => vote(choice, id, options)),
-    );
-  }
-  return plans;
+    .option('--wait', 'wait until the plan is answered')
+    .note(`Exits with ${NOT_APPROVED} if the plan was rejected, expired or cancelled.`)
+    .reports(propose);
+  plans
+    .subcommand('list', 'list the plans of your tasks')
+    .choiceOption('--status <status>', 'only plans with this status', APPROVAL_STATUSES, 'pending')
+    .lists((query: PlanQuery) => server().consents.plans(query), {
+      PLAN: ({ id }) => id,
+      PROPOSED: ({ createdAt }) => createdAt,
+      WHAT: ({ display }) => display.title,
+    });
+  addAnswerCommands(
+    plans,
+    {
+      noun: 'plan',
+      argument: ['<plan>', "the plan's id"],
+      read: (id) => server().consents.plan(id),
+      describe: describePlan,
+      describeAnswered: ({ id, status }) => [`Plan ${id} is ${status}.`],
+    },
+    {
+      approve: {
+        description: "let the task make the plan's calls without asking",
+        send: (id, vote) => server().consents.approvePlan(id, vote),
+      },
+      reject: {
+        description: 'refuse the plan, and be asked about each call instead',
+        send: (id, vote) => server().consents.rejectPlan(id, vote),
+      },
+    },
+  );
+  addWithdrawCommand(plans, 'plan', (id, reason) => server().consents.withdrawPlan(id, reason));
 }

@@ -1,27 +1,27 @@
-import { createReadStream, createWriteStream } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import type { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
-import { Option, type Command } from 'commander';
 import { readLines, verifyEvidence, type Verification } from '#client';
-import { Jwks, LogName, messageOf, Signed, type Retention } from '#contracts';
-import { action, dataCommand, report, type Output } from '../command.js';
+import { Jwks, LogName, messageOf, Signed, type ErasureRequest, type Retention } from '#contracts';
+import { report, type Output } from '../../output/report.js';
+import { jsonLines } from '../../output/terminal.js';
+import type { Command } from '../command.js';
 import { readInput, STDIN } from '../input.js';
 import { server } from '../server.js';
+
+const TAMPERED = 2;
+const UNPROVED = 3;
+
+export const LOG_OPTION = [
+  '--log <log>',
+  'which log: that of finished records, or the trail of changes (default: records)',
+  LogName.options,
+] as const;
 
 interface VerifyOptions extends Output {
   keys: string;
   checkpoint?: string;
   save?: string;
 }
-
-export const logOption = (): Option =>
-  new Option('--log <log>', 'ended records, or the trail of changes (default: records)').choices(
-    LogName.options,
-  );
-
-export const writeOut = (stream: Readable, file: string | undefined): Promise<void> =>
-  pipeline(stream, file === undefined ? process.stdout : createWriteStream(file, { mode: 0o600 }));
 
 function describe({ checkpoint, counts, faults, unproved }: Verification, hasEarlier: boolean): string[] {
   const { log, tenant, treeSize, at } = checkpoint;
@@ -58,21 +58,21 @@ async function verify(file: string, options: VerifyOptions): Promise<void> {
   });
   report(options, result, () => describe(result, earlier !== undefined));
   if (result.faults.length > 0) {
-    process.exitCode = 2;
+    process.exitCode = TAMPERED;
     return;
   }
-  if (result.unproved.length > 0) process.exitCode = 3;
+  if (result.unproved.length > 0) process.exitCode = UNPROVED;
   if (options.save !== undefined)
     await writeFile(options.save, `${JSON.stringify(result.checkpoint.signed)}\n`);
 }
 
-interface RetentionOptions extends Output {
+interface RetentionOptions {
   label?: string;
   region?: string;
   remove?: boolean;
 }
 
-/** Sets or removes the rule for this label and region. A new one goes first, so that it takes effect. */
+/** Sets or removes the rule for this label and region. A new rule goes first, because the first match wins. */
 function withRule(
   { rules = [], ...rest }: Retention,
   keep: string | undefined,
@@ -93,64 +93,53 @@ const describeRetention = ({ keep, rules = [] }: Retention): string[] => [
   ),
 ];
 
-async function retention(keep: string | undefined, options: RetentionOptions): Promise<void> {
+async function retention(keep: string | undefined, options: RetentionOptions): Promise<Retention> {
   const { ledger } = server();
-  const isRule = (options.label ?? options.region) !== undefined;
-  if (options.remove && !isRule) throw new Error('--remove needs --label or --region.');
-  const wanted = isRule
-    ? withRule(await ledger.retention(), keep, options)
-    : keep === undefined
-      ? undefined
-      : { keep };
-  report(options, await (wanted ? ledger.setRetention(wanted) : ledger.retention()), describeRetention);
+  if ((options.label ?? options.region) !== undefined)
+    return ledger.setRetention(withRule(await ledger.retention(), keep, options));
+  if (options.remove) throw new Error('--remove needs --label or --region.');
+  return keep === undefined ? ledger.retention() : ledger.setRetention({ keep });
 }
 
-async function erase({ principal, ...options }: Output & { principal?: string }): Promise<void> {
-  let erased = 0;
-  let more = true;
-  while (more) {
-    const batch = await server().ledger.erase({ principal });
-    [erased, more] = [erased + batch.erased, batch.more];
+async function erase(request: ErasureRequest): Promise<{ erased: number }> {
+  for (let erased = 0; ;) {
+    const batch = await server().ledger.erase(request);
+    erased += batch.erased;
+    if (!batch.more) return { erased };
   }
-  report(options, { erased }, () => [`Erased the argument values of ${erased} records.`]);
 }
 
 export function addLedgerCommands(audit: Command): void {
-  dataCommand(audit, 'checkpoint', "print a log's signed checkpoint, to keep somewhere else; always JSON")
-    .addOption(logOption())
-    .action(
-      action(async ({ log }: { log?: LogName }) =>
-        report({ json: true }, await server().ledger.checkpoint(log), () => []),
-      ),
-    );
-  dataCommand(
-    audit,
-    'proof <intent>',
-    "print the proof that a record is in its tenant's log; always JSON",
-  ).action(
-    action(async (intentId: string) =>
-      report({ json: true }, await server().ledger.proof(intentId), () => []),
-    ),
-  );
-  dataCommand(
-    audit,
-    'verify <export>',
-    'check an export, with no server; exits with 2 if it was tampered with, and with 3 if it is not proved in full',
-  )
+  audit
+    .subcommand('checkpoint', "print a log's signed checkpoint, to keep somewhere else; always JSON")
+    .choiceOption(...LOG_OPTION)
+    .prints(({ log }: { log?: LogName }) => server().ledger.checkpoint(log), jsonLines);
+  audit
+    .subcommand('proof', "print the proof that a record is in its tenant's log; always JSON")
+    .argument('<intent>', "the intent's id")
+    .prints((id: string) => server().ledger.proof(id), jsonLines);
+  audit
+    .subcommand('verify', 'check exported evidence, with no server')
+    .argument('<export>', 'the file that audit export wrote; - reads standard input')
     .requiredOption('--keys <file>', "Writ's public keys, as /.well-known/jwks.json gave them")
     .option('--checkpoint <file>', 'an earlier checkpoint, which the log must extend')
     .option('--save <file>', "write the export's checkpoint here if it has no fault")
-    .action(action(verify));
-  dataCommand(audit, 'retention [keep]', 'show or set how long argument values are kept, like 400d')
-    .option('--label <label>', 'only for tools with this label')
-    .option('--region <region>', 'only for connectors in this region')
+    .note(
+      `Exits with ${TAMPERED} if the export was tampered with, and with ${UNPROVED} if it is not proved in full.`,
+    )
+    .reports(verify);
+  audit
+    .subcommand('retention', 'show or set how long argument values are kept')
+    .argument('[keep]', 'the new retention, like 400d; left out, the current one is shown')
+    .option('--label <label>', 'set it only for tools with this label')
+    .option('--region <region>', 'set it only for connectors in this region')
     .option('--remove', 'remove the rule for that label and region')
-    .action(action(retention));
-  dataCommand(
-    audit,
-    'erase',
-    'erase the argument values whose retention has passed, without waiting for the timer',
-  )
-    .option('--principal <user>', "only this user's")
-    .action(action(erase));
+    .prints(retention, describeRetention);
+  audit
+    .subcommand(
+      'erase',
+      'erase the argument values whose retention has passed, without waiting for the timer',
+    )
+    .option('--principal <user>', "erase only the values of this user's calls")
+    .prints(erase, ({ erased }) => [`Erased the argument values of ${erased} records.`]);
 }

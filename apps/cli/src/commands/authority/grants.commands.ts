@@ -1,16 +1,26 @@
-import type { Command } from 'commander';
-import { DiscoveryRequest, NarrowingRequest, type Introspection } from '#contracts';
-import { action, dataCommand, report, type Output } from '../command.js';
+import {
+  DelegationRequest,
+  DiscoveryRequest,
+  NarrowingRequest,
+  type Grant,
+  type Introspection,
+} from '#contracts';
 import { describeGrant } from '../../output/describe-grant.js';
-import { loadWorkload } from '../grant-file.js';
-import { readInput } from '../input.js';
 import { describePermissions, describeReason, listed } from '../../output/phrases.js';
-import { fields, table } from '../../output/terminal.js';
+import { report, tabulate } from '../../output/report.js';
+import { fields } from '../../output/terminal.js';
+import type { Command } from '../command.js';
+import {
+  GRANT_OPTION,
+  loadWorkload,
+  OUT_OPTION,
+  saveGrant,
+  type GrantOptions,
+  type OutOptions,
+} from '../grant-file.js';
+import { readInput } from '../input.js';
 
 const NOT_ACTIVE = 2;
-const GRANT = ['--grant <file>', 'the file that holds the grant and its key'] as const;
-
-type Options = Output & { grant: string };
 
 const describeIntrospection = (now: Introspection): string[] =>
   fields({
@@ -24,41 +34,56 @@ const describeIntrospection = (now: Introspection): string[] =>
     Bundle: `version ${now.bundleVersion}`,
   });
 
-async function introspect(options: Options): Promise<void> {
+async function introspect(options: GrantOptions): Promise<void> {
   const answer = await (await loadWorkload(options.grant)).authority.introspect();
   report(options, answer, describeIntrospection);
   if (!answer.active) process.exitCode = NOT_ACTIVE;
 }
 
-async function narrow(file: string, options: Options): Promise<void> {
-  const { authority } = await loadWorkload(options.grant);
-  const { permissions } = await readInput(file, NarrowingRequest);
-  report(options, await authority.narrow(permissions), describeGrant);
+async function delegate(file: string, options: GrantOptions & OutOptions): Promise<void> {
+  const parent = await loadWorkload(options.grant);
+  const terms = await readInput(file, DelegationRequest.omit({ key: true }));
+  await saveGrant(options, () => parent.delegate(terms));
 }
 
-async function discover(file: string | undefined, options: Options): Promise<void> {
-  const { authority } = await loadWorkload(options.grant);
+async function narrow(file: string, { grant }: GrantOptions): Promise<Grant> {
+  const { authority } = await loadWorkload(grant);
+  return authority.narrow((await readInput(file, NarrowingRequest)).permissions);
+}
+
+async function discover(file: string | undefined, { grant }: GrantOptions) {
+  const { authority } = await loadWorkload(grant);
   const items = await authority.discover(file === undefined ? {} : await readInput(file, DiscoveryRequest));
-  const rows = items.map(({ agent, capabilities, tools }) => [agent, listed(capabilities), listed(tools)]);
-  report(options, { items, next: null }, () =>
-    rows.length === 0 ? ['None.'] : table([['AGENT', 'CAPABILITIES', 'TOOLS'], ...rows]),
-  );
+  return { items, next: null };
 }
 
+/** What the holder of a grant can do with it. */
 export function addGrantCommands(program: Command): void {
-  dataCommand(program, 'introspect', 'show what a grant amounts to now, and the tools that it can call')
-    .requiredOption(...GRANT)
-    .addHelpText('after', `\nExits with ${NOT_ACTIVE} if the grant is not active.`)
-    .action(action(introspect));
-  dataCommand(program, 'narrow', 'shrink a grant for good')
-    .argument('<file>', 'YAML or JSON: {permissions}, those to keep; - reads standard input')
-    .requiredOption(...GRANT)
-    .action(action(narrow));
-  dataCommand(program, 'discover', 'find capable, healthy agents that a grant could delegate to')
-    .argument(
-      '[file]',
-      'YAML or JSON: {capabilities?, tools?, permissions?, integration?}; - reads standard input',
-    )
-    .requiredOption(...GRANT)
-    .action(action(discover));
+  program
+    .subcommand('delegate', 'hand part of a grant to another agent, with a new key')
+    .fileArgument('{agent, permissions, maxEffect, expiresIn, …}')
+    .requiredOption(...GRANT_OPTION)
+    .requiredOption(...OUT_OPTION)
+    .reports(delegate);
+  program
+    .subcommand('introspect', 'show what a grant allows now, and the tools that it can call')
+    .requiredOption(...GRANT_OPTION)
+    .note(`Exits with ${NOT_ACTIVE} if the grant is not active.`)
+    .reports(introspect);
+  program
+    .subcommand('narrow', 'shrink a grant for good')
+    .fileArgument('{permissions}, those to keep')
+    .requiredOption(...GRANT_OPTION)
+    .prints(narrow, describeGrant);
+  program
+    .subcommand('discover', 'find capable, healthy agents that a grant could delegate to')
+    .fileArgument('{capabilities?, tools?, permissions?, integration?}', '[file]')
+    .requiredOption(...GRANT_OPTION)
+    .prints(discover, ({ items }) =>
+      tabulate(items, {
+        AGENT: ({ agent }) => agent,
+        CAPABILITIES: ({ capabilities }) => listed(capabilities),
+        TOOLS: ({ tools }) => listed(tools),
+      }),
+    );
 }

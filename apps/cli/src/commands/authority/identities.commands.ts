@@ -1,11 +1,22 @@
-import type { Command } from 'commander';
-import { AgentRequest, UserRequest, type Agent, type Reviewed, type User } from '#contracts';
-import { action, dataCommand, report, type Output } from '../command.js';
-import { readInput } from '../input.js';
-import { listCommand, reportList, type ListOptions } from '../list-command.js';
+import {
+  AgentRequest,
+  HealthReport,
+  UserRequest,
+  validate,
+  type Agent,
+  type AgentHealth,
+  type PageQuery,
+  type Reviewed,
+  type User,
+} from '#contracts';
 import { describePermissions, listed } from '../../output/phrases.js';
-import { server } from '../server.js';
 import { fields } from '../../output/terminal.js';
+import type { Command } from '../command.js';
+import { readInput } from '../input.js';
+import { server } from '../server.js';
+
+const USER = ['<id>', "the user's id, which is the sub of their access tokens"] as const;
+const AGENT = ['<id>', "the agent's id"] as const;
 
 const stateOf = ({ active }: User | Agent): string => (active ? 'active' : 'disabled');
 
@@ -38,67 +49,78 @@ const describeAgent = (agent: Reviewed<Agent>): string[] =>
     'Matches nothing yet': agent.unmatched,
   });
 
-async function putUser(id: string, file: string, options: Output): Promise<void> {
-  report(options, await server().putUser(id, await readInput(file, UserRequest)), describeUser);
-}
+const describeHealth = ({ agent, status, until }: AgentHealth): string[] =>
+  fields({ Agent: agent, Status: status, Until: until });
 
-async function showUser(id: string, options: Output): Promise<void> {
-  report(options, await server().user(id), describeUser);
-}
-
-async function clearUserRisk(id: string, options: Output): Promise<void> {
-  report(options, await server().directory.clearUserRisk(id), describeUser);
-}
-
-const listUsers = (options: ListOptions): Promise<void> =>
-  reportList(options, (query) => server().users(query), {
+function addUserCommands(users: Command): void {
+  users
+    .subcommand('put', 'create or replace a user')
+    .argument(...USER)
+    .fileArgument('{active, permissions, roles?, kind?, owner?}')
+    .prints(
+      async (id: string, file: string) => server().putUser(id, await readInput(file, UserRequest)),
+      describeUser,
+    );
+  users
+    .subcommand('show', 'show a user')
+    .argument(...USER)
+    .prints((id: string) => server().user(id), describeUser);
+  users
+    .subcommand('clear-risk', 'clear the risk that was signalled for a user')
+    .argument(...USER)
+    .prints((id: string) => server().directory.clearUserRisk(id), describeUser);
+  users.subcommand('list', 'list users').lists((query: PageQuery) => server().users(query), {
     USER: ({ id }) => id,
     STATE: stateOf,
     KIND: ({ kind }) => kind,
     ROLES: ({ roles, conferred }) => listed([...new Set([...roles, ...(conferred?.roles ?? [])])]),
   });
-
-async function putAgent(id: string, file: string, options: Output): Promise<void> {
-  report(options, await server().putAgent(id, await readInput(file, AgentRequest)), describeAgent);
 }
 
-async function showAgent(id: string, options: Output): Promise<void> {
-  report(options, await server().agent(id), describeAgent);
-}
-
-async function clearAgentRisk(id: string, options: Output): Promise<void> {
-  report(options, await server().directory.clearAgentRisk(id), describeAgent);
-}
-
-const listAgents = (options: ListOptions): Promise<void> =>
-  reportList(options, (query) => server().agents(query), {
+function addAgentCommands(agents: Command): void {
+  agents
+    .subcommand('put', 'create or replace an agent')
+    .argument(...AGENT)
+    .fileArgument('{active, owner, permissions, delegatesTo?, capabilities?}')
+    .prints(
+      async (id: string, file: string) => server().putAgent(id, await readInput(file, AgentRequest)),
+      describeAgent,
+    );
+  agents
+    .subcommand('show', 'show an agent')
+    .argument(...AGENT)
+    .prints((id: string) => server().agent(id), describeAgent);
+  agents
+    .subcommand('clear-risk', 'clear the risk that was signalled for an agent')
+    .argument(...AGENT)
+    .prints((id: string) => server().directory.clearAgentRisk(id), describeAgent);
+  agents.subcommand('list', 'list agents').lists((query: PageQuery) => server().agents(query), {
     AGENT: ({ id }) => id,
     STATE: stateOf,
     OWNER: ({ owner }) => owner,
     'DELEGATES TO': ({ delegatesTo }) => listed(delegatesTo),
   });
+}
+
+function addHealthCommands(health: Command): void {
+  health
+    .subcommand('report', "report an agent's health")
+    .argument('<agent>', "the agent's id")
+    .choiceArgument('<status>', "the agent's health", HealthReport.shape.status.options)
+    .option('--valid-for <duration>', 'how long the report holds (default: 5m)')
+    .prints(
+      (agent: string, status: string, options: { validFor?: string }) =>
+        server().access.reportHealth(agent, validate(HealthReport, { status, ...options })),
+      describeHealth,
+    );
+  health
+    .subcommand('show', "show an agent's health")
+    .argument('<agent>', "the agent's id")
+    .prints((agent: string) => server().access.health(agent), describeHealth);
+}
 
 export function addIdentityCommands(program: Command): void {
-  const users = program.command('users').description('say what each user may do');
-  dataCommand(users, 'put <id>', 'create or replace a user')
-    .argument('<file>', 'YAML or JSON: {active, permissions, roles?, kind?, owner?}; - reads standard input')
-    .action(action(putUser));
-  dataCommand(users, 'show <id>', 'show a user').action(action(showUser));
-  dataCommand(users, 'clear-risk <id>', 'clear the risk that was signalled for a user').action(
-    action(clearUserRisk),
-  );
-  listCommand(users, 'list', 'list users').action(action(listUsers));
-
-  const agents = program.command('agents').description('say what each agent may do');
-  dataCommand(agents, 'put <id>', 'create or replace an agent')
-    .argument(
-      '<file>',
-      'YAML or JSON: {active, owner, permissions, delegatesTo?, capabilities?}; - reads standard input',
-    )
-    .action(action(putAgent));
-  dataCommand(agents, 'show <id>', 'show an agent').action(action(showAgent));
-  dataCommand(agents, 'clear-risk <id>', 'clear the risk that was signalled for an agent').action(
-    action(clearAgentRisk),
-  );
-  listCommand(agents, 'list', 'list agents').action(action(listAgents));
+  addUserCommands(program.subcommand('users', 'say what each user may do'));
+  addAgentCommands(program.subcommand('agents', 'say what each agent may do'));
+  addHealthCommands(program.subcommand('health', 'say which agents can take work'));
 }

@@ -1,10 +1,19 @@
-import { Argument, type Command } from 'commander';
-import { REVOCATION_KINDS, type RevocationRequest, type RevocationStatus } from '#contracts';
-import { action, dataCommand, report, type Output } from '../command.js';
-import { listCommand, reportList, type ListOptions } from '../list-command.js';
-import { server } from '../server.js';
-import { describeInFlight, whenSettled } from '../settlement.js';
+import {
+  REVOCATION_KINDS,
+  STOP_KINDS,
+  type PageQuery,
+  type RevocationRequest,
+  type RevocationStatus,
+  type StopRequest,
+  type StopStatus,
+} from '#contracts';
+import { listed } from '../../output/phrases.js';
 import { fields, print } from '../../output/terminal.js';
+import type { Command } from '../command.js';
+import { describeInFlight, whenSettled } from '../in-flight.js';
+import { server } from '../server.js';
+
+const REVOCATION = ['<revocation>', "the revocation's id"] as const;
 
 const stateOf = ({ lifted, settled }: RevocationStatus): string =>
   lifted ? 'lifted' : settled ? 'settled' : 'settling';
@@ -19,19 +28,23 @@ const describeRevocation = (revocation: RevocationStatus): string[] =>
     'In flight': describeInFlight(revocation),
   });
 
-async function revoke(kind: RevocationRequest['kind'], target: string, options: Output & { reason: string }) {
-  const writ = server();
-  const made = await writ.revoke({ kind, id: target, reason: options.reason });
-  const { id } = made;
-  // Someone who revokes themselves gets a settled answer, and could not ask again.
-  const settled = made.settled
-    ? made
-    : await whenSettled({ noun: 'revocation', command: 'revocations', id }, () => writ.revocation(id));
-  report(options, settled, describeRevocation);
-}
+const describeStop = (stop: StopStatus): string[] =>
+  fields({
+    Stopped: `the agents of ${stop.kind} ${stop.target}`,
+    Agents: listed(stop.agents.map(({ id }) => id)),
+    Reason: stop.reason,
+    By: `${stop.by} at ${stop.at}`,
+    Stop: stop.id,
+    'In flight': describeInFlight(stop),
+  });
 
-async function show(id: string, options: Output): Promise<void> {
-  report(options, await server().revocation(id), describeRevocation);
+async function revoke(kind: RevocationRequest['kind'], target: string, { reason }: { reason: string }) {
+  const writ = server();
+  const made = await writ.revoke({ kind, id: target, reason });
+  // Someone who revokes themselves gets a settled answer, because their next request would be refused.
+  if (made.settled) return made;
+  const { id } = made;
+  return whenSettled({ noun: 'revocation', command: 'revocations', id }, () => writ.revocation(id));
 }
 
 async function lift(id: string): Promise<void> {
@@ -39,29 +52,61 @@ async function lift(id: string): Promise<void> {
   print([`Revocation ${id} is lifted.`]);
 }
 
-const list = (options: ListOptions): Promise<void> =>
-  reportList(options, (query) => server().revocations(query), {
-    REVOCATION: ({ id }) => id,
-    AT: ({ at }) => at,
-    STATE: stateOf,
-    KIND: ({ kind }) => kind,
-    TARGET: ({ target }) => target,
-  });
+async function stopAgents(
+  kind: StopRequest['kind'],
+  target: string | undefined,
+  { reason }: { reason: string },
+) {
+  const { directory } = server();
+  const { id } = await directory.stopAgents({ kind, id: target, reason });
+  return whenSettled({ noun: 'stop', command: 'stops', id }, () => directory.stop(id));
+}
 
 export function addRevocationCommands(program: Command): void {
-  dataCommand(program, 'revoke', 'take authority back, and list the effects that were already in flight')
-    .addArgument(new Argument('<kind>', 'what to revoke').choices(REVOCATION_KINDS))
-    .argument('<id>', 'its id or name')
-    .requiredOption('--reason <text>', 'why, for the record')
-    .action(action(revoke));
+  program
+    .subcommand('revoke', 'take authority back, and list the effects that were already in flight')
+    .choiceArgument('<kind>', 'what to revoke', REVOCATION_KINDS)
+    .argument('<id>', 'the id or name of what is revoked')
+    .requiredOption('--reason <text>', 'why it is revoked, kept in the audit')
+    .prints(revoke, describeRevocation);
 
-  const revocations = program.command('revocations').description('look at revocations, and lift some');
-  listCommand(revocations, 'list', 'list revocations').action(action(list));
-  dataCommand(revocations, 'show <revocation>', 'show a revocation and what was in flight').action(
-    action(show),
-  );
+  const revocations = program.subcommand('revocations', 'look at revocations, and lift some');
   revocations
-    .command('lift <revocation>')
-    .description("lift a tool's or a connector's revocation")
-    .action(action(lift));
+    .subcommand('list', 'list revocations')
+    .lists((query: PageQuery) => server().revocations(query), {
+      REVOCATION: ({ id }) => id,
+      AT: ({ at }) => at,
+      STATE: stateOf,
+      KIND: ({ kind }) => kind,
+      TARGET: ({ target }) => target,
+    });
+  revocations
+    .subcommand('show', 'show a revocation and what was in flight')
+    .argument(...REVOCATION)
+    .prints((id: string) => server().revocation(id), describeRevocation);
+  revocations
+    .subcommand('lift', "lift a tool's or a connector's revocation")
+    .argument(...REVOCATION)
+    .runs(lift);
+
+  program
+    .subcommand('stop', 'stop agents in bulk, and list the effects that were already in flight')
+    .choiceArgument('<kind>', 'what the agents have in common', STOP_KINDS)
+    .argument('[id]', "the owner's or the connector's id")
+    .requiredOption('--reason <text>', 'why they are stopped, kept in the audit')
+    .prints(stopAgents, describeStop);
+
+  const stops = program.subcommand('stops', 'look at bulk stops of agents');
+  stops.subcommand('list', 'list bulk stops').lists((query: PageQuery) => server().directory.stops(query), {
+    STOP: ({ id }) => id,
+    AT: ({ at }) => at,
+    STATE: ({ settled }) => (settled ? 'settled' : 'settling'),
+    KIND: ({ kind }) => kind,
+    TARGET: ({ target }) => target,
+    AGENTS: ({ agents }) => String(agents.length),
+  });
+  stops
+    .subcommand('show', 'show a bulk stop and what was in flight')
+    .argument('<stop>', "the stop's id")
+    .prints((id: string) => server().directory.stop(id), describeStop);
 }

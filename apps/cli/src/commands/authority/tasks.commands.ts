@@ -1,50 +1,79 @@
-import type { Command } from 'commander';
-import { DelegationRequest, TaskRequest } from '#contracts';
-import { action, dataCommand, report, type Output } from '../command.js';
-import { describeGrant, GRANT_COLUMNS, OUT, reportSaved } from '../../output/describe-grant.js';
-import { loadWorkload, saveGrant } from '../grant-file.js';
+import { generateWorkloadKey, Workload } from '#client';
+import { ScheduleRequest, TaskRequest, type PageQuery } from '#contracts';
+import { describeGrant, GRANT_COLUMNS } from '../../output/describe-grant.js';
+import type { Command } from '../command.js';
+import { loadWorkload, OUT_OPTION, saveGrant, type GrantOptions, type OutOptions } from '../grant-file.js';
 import { readInput } from '../input.js';
-import { listCommand, reportList, type ListOptions } from '../list-command.js';
-import { server } from '../server.js';
+import { server, serverUrl } from '../server.js';
 
-async function createTask(file: string, options: Output & { out: string }): Promise<void> {
+const SCHEDULE = ['<schedule>', "the schedule's id"] as const;
+
+async function createTask(file: string, options: OutOptions): Promise<void> {
   const writ = server();
   const terms = await readInput(file, TaskRequest.omit({ key: true }));
-  reportSaved(options, await saveGrant(options.out, () => writ.startTask(terms)));
+  await saveGrant(options, () => writ.startTask(terms));
 }
 
-async function delegate(file: string, options: Output & { grant: string; out: string }): Promise<void> {
-  const parent = await loadWorkload(options.grant);
-  const terms = await readInput(file, DelegationRequest.omit({ key: true }));
-  reportSaved(options, await saveGrant(options.out, () => parent.delegate(terms)));
+async function createSchedule(file: string, options: OutOptions): Promise<void> {
+  const { access } = server();
+  const terms = await readInput(file, ScheduleRequest.omit({ key: true }));
+  await saveGrant(options, () => access.startSchedule(terms));
 }
 
-async function showTask(id: string, options: Output): Promise<void> {
-  report(options, await server().task(id), ({ grants }) =>
-    grants.flatMap((grant) => ['', ...describeGrant(grant)]).slice(1),
+async function startRun(options: GrantOptions & OutOptions): Promise<void> {
+  const { authority } = await loadWorkload(options.grant);
+  const { publicKey: key, privateKey } = await generateWorkloadKey();
+  await saveGrant(options, async () =>
+    Workload.receive(serverUrl(), await authority.createRun({ key }), privateKey),
   );
 }
-
-const listTasks = (options: ListOptions): Promise<void> =>
-  reportList(options, (query) => server().tasks(query), { TASK: ({ task }) => task, ...GRANT_COLUMNS });
 
 export function addTaskCommands(program: Command): void {
-  const tasks = program.command('tasks').description('lend part of your authority to an agent');
-  dataCommand(tasks, 'create', 'start a task, with a new key for its workload')
-    .argument(
-      '<file>',
-      'YAML or JSON: {agent, integration, purpose, permissions, maxEffect, expiresIn, maxDepth?, …}; - reads standard input',
-    )
-    .requiredOption(...OUT)
-    .action(action(createTask));
-  dataCommand(tasks, 'show <task>', "show a task's grant and its delegations").action(action(showTask));
-  listCommand(tasks, 'list', "list your and your services' tasks, or as an admin everyone's").action(
-    action(listTasks),
-  );
+  const tasks = program.subcommand('tasks', 'lend part of your authority to an agent');
+  tasks
+    .subcommand('create', 'start a task, with a new key for its workload')
+    .fileArgument('{agent, integration, purpose, permissions, maxEffect, expiresIn, maxDepth?, …}')
+    .requiredOption(...OUT_OPTION)
+    .reports(createTask);
+  tasks
+    .subcommand('show', "show a task's grant and its delegations")
+    .argument('<task>', "the task's id")
+    .prints(
+      (id: string) => server().task(id),
+      ({ grants }) => grants.flatMap((grant) => ['', ...describeGrant(grant)]).slice(1),
+    );
+  tasks
+    .subcommand('list', "list your and your services' tasks, or as an admin everyone's")
+    .lists((query: PageQuery) => server().tasks(query), { TASK: ({ task }) => task, ...GRANT_COLUMNS });
 
-  dataCommand(program, 'delegate', 'hand part of a grant to another agent, with a new key')
-    .argument('<file>', 'YAML or JSON: {agent, permissions, maxEffect, expiresIn, …}; - reads standard input')
-    .requiredOption('--grant <file>', 'the grant to delegate from')
-    .requiredOption(...OUT)
-    .action(action(delegate));
+  const schedules = program.subcommand('schedules', 'lend authority for work that recurs');
+  schedules
+    .subcommand('create', 'create a schedule, with a new key for its scheduler')
+    .fileArgument('a task with schedule: {every, runFor, runs?, limits?}')
+    .requiredOption(...OUT_OPTION)
+    .reports(createSchedule);
+  schedules
+    .subcommand('run', 'start a run of a schedule, with a new key for its workload')
+    .requiredOption('--grant <file>', 'the file that schedules create wrote')
+    .requiredOption(...OUT_OPTION)
+    .reports(startRun);
+  schedules
+    .subcommand('show', 'show a schedule')
+    .argument(...SCHEDULE)
+    .prints((id: string) => server().access.schedule(id), describeGrant);
+  schedules
+    .subcommand('list', "list your schedules, or as an admin everyone's")
+    .lists((query: PageQuery) => server().access.schedules(query), {
+      SCHEDULE: ({ id }) => id,
+      EVERY: ({ schedule }) => schedule?.every ?? '',
+      ...GRANT_COLUMNS,
+    });
+  schedules
+    .subcommand('runs', "list a schedule's runs")
+    .argument(...SCHEDULE)
+    .lists((id: string, query: PageQuery) => server().access.runs(id, query), {
+      TASK: ({ task }) => task,
+      STARTED: ({ createdAt }) => createdAt,
+      EXPIRES: ({ expiresAt }) => expiresAt,
+    });
 }

@@ -1,18 +1,67 @@
-import type { Command } from 'commander';
-import { decodeText, isTooLongForYaml, parseYaml, type BaseQuery } from '#contracts';
+import { InvalidArgumentError } from 'commander';
+import { WritError } from '#client';
 import {
-  addHistoryCommands,
-  baseOption,
-  PROPOSED_HELP,
-  reportApplied,
-  versionNumber,
-} from './bundle-history.commands.js';
-import { action, dataCommand, report, type Output } from '../command.js';
+  decodeText,
+  isTooLongForYaml,
+  parseYaml,
+  ProposalStatus,
+  VersionNumber,
+  type Applied,
+  type BaseQuery,
+  type PageQuery,
+  type ProposalConfirmation,
+  type ProposalDetail,
+  type ProposalQuery,
+  type ProposalRejection,
+} from '#contracts';
+import {
+  describeComparison,
+  describeProposal,
+  describeProposalInFull,
+} from '../../output/describe-bundle.js';
+import { report, type Output } from '../../output/report.js';
+import { remark, yamlLines } from '../../output/terminal.js';
+import { review, type Answerable } from '../answer.js';
+import type { Command } from '../command.js';
 import { formatOf, withFile } from '../input.js';
 import { server } from '../server.js';
-import { yamlLines } from '../../output/terminal.js';
 
-/** The file as it is, so that an error names its own lines, unless it is more YAML than a service parses. */
+const PROPOSED = 3;
+const PROPOSED_NOTE = `Exits with ${PROPOSED} if the change awaits a second person.`;
+
+function versionNumber(text: string): number {
+  const version = VersionNumber.safeParse(text).data;
+  if (version === undefined) throw new InvalidArgumentError('It must be the number of a version.');
+  return version;
+}
+
+const BASE_OPTION = [
+  '--base <version>',
+  'change nothing unless this version is still active',
+  versionNumber,
+] as const;
+const COMMENT_OPTION = ['--comment <text>', 'a comment on your answer, kept in the audit'] as const;
+
+const PROPOSAL: Answerable<ProposalDetail> = {
+  noun: 'proposal',
+  argument: ['<id>', "the proposal's id"],
+  read: (id) => server().bundles.proposal(id),
+  describe: describeProposalInFull,
+};
+
+function reportApplied(options: Output, applied: Applied): void {
+  report(options, applied, ({ version, proposal }) =>
+    proposal
+      ? [
+          `Version ${proposal.base} stays active until another policy administrator confirms this. They begin with:`,
+          `  writ bundle proposal ${proposal.id}`,
+        ]
+      : [`Bundle version ${version} is active.`],
+  );
+  if (applied.proposal) process.exitCode = PROPOSED;
+}
+
+/** The file is sent unchanged, so that errors name its lines. Only YAML that is too long for a service goes as JSON. */
 function sourceOf(
   bytes: Buffer,
   format: 'json' | 'yaml',
@@ -28,23 +77,110 @@ async function apply(file: string, options: Output & BaseQuery): Promise<void> {
   reportApplied(options, await writ.applyBundleSource(body, format, options));
 }
 
-async function showBundle(wanted: number | undefined, options: Output): Promise<void> {
-  const shown = await (wanted === undefined ? server().bundle() : server().bundles.version(wanted));
-  report(options, shown, ({ version, bundle }) => [`# Version ${version}`, ...yamlLines(bundle)]);
+const activeVersion = async (): Promise<number | undefined> =>
+  (await server().bundles.history({ limit: 1 }).page()).items[0]?.version;
+
+/** Sends as `base` the version that it compared with, so that it undoes no change that it did not show. */
+async function rollback(version: number, options: Output & BaseQuery): Promise<void> {
+  const { bundles } = server();
+  const base = options.base ?? (await activeVersion()) ?? 0;
+  remark(...describeComparison(await bundles.differences(version, base)));
+  try {
+    reportApplied(options, await bundles.rollback(version, { base }));
+  } catch (error) {
+    if (error instanceof WritError && error.code === 'stale_base') {
+      const fresh = await bundles.differences(version, await activeVersion());
+      remark(
+        '',
+        'The bundle has changed since.',
+        ...describeComparison(fresh),
+        `To roll back all the same: writ bundle rollback ${version} --base ${fresh.from}`,
+      );
+    }
+    throw error;
+  }
+}
+
+async function confirmProposal(id: string, { digest, ...rest }: Partial<ProposalConfirmation>) {
+  digest ??= (await review(PROPOSAL, id, 'confirm', 'the --digest that bundle proposal printed')).digest;
+  return server().bundles.confirm(id, { digest, ...rest });
+}
+
+function addProposalCommands(bundle: Command): void {
+  bundle
+    .subcommand('proposals', 'list the changes that need, or needed, a second person')
+    .choiceOption('--status <status>', 'only proposals with this status', ProposalStatus.options)
+    .lists((query: ProposalQuery) => server().bundles.proposals(query), {
+      PROPOSAL: ({ id }) => id,
+      STATUS: ({ status }) => status,
+      BASE: ({ base }) => String(base),
+      BY: ({ proposedBy }) => proposedBy,
+      AT: ({ proposedAt }) => proposedAt,
+    });
+  bundle
+    .subcommand('proposal', 'show what a proposal would change, and its digest')
+    .argument(...PROPOSAL.argument)
+    .prints(PROPOSAL.read, PROPOSAL.describe);
+  bundle
+    .subcommand('confirm', "make someone else's proposal the active bundle")
+    .argument(...PROPOSAL.argument)
+    .option(
+      '--digest <digest>',
+      'as bundle proposal printed it; left out, you are shown the proposal and asked',
+    )
+    .option(...BASE_OPTION)
+    .option(...COMMENT_OPTION)
+    .prints(confirmProposal, describeProposal);
+  bundle
+    .subcommand('reject', 'turn a proposal down, or withdraw your own')
+    .argument(...PROPOSAL.argument)
+    .option(...COMMENT_OPTION)
+    .prints((id: string, answer: ProposalRejection) => server().bundles.reject(id, answer), describeProposal);
 }
 
 export function addBundleCommands(program: Command): void {
-  dataCommand(program, 'apply', "make a bundle the tenant's configuration")
-    .argument('<file>', 'YAML or JSON; - reads standard input')
-    .addOption(baseOption())
-    .addHelpText('after', PROPOSED_HELP)
-    .action(action(apply));
+  program
+    .subcommand('apply', "make a bundle the tenant's configuration")
+    .fileArgument('a bundle')
+    .option(...BASE_OPTION)
+    .note(PROPOSED_NOTE)
+    .reports(apply);
 
-  const bundle = program
-    .command('bundle')
-    .description("read, compare, roll back and confirm the tenant's configuration");
-  dataCommand(bundle, 'show', 'print a bundle, as YAML that apply takes')
-    .argument('[version]', 'left out, the active one', versionNumber)
-    .action(action(showBundle));
-  addHistoryCommands(bundle);
+  const bundle = program.subcommand(
+    'bundle',
+    "read, compare, roll back and confirm the tenant's configuration",
+  );
+  bundle
+    .subcommand('show', 'print a bundle, as YAML that apply takes')
+    .argument('[version]', 'the version to print; left out, the active one', versionNumber)
+    .prints(
+      (version?: number) => (version === undefined ? server().bundle() : server().bundles.version(version)),
+      (shown) => [`# Version ${shown.version}`, ...yamlLines(shown.bundle)],
+    );
+  bundle
+    .subcommand('history', "list the bundle's versions, newest first")
+    .lists((query: PageQuery) => server().bundles.history(query), {
+      VERSION: ({ version }) => String(version),
+      AT: ({ appliedAt }) => appliedAt,
+      BY: ({ appliedBy }) => appliedBy,
+      CONFIRMED: ({ confirmedBy }) => confirmedBy ?? '',
+      RESTORES: ({ restores }) => restores?.toString() ?? '',
+      DIGEST: ({ digest }) => digest,
+    });
+  bundle
+    .subcommand('diff', 'show what differs between two versions of the bundle')
+    .argument('[from]', 'the earlier version; left out, the one before the active one', versionNumber)
+    .argument('[to]', 'the later version; left out, the active one', versionNumber)
+    .prints(
+      async (from?: number, to?: number) =>
+        server().bundles.differences(to ?? (await activeVersion()) ?? 1, from),
+      describeComparison,
+    );
+  bundle
+    .subcommand('rollback', 'apply an earlier bundle again, as a new version')
+    .argument('<version>', 'the version to bring back', versionNumber)
+    .option(...BASE_OPTION)
+    .note(PROPOSED_NOTE)
+    .reports(rollback);
+  addProposalCommands(bundle);
 }

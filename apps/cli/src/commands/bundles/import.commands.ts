@@ -1,33 +1,27 @@
-import type { Command } from 'commander';
-import { dataCommand, lazyAction, repeated } from '../command.js';
+import { lazy, repeated, type Command } from '../command.js';
 
 export function addImportCommands(program: Command): void {
-  const imports = program
-    .command('import')
-    .description('draft tools for a bundle, to review before you apply them');
-
-  dataCommand(imports, 'openapi', 'from an OpenAPI 3.0 or 3.1 description; nothing is fetched')
-    .argument('<file>', 'JSON or YAML; - reads standard input')
+  const imports = program.subcommand('import', 'draft tools for a bundle, to review before you apply them');
+  imports
+    .subcommand('openapi', 'draft tools from an OpenAPI 3.0 or 3.1 description; nothing is fetched')
+    .fileArgument('the description')
     .option(
       '--connector <id>',
       "the connector's id, which also begins each tool's name (default: from the title)",
     )
-    .option('--base-url <url>', "use this in place of the description's servers")
+    .option('--base-url <url>', "the API's address, in place of the description's servers")
     .option('--network <range>', 'an address range that the connectors may reach; repeatable', repeated)
-    .option('--tag <tag>', 'draft only the operations with this tag; may be repeated', repeated)
-    .addHelpText(
-      'after',
-      '\nPrints YAML, and lists what it skipped on standard error. Exits with 1 if it drafts no tool.',
-    )
-    .action(lazyAction(async () => (await import('../../imports/openapi.js')).importOpenApi));
-
-  dataCommand(imports, 'mcp', "draft a connector and pinned tools from an MCP server's list")
+    .option('--tag <tag>', 'draft only the operations with this tag; repeatable', repeated)
+    .note('Prints YAML, and lists what it skipped on standard error. Exits with 1 if it drafts no tool.')
+    .reports(lazy(async () => (await import('../../imports/openapi.js')).importOpenApi));
+  imports
+    .subcommand('mcp', "draft a connector and pinned tools from an MCP server's list")
     .argument('<url-or-command>', 'a Streamable HTTP URL, or a command that is run here; put -- before it')
     .argument('[arguments...]', "the command's arguments")
     .option('--connector <id>', "the connector's id, which begins each tool's name (default: mcp)")
     .option('--token-env <variable>', 'the variable that holds a bearer token for the URL')
     .option('--network <range>', 'an address range that the connector may reach; repeatable', repeated)
     .option('--env <variable>', 'a variable to pass to the command; repeatable', repeated)
-    .option('--trust-hints', 'draft as read what the server says only reads')
-    .action(lazyAction(async () => (await import('../../imports/mcp.js')).importMcp));
+    .option('--trust-hints', 'give the category read to the tools that the server calls read-only')
+    .reports(lazy(async () => (await import('../../imports/mcp.js')).importMcp));
 }

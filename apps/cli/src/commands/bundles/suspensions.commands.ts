@@ -1,4 +1,3 @@
-import type { Command } from 'commander';
 import {
   isJsonObject,
   type Json,
@@ -6,10 +5,11 @@ import {
   type SuspensionQuery,
   type ToolSuspension,
 } from '#contracts';
-import { action, dataCommand, report, type Output } from '../command.js';
-import { listCommand, reportList, type ListOptions } from '../list-command.js';
-import { server } from '../server.js';
 import { fields } from '../../output/terminal.js';
+import type { Command } from '../command.js';
+import { server } from '../server.js';
+
+const SUSPENSION = ['<id>', "the suspension's id"] as const;
 
 /** Each value that differs, by its path. */
 function differences(path: string, before: Json | undefined, after: Json | undefined): string[] {
@@ -49,33 +49,26 @@ function describe(suspension: ToolSuspension): string[] {
   ];
 }
 
-const list = (options: ListOptions & Pick<SuspensionQuery, 'status' | 'tool'>): Promise<void> =>
-  reportList(options, (query) => server().suspensions.list(query), {
-    ID: ({ id }) => id,
-    TOOL: ({ tool }) => tool,
-    SINCE: ({ suspendedAt }) => suspendedAt,
-    STATUS: statusOf,
-  });
-
-async function show(id: string, options: Output): Promise<void> {
-  report(options, await server().suspensions.get(id), describe);
-}
-
-async function lift(id: string, { json, ...request }: Output & LiftRequest): Promise<void> {
-  report({ json }, await server().suspensions.lift(id, request), describe);
-}
-
 export function addSuspensionCommands(program: Command): void {
-  const suspensions = program
-    .command('suspensions')
-    .description('review MCP tools that their servers changed');
-  listCommand(suspensions, 'list', 'list suspensions')
-    .option('--status <status>', 'suspended or lifted')
-    .option('--tool <name>', 'only those of this tool')
-    .action(action(list));
-  dataCommand(suspensions, 'show <id>', 'show what changed').action(action(show));
-  dataCommand(suspensions, 'lift <id>', 'let the tool be called again')
-    .option('--accept <pin>', 'allow the offered definition too, by the pin that show printed')
-    .option('--comment <text>', 'for the record')
-    .action(action(lift));
+  const suspensions = program.subcommand('suspensions', 'review MCP tools that their servers changed');
+  suspensions
+    .subcommand('list', 'list suspensions of tools')
+    .option('--status <status>', 'only those with this status: suspended or lifted')
+    .option('--tool <name>', "only this tool's suspensions")
+    .lists((query: SuspensionQuery) => server().suspensions.list(query), {
+      ID: ({ id }) => id,
+      TOOL: ({ tool }) => tool,
+      SINCE: ({ suspendedAt }) => suspendedAt,
+      STATUS: statusOf,
+    });
+  suspensions
+    .subcommand('show', 'show what the server changed in a suspended tool')
+    .argument(...SUSPENSION)
+    .prints((id: string) => server().suspensions.get(id), describe);
+  suspensions
+    .subcommand('lift', 'let a suspended tool be called again')
+    .argument(...SUSPENSION)
+    .option('--accept <pin>', "allow the server's new definition too, by the pin that show printed")
+    .option('--comment <text>', 'why it is lifted, kept in the audit')
+    .prints((id: string, request: LiftRequest) => server().suspensions.lift(id, request), describe);
 }

@@ -1,11 +1,13 @@
-import type { Command } from 'commander';
 import type { ConnectionItem, ConnectionQuery, ConnectLink } from '#contracts';
-import { action, dataCommand, report, type Output } from '../command.js';
-import { readLine } from '../input.js';
-import { listCommand, reportList, type ListOptions } from '../list-command.js';
-import { server } from '../server.js';
-import { describeInFlightBriefly, settlementOf } from '../settlement.js';
+import { report, type Output } from '../../output/report.js';
 import { fields, remark } from '../../output/terminal.js';
+import type { Command } from '../command.js';
+import { describeInFlightBriefly, settlementOf } from '../in-flight.js';
+import { readLine } from '../input.js';
+import { server } from '../server.js';
+
+const CONNECTOR = ['<connector>', 'the id of the connector at which you have an account'] as const;
+const CONNECTION = ['<connection>', "the connection's id"] as const;
 
 const describeLink = (link: ConnectLink): string[] =>
   fields({
@@ -30,69 +32,61 @@ const describeConnection = ({ disconnection, ...connection }: ConnectionItem): s
     'At the issuer': disconnection?.downstream,
   });
 
-/** Not an argument, so that the code in it reaches no shell history. */
-async function finish(options: Output): Promise<void> {
+/** The address holds an authorization code. It is read from standard input, to keep it out of the shell's history. */
+async function finish(): Promise<ConnectionItem> {
   const { connections } = server();
   remark('Paste the address that your browser ended at:');
   const address = (await readLine()).trim();
   if (address === '') throw new Error('Nothing was pasted. Go on with: writ connections finish');
-  report(options, await connections.finish(address), describeConnection);
+  return connections.finish(address);
 }
 
-async function connect(connector: string, options: Output): Promise<void> {
+async function connect(connector: string): Promise<ConnectionItem> {
   remark(...describeLink(await server().connections.start(connector)), '');
-  await finish(options);
+  return finish();
 }
-
-async function start(connector: string, options: Output): Promise<void> {
-  report(options, await server().connections.start(connector), describeLink);
-}
-
-async function show(id: string, options: Output): Promise<void> {
-  report(options, await server().connections.get(id), describeConnection);
-}
-
-const list = (options: ListOptions & Partial<ConnectionQuery>): Promise<void> =>
-  reportList(options, (query) => server().connections.list(query), {
-    CONNECTION: ({ id }) => id,
-    STATUS: ({ status }) => status,
-    USER: ({ user }) => user,
-    CONNECTOR: ({ connector }) => connector,
-    CONNECTED: ({ connectedAt }) => connectedAt,
-  });
 
 async function disconnect(id: string, options: Output & { reason?: string }): Promise<void> {
-  const writ = server();
-  const { id: revocation } = await writ.connections.disconnect(id, options.reason);
-  const settled = await settlementOf(writ, 'disconnection', revocation);
-  report(options, settled, () =>
-    fields({
-      Disconnected: id,
-      Revocation: revocation,
-      'In flight': describeInFlightBriefly(settled),
-    }),
+  const made = await server().connections.disconnect(id, options.reason);
+  report(options, await settlementOf('disconnection', made), (settled) =>
+    fields({ Disconnected: id, Revocation: settled.id, 'In flight': describeInFlightBriefly(settled) }),
   );
 }
 
 export function addConnectionCommands(program: Command): void {
-  const connections = program.command('connections').description('let your agents use your own accounts');
-  dataCommand(connections, 'connect <connector>', 'start, and then finish').action(action(connect));
-  dataCommand(connections, 'start <connector>', 'print the link at which you sign in').action(action(start));
-  dataCommand(
-    connections,
-    'finish',
-    'read from standard input the address that your browser ended at',
-  ).action(action(finish));
-  listCommand(connections, 'list', "list your connections, or as an admin everyone's")
-    .option('--connector <id>', 'only those to this connector')
-    .option('--user <id>', "only this user's")
-    .action(action(list));
-  dataCommand(connections, 'show <connection>', 'show a connection').action(action(show));
-  dataCommand(
-    connections,
-    'disconnect <connection>',
-    'end it, and list the effects that were already in flight',
-  )
-    .option('--reason <text>', 'why, for the record')
-    .action(action(disconnect));
+  const connections = program.subcommand('connections', 'let your agents use your own accounts');
+  connections
+    .subcommand('connect', 'connect an account: start and finish in one command')
+    .argument(...CONNECTOR)
+    .prints(connect, describeConnection);
+  connections
+    .subcommand('start', 'print the link at which you sign in to your account')
+    .argument(...CONNECTOR)
+    .prints((connector: string) => server().connections.start(connector), describeLink);
+  connections
+    .subcommand(
+      'finish',
+      'finish connecting: read from standard input the address that your browser ended at',
+    )
+    .prints(finish, describeConnection);
+  connections
+    .subcommand('list', "list your connections, or as an admin everyone's")
+    .option('--connector <id>', 'only connections to this connector')
+    .option('--user <id>', "only this user's connections")
+    .lists((query: ConnectionQuery) => server().connections.list(query), {
+      CONNECTION: ({ id }) => id,
+      STATUS: ({ status }) => status,
+      USER: ({ user }) => user,
+      CONNECTOR: ({ connector }) => connector,
+      CONNECTED: ({ connectedAt }) => connectedAt,
+    });
+  connections
+    .subcommand('show', 'show a connection')
+    .argument(...CONNECTION)
+    .prints((id: string) => server().connections.get(id), describeConnection);
+  connections
+    .subcommand('disconnect', 'end a connection, and list the effects that were already in flight')
+    .argument(...CONNECTION)
+    .option('--reason <text>', 'why it is ended, kept in the audit')
+    .reports(disconnect);
 }

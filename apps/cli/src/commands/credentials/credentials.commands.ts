@@ -1,23 +1,17 @@
-import { Argument, type Command } from 'commander';
-import { CREDENTIAL_REVOCATION_KINDS, type CredentialRevocation, type SharedCredential } from '#contracts';
-import { action, dataCommand, report, type Output } from '../command.js';
-import { listCommand, reportList, type ListOptions } from '../list-command.js';
-import { server } from '../server.js';
+import {
+  CREDENTIAL_REVOCATION_KINDS,
+  type CredentialRevocation,
+  type PageQuery,
+  type SharedCredential,
+} from '#contracts';
 import { fields } from '../../output/terminal.js';
+import type { Command } from '../command.js';
+import { server } from '../server.js';
 
 const describeSecret = ({ name, status, version, ageDays }: SharedCredential['secrets'][number]): string =>
   status === 'active'
     ? `${name} (version ${String(version)}, ${String(ageDays)}d old)`
     : `${name} (${status})`;
-
-const listShared = (options: ListOptions): Promise<void> =>
-  reportList(options, (query) => server().credentials.shared(query), {
-    CONNECTOR: ({ connector }) => connector,
-    AUTH: ({ auth }) => auth,
-    'REVIEW OWNER': ({ reviewOwner }) => reviewOwner ?? 'nobody',
-    'IDENTITY HEADER': ({ identityHeader }) => identityHeader ?? 'none',
-    SECRETS: ({ secrets }) => secrets.map(describeSecret).join(', '),
-  });
 
 const describeRevocation = (revocation: CredentialRevocation): string[] =>
   fields({
@@ -30,45 +24,40 @@ const describeRevocation = (revocation: CredentialRevocation): string[] =>
     Revocations: revocation.revocations.length > 0 ? revocation.revocations : 'none',
   });
 
-async function revoke(
-  kind: CredentialRevocation['kind'],
-  id: string | undefined,
-  options: Output & { reason: string },
-) {
-  report(
-    options,
-    await server().credentials.revoke({ kind, id, reason: options.reason }),
-    describeRevocation,
-  );
-}
-
-async function show(id: string, options: Output): Promise<void> {
-  report(options, await server().credentials.revocation(id), describeRevocation);
-}
-
-const listRevocations = (options: ListOptions): Promise<void> =>
-  reportList(options, (query) => server().credentials.revocations(query), {
-    ID: ({ id }) => id,
-    REVOKED: ({ kind, target }) => `${kind} ${target}`,
-    BY: ({ by }) => by,
-    AT: ({ at }) => at,
-  });
-
 export function addCredentialCommands(program: Command): void {
-  const credentials = program.command('credentials').description('review and revoke stored credentials');
-  listCommand(credentials, 'shared', 'list the connectors on which all users share a credential').action(
-    action(listShared),
-  );
-  dataCommand(credentials, 'revoke', 'erase secrets and disconnect accounts, for good')
-    .addArgument(new Argument('<kind>', 'whose credentials').choices(CREDENTIAL_REVOCATION_KINDS))
+  const credentials = program.subcommand('credentials', 'review and revoke stored credentials');
+  credentials
+    .subcommand('shared', 'list the connectors on which all users share a credential')
+    .lists((query: PageQuery) => server().credentials.shared(query), {
+      CONNECTOR: ({ connector }) => connector,
+      AUTH: ({ auth }) => auth,
+      'REVIEW OWNER': ({ reviewOwner }) => reviewOwner ?? 'nobody',
+      'IDENTITY HEADER': ({ identityHeader }) => identityHeader ?? 'none',
+      SECRETS: ({ secrets }) => secrets.map(describeSecret).join(', '),
+    });
+  credentials
+    .subcommand('revoke', 'erase secrets and disconnect accounts, for good')
+    .choiceArgument('<kind>', 'whose credentials to revoke', CREDENTIAL_REVOCATION_KINDS)
     .argument('[id]', "the secret's name, or the connector's or the user's id")
-    .requiredOption('--reason <text>', 'kept in the audit trail')
-    .addHelpText('after', '\nTo see what was in flight with a credential: writ revocations show ID')
-    .action(action(revoke));
+    .requiredOption('--reason <text>', 'why they are revoked, kept in the audit')
+    .note('To see what was in flight with a credential: writ revocations show ID')
+    .prints(
+      (kind: CredentialRevocation['kind'], id: string | undefined, { reason }: { reason: string }) =>
+        server().credentials.revoke({ kind, id, reason }),
+      describeRevocation,
+    );
 
-  const revocations = credentials
-    .command('revocations')
-    .description('read earlier revocations of credentials');
-  listCommand(revocations, 'list', 'list them, newest first').action(action(listRevocations));
-  dataCommand(revocations, 'show <id>', 'show one').action(action(show));
+  const revocations = credentials.subcommand('revocations', 'read earlier revocations of credentials');
+  revocations
+    .subcommand('list', 'list revocations of credentials, newest first')
+    .lists((query: PageQuery) => server().credentials.revocations(query), {
+      ID: ({ id }) => id,
+      REVOKED: ({ kind, target }) => `${kind} ${target}`,
+      BY: ({ by }) => by,
+      AT: ({ at }) => at,
+    });
+  revocations
+    .subcommand('show', 'show a revocation of credentials')
+    .argument('<id>', "the revocation's id")
+    .prints((id: string) => server().credentials.revocation(id), describeRevocation);
 }

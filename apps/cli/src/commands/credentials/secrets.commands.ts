@@ -1,13 +1,22 @@
-import type { Command } from 'commander';
-import { decodeText, withoutBom } from '#contracts';
-import { action, dataCommand, report, type Output } from '../command.js';
-import { STDIN, withFile } from '../input.js';
-import { listCommand, reportList, type ListOptions } from '../list-command.js';
+import {
+  ClientSecretRequest,
+  decodeText,
+  withoutBom,
+  type ClientSecretItem,
+  type PageQuery,
+} from '#contracts';
+import { fields } from '../../output/terminal.js';
+import type { Command } from '../command.js';
+import { readInput, STDIN, withFile } from '../input.js';
 import { server } from '../server.js';
 
-async function setSecret(name: string, options: Output & { destination: string; file?: string }) {
+const SECRET = ['<name>', "the secret's name, by which a connector refers to it"] as const;
+
+async function setSecret(
+  name: string,
+  { destination, file = STDIN }: { destination: string; file?: string },
+) {
   const writ = server();
-  const { destination, file = STDIN } = options;
   if (file === STDIN && process.stdin.isTTY) {
     throw new Error(
       'Pipe the value in, or name a file with --file. Typed here, it would show on the screen.',
@@ -15,23 +24,46 @@ async function setSecret(name: string, options: Output & { destination: string; 
   }
   // Editors and echo end a file with a line break, which is no part of the value.
   const value = await withFile(file, (bytes) => withoutBom(decodeText(bytes)).replace(/[\r\n]+$/, ''));
-  report(options, await writ.putSecret(name, { value, destination }), (secret) => [
-    `Secret ${secret.name} is at version ${secret.version}, and goes only to ${secret.destination}`,
-  ]);
+  return writ.putSecret(name, { value, destination });
 }
 
-const listSecrets = (options: ListOptions): Promise<void> =>
-  reportList(options, (query) => server().secrets(query), {
-    NAME: ({ name }) => name,
-    VERSION: ({ version }) => String(version),
-    DESTINATION: ({ destination }) => destination,
+const describeClient = (client: ClientSecretItem): string[] =>
+  fields({
+    Secret: client.name,
+    'It goes to': [client.destination, ...client.endpoints],
+    'Its tokens go to': client.tokenDestinations,
   });
 
 export function addSecretCommands(program: Command): void {
-  const secrets = program.command('secrets').description("set and list connectors' credentials");
-  dataCommand(secrets, 'set <name>', 'store a secret, read from standard input or a file')
-    .requiredOption('--destination <url>', 'the base URL outside which it is never sent')
+  const secrets = program.subcommand('secrets', "set and list connectors' credentials");
+  secrets
+    .subcommand('set', 'store a secret, read from standard input or a file')
+    .argument(...SECRET)
+    .requiredOption('--destination <url>', 'the base URL outside which the secret is never sent')
     .option('--file <file>', 'read the value, or a certificate with its key in PEM, from this file')
-    .action(action(setSecret));
-  listCommand(secrets, 'list', 'list secrets, without their values').action(action(listSecrets));
+    .prints(setSecret, ({ name, version, destination }) => [
+      `Secret ${name} is at version ${version}, and goes only to ${destination}`,
+    ]);
+  secrets
+    .subcommand('list', 'list secrets, without their values')
+    .lists((query: PageQuery) => server().secrets(query), {
+      NAME: ({ name }) => name,
+      VERSION: ({ version }) => String(version),
+      DESTINATION: ({ destination }) => destination,
+    });
+
+  const clients = program.subcommand('client-secrets', "set OAuth clients' secrets");
+  clients
+    .subcommand('set', 'store a client secret, and say where its tokens may go')
+    .argument(...SECRET)
+    .fileArgument('{value, destination, tokenDestinations, endpoints?}')
+    .prints(
+      async (name: string, file: string) =>
+        server().connections.putClientSecret(name, await readInput(file, ClientSecretRequest)),
+      describeClient,
+    );
+  clients
+    .subcommand('show', 'show where a client secret and its tokens may go')
+    .argument(...SECRET)
+    .prints((name: string) => server().connections.clientSecret(name), describeClient);
 }

@@ -1,10 +1,10 @@
-import type { Command } from 'commander';
-import { GroupRequest, type Group } from '#contracts';
-import { action, dataCommand, report, type Output } from '../command.js';
-import { readInput } from '../input.js';
-import { listCommand, reportList, type ListOptions } from '../list-command.js';
-import { server } from '../server.js';
+import { GroupRequest, type Group, type PageQuery } from '#contracts';
 import { fields } from '../../output/terminal.js';
+import type { Command } from '../command.js';
+import { readInput } from '../input.js';
+import { server } from '../server.js';
+
+const GROUP = ['<address>', "the group's own mail address"] as const;
 
 const describeGroup = ({ address, revision, freezable, members }: Group): string[] =>
   fields({
@@ -14,27 +14,26 @@ const describeGroup = ({ address, revision, freezable, members }: Group): string
     Members: members.length > 0 ? members : 'none',
   });
 
-async function put(address: string, file: string, options: Output): Promise<void> {
-  report(options, await server().groups.put(address, await readInput(file, GroupRequest)), describeGroup);
-}
-
-async function show(address: string, options: Output): Promise<void> {
-  report(options, await server().groups.get(address), describeGroup);
-}
-
-const list = (options: ListOptions): Promise<void> =>
-  reportList(options, (query) => server().groups.list(query), {
-    GROUP: ({ address }) => address,
-    REVISION: ({ revision }) => String(revision),
-    MEMBERS: ({ members }) => String(members.length),
-  });
-
 export function addGroupCommands(program: Command): void {
-  const groups = program.command('groups').description('say who is behind a mail address');
-  dataCommand(groups, 'put', "set a recipient group's members")
-    .argument('<address>', "the group's own address")
-    .argument('<file>', 'YAML or JSON: {members, freezable?}; - reads standard input')
-    .action(action(put));
-  dataCommand(groups, 'show <address>', 'show a group').action(action(show));
-  listCommand(groups, 'list', 'list groups').action(action(list));
+  const groups = program.subcommand('groups', 'say who is behind a mail address');
+  groups
+    .subcommand('put', "set a recipient group's members")
+    .argument(...GROUP)
+    .fileArgument('{members, freezable?}')
+    .prints(
+      async (address: string, file: string) =>
+        server().groups.put(address, await readInput(file, GroupRequest)),
+      describeGroup,
+    );
+  groups
+    .subcommand('show', 'show a recipient group')
+    .argument(...GROUP)
+    .prints((address: string) => server().groups.get(address), describeGroup);
+  groups
+    .subcommand('list', 'list recipient groups')
+    .lists((query: PageQuery) => server().groups.list(query), {
+      GROUP: ({ address }) => address,
+      REVISION: ({ revision }) => String(revision),
+      MEMBERS: ({ members }) => String(members.length),
+    });
 }

@@ -1,49 +1,101 @@
-import { Argument, type Command } from 'commander';
-import { SUBJECT_ATTRIBUTES, type Provisioning } from '#contracts';
-import { action, dataCommand, report, type Output } from '../command.js';
-import { listCommand, reportList, type ListOptions } from '../list-command.js';
-import { server } from '../server.js';
+import {
+  SUBJECT_ATTRIBUTES,
+  TeamRequest,
+  type NewScimToken,
+  type PageQuery,
+  type Provisioning,
+  type Reviewed,
+  type TeamDetail,
+} from '#contracts';
+import { describePermissions, listed } from '../../output/phrases.js';
 import { fields } from '../../output/terminal.js';
+import type { Command } from '../command.js';
+import { readInput } from '../input.js';
+import { server } from '../server.js';
 
-async function subject(attribute: Provisioning['subject'] | undefined, options: Output): Promise<void> {
-  const { directory } = server();
-  const settings = await (attribute
-    ? directory.putProvisioning({ subject: attribute })
-    : directory.provisioning());
-  report(options, settings, ({ subject }) => [`A token's sub is the ${subject} of a SCIM user.`]);
-}
+const TEAM = ['<id>', "the SCIM group's id"] as const;
 
-async function createToken(name: string, options: Output & { expiresIn?: string }): Promise<void> {
-  const writ = server();
-  const created = await writ.directory.createScimToken({ name, expiresIn: options.expiresIn });
-  report(options, created, ({ id, token, expiresAt }) => [
-    ...fields({ Id: id, Address: `${writ.url}/scim/v2`, Token: token, Expires: expiresAt ?? 'never' }),
-    'The token cannot be shown again.',
-  ]);
-}
+const describeToken = ({ id, token, expiresAt }: NewScimToken): string[] => [
+  ...fields({ Id: id, Address: `${server().url}/scim/v2`, Token: token, Expires: expiresAt ?? 'never' }),
+  'The token cannot be shown again.',
+];
 
-async function revokeToken(id: string, options: Output): Promise<void> {
-  report(options, await server().directory.revokeScimToken(id), () => [`SCIM token ${id} is revoked.`]);
-}
-
-const listTokens = (options: ListOptions): Promise<void> =>
-  reportList(options, (query) => server().directory.scimTokens(query), {
-    ID: ({ id }) => id,
-    NAME: ({ name }) => name,
-    BY: ({ by }) => by,
-    CREATED: ({ createdAt }) => createdAt,
-    EXPIRES: ({ expiresAt }) => expiresAt ?? 'never',
+const describeTeam = (team: Reviewed<TeamDetail>): string[] =>
+  fields({
+    Team: team.id,
+    Name: team.displayName,
+    'External id': team.externalId,
+    Members: listed(team.members),
+    Roles: listed(team.roles),
+    May: describePermissions(team.permissions),
+    'Matches nothing yet': team.unmatched,
   });
 
+function addTokenCommands(tokens: Command): void {
+  tokens
+    .subcommand('create', 'create a SCIM token, and show it once')
+    .argument('<name>', 'a name by which to know the token')
+    .option('--expires-in <duration>', 'how long the token lasts, like 365d (default: for ever)')
+    .prints(
+      (name: string, options: { expiresIn?: string }) =>
+        server().directory.createScimToken({ name, ...options }),
+      describeToken,
+    );
+  tokens
+    .subcommand('list', 'list SCIM tokens')
+    .lists((query: PageQuery) => server().directory.scimTokens(query), {
+      ID: ({ id }) => id,
+      NAME: ({ name }) => name,
+      BY: ({ by }) => by,
+      CREATED: ({ createdAt }) => createdAt,
+      EXPIRES: ({ expiresAt }) => expiresAt ?? 'never',
+    });
+  tokens
+    .subcommand('revoke', 'revoke a SCIM token')
+    .argument('<id>', "the token's id")
+    .prints(
+      (id: string) => server().directory.revokeScimToken(id),
+      ({ id }) => [`SCIM token ${id} is revoked.`],
+    );
+}
+
+function addTeamCommands(teams: Command): void {
+  teams
+    .subcommand('put', 'map a SCIM group to permissions and approval roles')
+    .argument(...TEAM)
+    .fileArgument('{permissions, roles?}')
+    .prints(
+      async (id: string, file: string) => server().directory.putTeam(id, await readInput(file, TeamRequest)),
+      describeTeam,
+    );
+  teams
+    .subcommand('show', 'show a team and its members')
+    .argument(...TEAM)
+    .prints((id: string) => server().directory.team(id), describeTeam);
+  teams
+    .subcommand('list', 'list SCIM groups and what they confer')
+    .lists((query: PageQuery) => server().directory.teams(query), {
+      TEAM: ({ id }) => id,
+      NAME: ({ displayName }) => displayName,
+      ROLES: ({ roles }) => listed(roles),
+      SCOPES: ({ permissions }) => listed([...new Set(permissions.flatMap(({ scopes }) => scopes))]),
+    });
+}
+
 export function addScimCommands(program: Command): void {
-  const scim = program.command('scim').description('let an identity provider provision users and groups');
-  dataCommand(scim, 'subject', "show or set the attribute of a SCIM user that is their token's sub")
-    .addArgument(new Argument('[attribute]', 'left out, it is shown').choices(SUBJECT_ATTRIBUTES))
-    .action(action(subject));
-  const tokens = scim.command('tokens').description('manage the bearer tokens that providers hold');
-  dataCommand(tokens, 'create <name>', 'create a token, and show it once')
-    .option('--expires-in <duration>', 'such as 365d (default: never)')
-    .action(action(createToken));
-  listCommand(tokens, 'list', 'list tokens').action(action(listTokens));
-  dataCommand(tokens, 'revoke <id>', 'revoke a token').action(action(revokeToken));
+  const scim = program.subcommand('scim', 'let an identity provider provision users and groups');
+  scim
+    .subcommand('subject', "show or set the attribute of a SCIM user that is their token's sub")
+    .choiceArgument(
+      '[attribute]',
+      'the attribute to use; left out, the current one is shown',
+      SUBJECT_ATTRIBUTES,
+    )
+    .prints(
+      (subject?: Provisioning['subject']) =>
+        subject ? server().directory.putProvisioning({ subject }) : server().directory.provisioning(),
+      ({ subject }) => [`A token's sub is the ${subject} of a SCIM user.`],
+    );
+  addTokenCommands(scim.subcommand('tokens', 'manage the bearer tokens that identity providers hold'));
+  addTeamCommands(program.subcommand('teams', "say what the identity provider's groups confer"));
 }

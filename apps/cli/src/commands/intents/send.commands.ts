@@ -1,4 +1,4 @@
-import { InvalidArgumentError, type Command } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import { HttpChannel, NoOutcome, type Workload } from '#client';
 import {
   durationUpTo,
@@ -10,20 +10,20 @@ import {
   type Reply,
   type Result,
 } from '#contracts';
-import { action, dataCommand, repeated, report, type Output } from '../command.js';
-import { loadWorkload } from '../grant-file.js';
 import { describeMoney, describeReason } from '../../output/phrases.js';
-import { serverUrl } from '../server.js';
+import { report } from '../../output/report.js';
 import { fields, jsonLines, remark } from '../../output/terminal.js';
+import { repeated, type Command } from '../command.js';
+import { GRANT_OPTION, loadWorkload, type GrantOptions } from '../grant-file.js';
+import { serverUrl } from '../server.js';
 import { attachFiles, readToolArguments } from './tool-arguments.js';
 
 const NOT_SUCCEEDED = 2;
 const NOT_ENDED = 3;
-/** A person would rather hear soon that Writ is down. */
+/** Fewer than the SDK's default, because a person would rather hear soon that Writ is down. */
 const RETRIES = 4;
 
-interface CallOptions extends Output {
-  grant: string;
+interface CallOptions extends GrantOptions {
   arguments?: string;
   attach?: string[];
 }
@@ -105,29 +105,32 @@ async function preview(tool: string, pairs: string[], options: CallOptions): Pro
   if (answer.verdict === 'deny') process.exitCode = NOT_SUCCEEDED;
 }
 
-const callCommand = (program: Command, name: string, description: string): Command =>
-  dataCommand(program, name, description)
-    .argument('<tool>', "a tool of the tenant's bundle")
-    .argument('[arguments...]', 'each is name=text, or name:=JSON')
-    .requiredOption('--grant <file>', 'the file that tasks create or delegate wrote')
-    .option('--arguments <file>', 'arguments as YAML or JSON; - reads standard input')
-    .option(
-      '--attach <name=file>',
-      'upload a file into an argument; name[]=file adds to a list, and file;type=text/csv gives its media type',
-      repeated,
-    );
+/** The arguments and flags that name a call. */
+export const withCall = (command: Command): Command =>
+  command
+    .argument('<tool>', "the name of a tool in the tenant's bundle")
+    .argument('[arguments...]', "the tool's arguments; each is name=text, or name:=JSON")
+    .requiredOption(...GRANT_OPTION)
+    .option('--arguments <file>', "the tool's arguments as YAML or JSON; - reads standard input");
+
+const ATTACH_OPTION = [
+  '--attach <name=file>',
+  'upload a file into an argument; name[]=file adds to a list, and file;type=text/csv gives its media type',
+  repeated,
+] as const;
 
 export function addSendCommands(program: Command): void {
-  callCommand(program, 'send', 'send an intent under a grant, and wait for its outcome')
+  withCall(program.subcommand('send', 'send an intent under a grant, and wait for its outcome'))
+    .option(...ATTACH_OPTION)
     .option('--id <id>', 'the request id; sending the same one again causes no second effect')
     .option('--fingerprint <digest>', 'run only the effect that a preview showed')
     .option('--timeout <duration>', 'stop waiting after this long, like 30s', milliseconds)
-    .addHelpText(
-      'after',
-      `\nExits with 0 if it succeeded, ${NOT_SUCCEEDED} if it was denied, failed or is unknown, and ${NOT_ENDED} if no outcome came.`,
+    .note(
+      `Exits with 0 if it succeeded, ${NOT_SUCCEEDED} if it was denied, failed or is unknown, and ${NOT_ENDED} if no outcome came.`,
     )
-    .action(action(send));
-  callCommand(program, 'preview', 'show the effect that an intent would have; nothing is executed')
-    .addHelpText('after', `\nExits with ${NOT_SUCCEEDED} if it would be denied.`)
-    .action(action(preview));
+    .reports(send);
+  withCall(program.subcommand('preview', 'show the effect that an intent would have; nothing is executed'))
+    .option(...ATTACH_OPTION)
+    .note(`Exits with ${NOT_SUCCEEDED} if it would be denied.`)
+    .reports(preview);
 }

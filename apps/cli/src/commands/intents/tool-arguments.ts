@@ -13,14 +13,14 @@ function readPair(pair: string): [string, Json] {
   return [name, value];
 }
 
-interface Attaching {
+interface AttachFlag {
   name: string;
   isList: boolean;
   file: string;
   mediaType: string | undefined;
 }
 
-function readAttaching(text: string): Attaching {
+function readAttachFlag(text: string): AttachFlag {
   const [, name, brackets, file, mediaType] = /^([^=]+?)(\[\])?=(.+?)(?:;type=([^;]*))?$/s.exec(text) ?? [];
   if (name === undefined || file === undefined) {
     throw new InvalidInput(`--attach "${text}" must be name=FILE, or name[]=FILE`);
@@ -28,13 +28,13 @@ function readAttaching(text: string): Attaching {
   return { name, isList: brackets !== undefined, file, mediaType };
 }
 
-/** Uploads the files, and adds what stands for them to the arguments. */
+/** Uploads the files, and adds their attachment references to the arguments. */
 export async function attachFiles(
   args: JsonObject,
   texts: string[],
   { contents }: Workload,
 ): Promise<JsonObject> {
-  const files = texts.map(readAttaching);
+  const files = texts.map(readAttachFlag);
   for (const one of files) {
     const clashes = files.some((other) => other !== one && other.name === one.name && !other.isList);
     if (clashes || Object.hasOwn(args, one.name))

@@ -14,7 +14,7 @@ import { requestMcpToken, type GrantProof } from '#client';
 import { MCP_PATH, messageOf, MINUTE, readMcpMessage, stringifyExactly, type McpToken } from '#contracts';
 import { remark } from '../../output/terminal.js';
 
-/** Renews ahead of the expiry, and when a token is refused all the same. */
+/** Renews the token a minute before it expires, and whenever the gateway refuses it. */
 function tokensFor(url: string, proof: GrantProof): AuthProvider {
   let current: McpToken | undefined;
   const renew = async (): Promise<McpToken> => (current = await requestMcpToken(url, proof));
@@ -27,19 +27,19 @@ function tokensFor(url: string, proof: GrantProof): AuthProvider {
 
 const write = (message: object): void => void process.stdout.write(`${JSON.stringify(message)}\n`);
 
-/** Relays MCP between standard input and output and the gateway, until the input ends. It speaks no protocol itself. */
+/** Relays MCP between standard input and output and the gateway, until the input ends. It answers no request itself. */
 export async function bridge(url: string, proof: GrantProof): Promise<void> {
-  // The SDK would write a large integer as text, so its body is swapped for one that keeps the number.
+  // The MCP SDK would serialize a large integer as a string, so `fetch` swaps its body for one that keeps the number.
   const exact = new Map<unknown, string>();
   const gateway = new StreamableHTTPClientTransport(new URL(url.replace(/\/+$/, '') + MCP_PATH), {
     authProvider: tokensFor(url, proof),
     fetch: (target, init) => fetch(target, { ...init, body: exact.get(init?.body) ?? init?.body }),
   });
-  let greeting: RequestId | undefined;
+  let initializeId: RequestId | undefined;
   gateway.onmessage = (message) => {
-    if (isJSONRPCResultResponse(message) && message.id === greeting) {
+    if (isJSONRPCResultResponse(message) && message.id === initializeId) {
       gateway.setProtocolVersion(String(message.result.protocolVersion));
-      greeting = undefined;
+      initializeId = undefined;
     }
     write(message);
   };
@@ -49,7 +49,7 @@ export async function bridge(url: string, proof: GrantProof): Promise<void> {
   async function relay(message: JSONRPCMessage): Promise<void> {
     if (!isJSONRPCRequest(message)) return gateway.send(message).catch(() => undefined);
     const { id } = message;
-    if (isInitializeRequest(message)) greeting = id;
+    if (isInitializeRequest(message)) initializeId = id;
     const body = JSON.stringify(message);
     exact.set(body, stringifyExactly(message));
     await gateway.send(message).catch((error: unknown) => {
@@ -62,7 +62,7 @@ export async function bridge(url: string, proof: GrantProof): Promise<void> {
     exact.delete(body);
   }
 
-  // Latin-1 keeps each byte, so that what is not UTF-8 is refused and not mended.
+  // Latin-1 keeps each byte, so that what is not UTF-8 is refused and not repaired.
   const lines = createInterface({ input: process.stdin.setEncoding('latin1'), crlfDelay: Infinity });
   lines.on('line', (line) => {
     if (line.trim() === '') return;

@@ -1,14 +1,15 @@
 import { resolve } from 'node:path';
-import { Option, type Command } from 'commander';
+import { Option } from 'commander';
 import { z } from 'zod';
 import { requestMcpToken, type GrantProof } from '#client';
 import { Grant, TaskRequest, type McpToken } from '#contracts';
 import { PrivateJwk } from '#crypto';
+import { jsonLines, remark } from '../../output/terminal.js';
 import { entryOf } from '../../stack/installation.js';
-import { action, dataCommand } from '../command.js';
+import type { Command } from '../command.js';
+import { GRANT_OPTION } from '../grant-file.js';
 import { readInput, STDIN } from '../input.js';
 import { server, serverUrl } from '../server.js';
-import { jsonLines, print, remark } from '../../output/terminal.js';
 
 const GrantFile = z.object({ grant: Grant.pick({ id: true }), key: PrivateJwk });
 
@@ -43,7 +44,7 @@ async function overStdio({ grant }: ConfigOptions): Promise<object> {
     throw new Error('--stdio needs --grant with a file, such as the one that writ tasks create writes.');
   }
   const url = serverUrl();
-  // A fault shows here, and not later in a client's log.
+  // Tries the grant, so that a fault shows now and not later in the MCP client's log.
   await requestMcpToken(url, await proofIn(grant));
   return {
     type: 'stdio',
@@ -53,37 +54,38 @@ async function overStdio({ grant }: ConfigOptions): Promise<object> {
   };
 }
 
-async function config(options: ConfigOptions): Promise<void> {
-  const entry = await (options.stdio ? overStdio : overHttp)(options);
-  print(jsonLines({ mcpServers: { [options.name]: entry } }));
+async function config(options: ConfigOptions): Promise<object> {
+  return { mcpServers: { [options.name]: await (options.stdio ? overStdio : overHttp)(options) } };
 }
 
 async function runBridge({ grant }: { grant: string }): Promise<void> {
   if (grant === STDIN) throw new Error('Standard input carries MCP, so --grant must be a file.');
-  // Loaded late, so that no other command pays for the SDK.
+  // Imported here, because the MCP SDK is slow to load and no other command needs it.
   const { bridge } = await import('./mcp-bridge.js');
   await bridge(serverUrl(), await proofIn(grant));
 }
 
 export function addMcpCommands(program: Command): void {
-  const mcp = program.command('mcp').description('let an MCP client act under a grant');
-  dataCommand(mcp, 'config', 'print the JSON to paste into an MCP client')
+  const mcp = program.subcommand('mcp', 'let an MCP client act under a grant');
+  mcp
+    .subcommand('config', 'print the JSON to paste into an MCP client')
     .addOption(
-      new Option('--task <file>', 'start a task on these terms, as for tasks create').conflicts('grant'),
+      new Option('--task <file>', 'start a task on the terms in this file, as for tasks create').conflicts(
+        'grant',
+      ),
     )
-    .option('--grant <file>', 'use the grant that tasks create or delegate wrote')
+    .option(...GRANT_OPTION)
     .addOption(
-      new Option('--stdio', 'run the bridge, which lasts as long as the grant').conflicts([
+      new Option('--stdio', 'have the client run mcp bridge, which lasts as long as the grant').conflicts([
         'task',
         'validFor',
       ]),
     )
     .option('--valid-for <duration>', 'how long the token lasts: 1h by default, 12h at most')
     .option('--name <name>', "the server's name in the client", 'writ')
-    .action(action(config));
+    .prints(config, jsonLines);
   mcp
-    .command('bridge')
-    .description("serve Writ's MCP server on standard input and output")
-    .requiredOption('--grant <file>', 'the file that tasks create or delegate wrote')
-    .action(action(runBridge));
+    .subcommand('bridge', "serve Writ's MCP server on standard input and output")
+    .requiredOption(...GRANT_OPTION)
+    .runs(runBridge);
 }

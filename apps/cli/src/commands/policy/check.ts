@@ -1,6 +1,6 @@
 import { Bundle, isJsonObject, LIMITS } from '#contracts';
 import { reviewBundle } from '#domain';
-import { report, type Output } from '../command.js';
+import { report, type Output } from '../../output/report.js';
 import { counted } from '../../output/phrases.js';
 import { describeDiagnostic, isError, Source, type Diagnostic } from './source.js';
 

@@ -1,5 +1,5 @@
 import type { AuditRecord, ChainLink } from '#contracts';
-import { report, type Output } from '../command.js';
+import { report, type Output } from '../../output/report.js';
 import { loadWorkload } from '../grant-file.js';
 import { describeReason } from '../../output/phrases.js';
 import { server } from '../server.js';

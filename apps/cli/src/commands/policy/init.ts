@@ -3,17 +3,16 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { BaseUrl, Bundle, Networks, validate } from '#contracts';
 import { neededNetworks } from '../../imports/networks.js';
-import { report, type Output } from '../command.js';
+import { report, type Output } from '../../output/report.js';
 
 const starter = (name: string): string => readFileSync(new URL(`starter/${name}`, import.meta.url), 'utf8');
 
-/** For editors. It knows the shape; `writ check` knows the rest. */
+/** For editors. It checks only the shape of a bundle, and `writ check` does the rest. */
 const bundleSchema = (): object =>
   z.toJSONSchema(Bundle, { io: 'input', target: 'draft-7', unrepresentable: 'any' });
 
-export function printSchema(): Promise<void> {
+export function printSchema(): void {
   console.log(JSON.stringify(bundleSchema(), null, 2));
-  return Promise.resolve();
 }
 
 interface Options extends Output {
@@ -35,7 +34,7 @@ function bundleFor({ api, network }: Options): string {
 }
 
 /** Writes all of the files, or none if one of them exists. */
-export function init(directory: string, options: Options): Promise<void> {
+export function init(directory: string, options: Options): void {
   const files = Object.entries({
     'bundle.yaml': bundleFor(options),
     'scenarios.yaml': starter('scenarios.yaml'),
@@ -50,5 +49,4 @@ export function init(directory: string, options: Options): Promise<void> {
     `Wrote ${written.files.join(', ')}.`,
     `Next: writ test ${join(directory, 'scenarios.yaml')}`,
   ]);
-  return Promise.resolve();
 }

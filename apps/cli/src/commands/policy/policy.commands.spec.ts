@@ -2,9 +2,9 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it, jest } from '@jest/globals';
-import { Command } from 'commander';
 import { parse } from 'yaml';
 import { fromWindows, NON_ASCII } from '../../../../../test/support/saved.js';
+import { Command } from '../command.js';
 import { addPolicyCommands } from './policy.commands.js';
 
 const [BUNDLE, SCENARIOS] = ['docs/examples/bundle.yaml', 'docs/examples/scenarios.yaml'];

@@ -1,5 +1,5 @@
-import type { Command } from 'commander';
-import { dataCommand, lazyAction, repeated } from '../command.js';
+import { lazy, repeated, type Command } from '../command.js';
+import { withCall } from '../intents/send.commands.js';
 
 const BUNDLE_OPTION = [
   '--bundle <file>',
@@ -8,43 +8,40 @@ const BUNDLE_OPTION = [
 
 /** The commands for those who write bundles. */
 export function addPolicyCommands(program: Command): void {
-  dataCommand(program, 'init', 'write a small bundle, its scenarios, and a JSON Schema for editors')
-    .argument('[directory]', 'where to write them', '.')
+  program
+    .subcommand('init', 'write a small bundle, its scenarios, and a JSON Schema for editors')
+    .argument('[directory]', 'where to write the files', '.')
     .option('--api <url>', 'the base URL of your API', 'https://api.example')
     .option('--network <range>', 'an address range that the connector may reach; repeatable', repeated)
-    .action(lazyAction(async () => (await import('./init.js')).init));
-
+    .reports(lazy(async () => (await import('./init.js')).init));
   program
-    .command('schema')
-    .description("print this release's JSON Schema for bundles")
-    .action(lazyAction(async () => (await import('./init.js')).printSchema));
-
-  dataCommand(program, 'check', 'find the faults of bundles, with no server')
-    .argument('<files...>', 'YAML or JSON; - reads standard input')
+    .subcommand('schema', "print this release's JSON Schema for bundles")
+    .runs(lazy(async () => (await import('./init.js')).printSchema));
+  program
+    .subcommand('check', 'find the faults of bundles, with no server')
+    .fileArgument('bundles', '<files...>')
     .option('--strict', 'fail on a warning too')
-    .addHelpText('after', '\nExits with 1 if there is an error.')
-    .action(lazyAction(async () => (await import('./check.js')).check));
-
-  dataCommand(
-    program,
-    'test',
-    'decide the calls of scenarios and compare with what they expect, with no server',
-  )
-    .argument('<files...>', 'scenarios, as YAML or JSON')
+    .note('Exits with 1 if there is an error.')
+    .reports(lazy(async () => (await import('./check.js')).check));
+  program
+    .subcommand('test', 'decide the calls of scenarios and compare with what they expect, with no server')
+    .argument('<files...>', 'files of scenarios, as YAML or JSON')
     .option(...BUNDLE_OPTION)
-    .addHelpText('after', '\nExits with 1 if a file is faulty, and 2 if a call is not decided as expected.')
-    .action(lazyAction(async () => (await import('./run-scenarios.js')).runScenarios));
+    .note('Exits with 1 if a file is faulty, and 2 if a call is not decided as expected.')
+    .reports(lazy(async () => (await import('./run-scenarios.js')).runScenarios));
 
-  const explain = program.command('explain').description('show, layer by layer, what decided');
-  dataCommand(explain, 'intent <id>', 'a past intent, from its audit record').action(
-    lazyAction(async () => (await import('./explain.js')).explainIntent),
-  );
-  dataCommand(explain, 'call <tool>', 'a call under a grant, as of now; nothing is executed')
-    .argument('[arguments...]', 'each is name=text, or name:=JSON')
-    .requiredOption('--grant <file>', 'the file that tasks create or delegate wrote')
-    .option('--arguments <file>', 'arguments as YAML or JSON; - reads standard input')
-    .action(lazyAction(async () => (await import('./explain.js')).explainCall));
-  dataCommand(explain, 'scenario <file> [name]', "the calls of a file's scenarios, or of one, with no server")
+  const explain = program.subcommand('explain', 'show, layer by layer, what decided a call');
+  explain
+    .subcommand('intent', 'explain a past intent, from its audit record')
+    .argument('<id>', "the intent's id")
+    .reports(lazy(async () => (await import('./explain.js')).explainIntent));
+  withCall(
+    explain.subcommand('call', 'explain a call under a grant, as of now; nothing is executed'),
+  ).reports(lazy(async () => (await import('./explain.js')).explainCall));
+  explain
+    .subcommand('scenario', "explain the calls of a file's scenarios, with no server")
+    .argument('<file>', 'a file of scenarios, as YAML or JSON')
+    .argument('[name]', 'the one scenario to explain; left out, all of them')
     .option(...BUNDLE_OPTION)
-    .action(lazyAction(async () => (await import('./explain.js')).explainScenario));
+    .reports(lazy(async () => (await import('./explain.js')).explainScenario));
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { report, type Output } from '../command.js';
+import { report, type Output } from '../../output/report.js';
 import { counted, describeReason } from '../../output/phrases.js';
 import { play, type Played, type PlayedCall } from './play.js';
 import type { Expectation } from './scenario-file.js';

@@ -21,7 +21,7 @@ import {
 } from '#domain';
 import type { Given } from './scenario-file.js';
 
-/** What is given could not exist on a server. The path leads to it from `given`. */
+/** A scenario's `given` describes something that could not exist on a server. The path starts at `given`. */
 export class Impossible extends Error {
   constructor(
     readonly path: Fault['path'],
@@ -107,8 +107,8 @@ class Builder {
     const { agent, expiresIn, ...terms } = request;
     const actor = this.#agent(['delegations', index, 'agent'], agent);
     // A chain that is dead now may have been alive when it was made.
-    const standing = liveChainOf(parent, this.authority, this.now);
-    const wider = isReason(standing) ? undefined : widening(request, standing, this.authority);
+    const chain = liveChainOf(parent, this.authority, this.now);
+    const wider = isReason(chain) ? undefined : widening(request, chain, this.authority);
     if (wider !== undefined) throw new Impossible(['delegations', index], `would be refused for ${wider}`);
 
     const end = after(terms.startsAt === undefined ? this.now : Date.parse(terms.startsAt), expiresIn);

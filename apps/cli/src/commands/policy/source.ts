@@ -26,7 +26,7 @@ export interface Diagnostic extends Place {
   message: string;
 }
 
-type CallResult = Fault & { within?: number; isWarning?: boolean };
+type PlacedFault = Fault & { within?: number; isWarning?: boolean };
 
 export const describePlace = ({ file, line, column }: Place): string => `${file}:${line}:${column}`;
 
@@ -71,18 +71,18 @@ export class Source {
   }
 
   /** In the order of the file. */
-  diagnose(findings: CallResult[]): Diagnostic[] {
-    return findings
-      .map((finding): Diagnostic => ({
-        ...this.placeOf(finding),
-        severity: finding.isWarning ? 'warning' : 'error',
-        path: describePath(finding.path),
-        message: finding.message,
+  diagnose(faults: PlacedFault[]): Diagnostic[] {
+    return faults
+      .map((fault): Diagnostic => ({
+        ...this.placeOf(fault),
+        severity: fault.isWarning ? 'warning' : 'error',
+        path: describePath(fault.path),
+        message: fault.message,
       }))
       .sort((a, b) => a.line - b.line || a.column - b.column);
   }
 
-  placeOf({ path, offset, within }: Omit<CallResult, 'message'>): Place {
+  placeOf({ path, offset, within }: Omit<PlacedFault, 'message'>): Place {
     const at =
       offset ?? locate(this.#text, (this.#root ??= rootSpot(this.#text, formatOf(this.file))), path, within);
     const lines = this.#text.slice(0, at).split(/\r\n?|\n/);

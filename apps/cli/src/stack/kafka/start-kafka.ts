@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { useBrokerTime } from '#bus';
 import { accountName, SERVICES, Topics, type Service } from '#contracts';
 import { LOOPBACK } from '../ports.js';
-import { applyProvisions, sharedProvisions } from '../provision.js';
+import { applyProvisions, sharedProvisions } from './provisions.js';
 import { ADMIN, type Site } from '../site.js';
 import { logIn, settingsFor, type Login } from './accounts.js';
 import { brokerSettings } from './broker-settings.js';

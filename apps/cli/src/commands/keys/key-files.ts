@@ -2,8 +2,8 @@ import { closeSync, openSync, rmSync } from 'node:fs';
 import type { z } from 'zod';
 import { SERVICES } from '#contracts';
 import { MasterFile, SealingFile, SigningJwk, type Generations } from '#crypto';
-import type { DataDirectory } from '../data-directory.js';
-import { keyFile, VoucherFile } from '../keys.js';
+import type { DataDirectory } from '../../stack/data-directory.js';
+import { keyFile, VoucherFile } from '../../stack/keys.js';
 
 export const KEY_NAMES = [...SERVICES, 'sealing', 'master', 'gateway', 'voucher', 'issuer'] as const;
 export type KeyName = (typeof KEY_NAMES)[number];

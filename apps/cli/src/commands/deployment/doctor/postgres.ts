@@ -1,6 +1,6 @@
 import { DatabaseEnvironment } from '#config';
 import { SECOND, SERVICES, validate } from '#contracts';
-import { withClient } from '../postgres/client.js';
+import { withClient } from '../../../stack/postgres/client.js';
 import { about, when, type Diagnosis } from './diagnosis.js';
 
 const FACTS = `

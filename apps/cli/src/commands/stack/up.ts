@@ -1,6 +1,6 @@
 import { SECOND } from '#contracts';
-import { DataDirectory } from './data-directory.js';
-import { Stack, type StackOptions } from './stack.js';
+import { DataDirectory } from '../../stack/data-directory.js';
+import { Stack, type StackOptions } from '../../stack/stack.js';
 
 export interface UpOptions extends StackOptions {
   dir: string;

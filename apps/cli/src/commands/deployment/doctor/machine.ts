@@ -1,5 +1,5 @@
-import type { DataDirectory } from '../data-directory.js';
-import { findTools } from '../mode.js';
+import type { DataDirectory } from '../../../stack/data-directory.js';
+import { findTools } from '../../../stack/mode.js';
 import { about, type Diagnosis } from './diagnosis.js';
 
 export async function diagnoseMachine(directory: DataDirectory): Promise<Diagnosis[]> {

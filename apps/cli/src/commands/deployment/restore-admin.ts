@@ -10,12 +10,12 @@ import {
   validate,
 } from '#contracts';
 import { Signer, SigningJwk } from '#crypto';
-import { serverUrl } from '../commands/server.js';
-import { print } from '../output/terminal.js';
-import { DataDirectory } from './data-directory.js';
-import { keyFile } from './keys.js';
+import { serverUrl } from '../server.js';
+import { print } from '../../output/terminal.js';
+import { DataDirectory } from '../../stack/data-directory.js';
+import { keyFile } from '../../stack/keys.js';
 
-export interface RestoreAdminOptions extends RestorationRequest {
+interface RestoreAdminOptions extends RestorationRequest {
   dir: string;
 }
 

@@ -1,25 +1,22 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { groupBy } from '#async';
-import { connectBus, grantAcls, useBrokerTime } from '#bus';
+import { useBrokerTime } from '#bus';
 import { KafkaEnvironment, kafkaSettings } from '#config';
 import {
   aclsFor,
   Bundle,
-  type KafkaSettings,
   decodeText,
   InvalidInput,
   messageOf,
   parseYaml,
-  SERVICES,
   Slug,
   Topics,
   validate,
-  type Acl,
-  type TopicSpec,
 } from '#contracts';
+import { applyProvisions, sharedProvisions, type Provisions } from '../../stack/kafka/provisions.js';
 
-export interface ProvisionOptions {
+interface ProvisionOptions {
   tenant?: string;
   subscriber?: string[];
   prefix: string;
@@ -28,32 +25,11 @@ export interface ProvisionOptions {
   json?: boolean;
 }
 
-interface Provisions {
-  topics: TopicSpec[];
-  acls: Acl[];
-}
-
 const Flags = z.object({
   '--tenant': Slug.optional(),
   '--subscriber': z.array(Slug),
   '--prefix': KafkaEnvironment.shape.WRIT_TOPIC_PREFIX,
 });
-
-export const sharedProvisions = (topics: Topics): Provisions => ({
-  topics: topics.sharedSpecs(),
-  acls: SERVICES.flatMap((service) => aclsFor(topics, { kind: 'service', service })),
-});
-
-/** Creates what is missing, and changes nothing that exists. */
-export async function applyProvisions(
-  kafka: KafkaSettings,
-  { topics, acls }: Provisions,
-  partitions?: number,
-): Promise<void> {
-  if (acls.length > 0) await grantAcls(kafka, acls);
-  const bus = await connectBus({ bus: 'kafka', kafka }, { onError: () => undefined });
-  await bus.ensureTopics(topics, partitions).finally(() => bus.close());
-}
 
 async function tenantProvisions(
   topics: Topics,

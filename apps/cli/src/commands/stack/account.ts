@@ -12,10 +12,10 @@ import {
   type BusSettings,
   type KafkaSettings,
 } from '#contracts';
-import { DataDirectory } from './data-directory.js';
-import { createAccount, settingsFor } from './kafka/accounts.js';
+import { DataDirectory } from '../../stack/data-directory.js';
+import { createAccount, settingsFor } from '../../stack/kafka/accounts.js';
 
-export interface AccountOptions {
+interface AccountOptions {
   dir: string;
   tenant: string;
   integration?: string;

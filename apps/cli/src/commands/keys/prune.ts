@@ -1,6 +1,6 @@
 import { MINUTE } from '#contracts';
-import type { DataDirectory } from '../data-directory.js';
-import { writeKey } from '../keys.js';
+import type { DataDirectory } from '../../stack/data-directory.js';
+import { writeKey } from '../../stack/keys.js';
 import { alone, readKeys, type DecryptingKey } from './key-files.js';
 import { storedCounts } from './stored-counts.js';
 

@@ -1,8 +1,8 @@
 import { readConnection } from '#client';
 import { SECOND } from '#contracts';
 import { countStored } from '#crypto';
-import type { DataDirectory } from '../data-directory.js';
-import { withClient } from '../postgres/client.js';
+import type { DataDirectory } from '../../stack/data-directory.js';
+import { withClient } from '../../stack/postgres/client.js';
 
 /** Values under each master key, in the directory's running stack or else at WRIT_DATABASE_URL, if there is either. */
 export async function storedCounts(directory: DataDirectory): Promise<Map<string, number> | undefined> {

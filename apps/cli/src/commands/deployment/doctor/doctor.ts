@@ -1,7 +1,7 @@
 import { messageOf } from '#contracts';
-import { report, type Output } from '../../commands/command.js';
-import { remark, table } from '../../output/terminal.js';
-import { DataDirectory } from '../data-directory.js';
+import { report, type Output } from '../../../output/report.js';
+import { remark, table } from '../../../output/terminal.js';
+import { DataDirectory } from '../../../stack/data-directory.js';
 import type { Diagnosis } from './diagnosis.js';
 import { diagnoseIssuer } from './issuer.js';
 import { diagnoseKafka } from './kafka.js';
@@ -9,7 +9,7 @@ import { diagnoseKeys } from './keys.js';
 import { diagnoseMachine } from './machine.js';
 import { diagnosePostgres } from './postgres.js';
 
-export interface DoctorOptions extends Output {
+interface DoctorOptions extends Output {
   dir?: string;
 }
 

@@ -1,9 +1,10 @@
-import { poll, WritError, type WritClient } from '#client';
-import { messageOf, type RevocationStatus, type StopStatus } from '#contracts';
+import { poll, WritError } from '#client';
+import { messageOf, type Revocation, type RevocationStatus, type StopStatus } from '#contracts';
+import { server } from './server.js';
 
 /**
- * Waits for the list of effects in flight. If none comes, the error says that the change holds all the same.
- * @param command the one whose `show` has the list later
+ * Waits until the list of effects in flight is final. If it times out, the error says that the change holds all the same.
+ * @param command the command whose `show` prints the list later
  */
 export const whenSettled = <Status extends { settled: boolean }>(
   { noun, command, id }: { noun: string; command: 'revocations' | 'stops'; id: string },
@@ -16,13 +17,18 @@ export const whenSettled = <Status extends { settled: boolean }>(
     throw new Error(`The ${noun} is in force. ${messageOf(error)} See: writ ${command} show ${id}`);
   });
 
-/** For a revocation that another service made. Grants learns of it from the authority log, and so may not know it at first. */
-export const settlementOf = (writ: WritClient, noun: string, id: string): Promise<RevocationStatus> =>
+/**
+ * `whenSettled`, for a withdrawal or a disconnection. Another service made that revocation, so `grants` answers 404
+ * until it has read it from the authority log.
+ */
+export const settlementOf = (noun: string, { id }: Revocation): Promise<RevocationStatus> =>
   whenSettled({ noun, command: 'revocations', id }, () =>
-    writ.revocation(id).catch((error: unknown) => {
-      if (error instanceof WritError && error.status === 404) return undefined;
-      throw error;
-    }),
+    server()
+      .revocation(id)
+      .catch((error: unknown) => {
+        if (error instanceof WritError && error.status === 404) return undefined;
+        throw error;
+      }),
   );
 
 export function describeInFlight({ inFlight, settled }: RevocationStatus | StopStatus): string[] {

@@ -2,9 +2,9 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { DatabaseEnvironment } from '#config';
 import { SERVICES, validate, type Service } from '#contracts';
-import { entryOf } from './installation.js';
-import { withClient } from './postgres/client.js';
-import { serviceRoles } from './postgres/roles.js';
+import { entryOf } from '../../stack/installation.js';
+import { withClient } from '../../stack/postgres/client.js';
+import { serviceRoles } from '../../stack/postgres/roles.js';
 
 /** Under the service's role, so that it owns its tables. */
 async function migrateService(service: Service, administrator: string): Promise<string> {

@@ -1,8 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import { InvalidInput, SECOND, SERVICES, toTime } from '#contracts';
 import { generateKey, generateMasterKey, NamedJwk, vouchFor } from '#crypto';
-import type { DataDirectory } from '../data-directory.js';
-import { keyFile, publishKeys, VoucherFile, writeKey } from '../keys.js';
+import type { DataDirectory } from '../../stack/data-directory.js';
+import { keyFile, publishKeys, VoucherFile, writeKey } from '../../stack/keys.js';
 import { alone, DECRYPTING, readKeys, type KeyName } from './key-files.js';
 
 export type Step = 'prepare' | 'activate';

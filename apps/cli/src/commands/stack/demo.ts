@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { SECOND } from '#contracts';
-import { entryOf } from './installation.js';
-import { tether } from './processes/tether.js';
+import { entryOf } from '../../stack/installation.js';
+import { tether } from '../../stack/processes/tether.js';
 import { withStack, type UpOptions } from './up.js';
 
 export async function demo(options: UpOptions & { once?: boolean }): Promise<void> {

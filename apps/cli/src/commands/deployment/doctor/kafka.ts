@@ -1,7 +1,7 @@
 import { inspectCluster, type Cluster } from '#bus';
 import { isLoopbackHost, KafkaEnvironment, kafkaSettings } from '#config';
 import { Topics, validate, type TopicSpec } from '#contracts';
-import { sharedProvisions } from '../provision.js';
+import { sharedProvisions } from '../../../stack/kafka/provisions.js';
 import { about, when, type Diagnosis } from './diagnosis.js';
 
 type Topic = Cluster['topics'][number];

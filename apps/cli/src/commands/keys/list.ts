@@ -1,7 +1,7 @@
 import { Jwks } from '#contracts';
 import { table } from '../../output/terminal.js';
-import type { DataDirectory } from '../data-directory.js';
-import { keyFile } from '../keys.js';
+import type { DataDirectory } from '../../stack/data-directory.js';
+import { keyFile } from '../../stack/keys.js';
 import { KEY_NAMES, readKeys, requireKeys, type KeyName } from './key-files.js';
 
 interface Listed {

@@ -1,0 +1,68 @@
+import type { VoteRequest } from '#contracts';
+import { remark } from '../output/terminal.js';
+import type { Command } from './command.js';
+import { readLine } from './input.js';
+
+/** Shows what is to be answered, and resolves only if the person types yes. */
+export async function confirm(shown: string[], what: string, otherwise = ''): Promise<void> {
+  remark(...shown, '', `Type yes to ${what}.`);
+  if (!/^y(es)?$/i.test((await readLine()).trim()))
+    throw new Error(`Nothing was sent. Answer yes${otherwise}.`);
+}
+
+/** Something that waits for a person's answer: an approval request, a plan, an extension, an elevation or a proposal. */
+export interface Answerable<Item> {
+  /** As in "This plan is expired". */
+  noun: string;
+  /** The command's argument that names one, and its description. */
+  argument: readonly [string, string];
+  read: (id: string) => Promise<Item>;
+  describe: (item: Item) => string[];
+}
+
+/**
+ * Shows a pending item, asks, and gives it back. The answer then carries the fingerprint of exactly what was shown.
+ * @param instead the flag that answers without being asked, and where its value comes from
+ */
+export async function review<Item extends { status: string }>(
+  { noun, read, describe }: Answerable<Item>,
+  id: string,
+  verb: string,
+  instead: string,
+): Promise<Item> {
+  const shown = await read(id);
+  if (shown.status !== 'pending') throw new Error(`This ${noun} is ${shown.status}, and no longer pending.`);
+  await confirm(describe(shown), `${verb} this`, `, or pass ${instead}`);
+  return shown;
+}
+
+interface Answer<Item> {
+  description: string;
+  send: (id: string, vote: VoteRequest) => Promise<Item>;
+}
+
+/** Adds `show`, and a command for each answer, like `approve` and `reject`. */
+export function addAnswerCommands<Item extends { status: string; fingerprint: string }>(
+  parent: Command,
+  subject: Answerable<Item> & { describeAnswered?: (item: Item) => string[] },
+  answers: Record<string, Answer<Item>>,
+): void {
+  const { noun, argument, read, describe, describeAnswered = describe } = subject;
+  parent
+    .subcommand('show', `show one ${noun} in full, with its fingerprint`)
+    .argument(...argument)
+    .prints(read, describe);
+
+  const instead = `the --fingerprint that ${parent.name()} show printed`;
+  for (const [verb, { description, send }] of Object.entries(answers)) {
+    parent
+      .subcommand(verb, description)
+      .argument(...argument)
+      .option('--fingerprint <digest>', `as show printed it; left out, you are shown the ${noun} and asked`)
+      .option('--comment <text>', 'a comment on your answer, kept in the audit')
+      .prints(async (id: string, options: Partial<VoteRequest>) => {
+        const fingerprint = options.fingerprint ?? (await review(subject, id, verb, instead)).fingerprint;
+        return send(id, { fingerprint, comment: options.comment });
+      }, describeAnswered);
+  }
+}

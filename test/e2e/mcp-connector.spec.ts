@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { pinOf } from '#domain';
+import { pinOf } from '#connectors/checks';
 import { eventually, stackDirectory, writ } from '../support/stack.js';
 import { listLocalServer, McpDownstream, offer, pinned, probeServer, said } from './support/mcp-server.js';
 import { afterTest, problem, World } from './support/world.js';

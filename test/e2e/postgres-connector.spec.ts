@@ -1,7 +1,7 @@
 // The connector by itself, against the stack's PostgreSQL. mail-and-queries.spec.ts takes it through the whole line.
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { PostgresConnector } from '../../apps/dispatch/src/connectors/postgres/postgres-connector.js';
+import { PostgresSender } from '../../libs/connectors/src/postgres/sending/sender.js';
 import { aConnectorCall } from '../support/connector-calls.js';
 import { describeKafka } from '../support/stack.js';
 import { newCertificateAuthority } from './support/certificates.js';
@@ -34,7 +34,7 @@ describeKafka('the postgres connector', () => {
       { login: { username, password }, ...fields },
     );
   }
-  const run = (...call) => new PostgresConnector().send(connectorCallFor(...call));
+  const run = (...call) => new PostgresSender().send(connectorCallFor(...call));
   const rowsOf = async (...call) => (await run(...call)).result.body.rows;
 
   test("values are exact, whatever the role's defaults", async () => {
@@ -80,10 +80,10 @@ describeKafka('the postgres connector', () => {
 
   test('a stored query that a bundle could no longer hold is not run', async () => {
     const { url, sockets } = await proxy();
-    const errand = connectorCallFor({ sql: 'select 1', writes: true }, {}, { baseUrl: url });
-    errand.tool.definition.query.sql =
+    const connectorCall = connectorCallFor({ sql: 'select 1', writes: true }, {}, { baseUrl: url });
+    connectorCall.tool.definition.query.sql =
       'with gone as (delete from notes returning id) select count(*) from gone';
-    expect(await new PostgresConnector().send(errand)).toMatchObject({
+    expect(await new PostgresSender().send(connectorCall)).toMatchObject({
       kind: 'refused',
       reason: { message: expect.stringContaining('must not delete inside a with clause') },
     });
@@ -142,10 +142,14 @@ describeKafka('the postgres connector', () => {
 
   test('the statement is not sent once sendBy has passed', async () => {
     const { url, sent } = await proxy();
-    const errand = Object.defineProperty(connectorCallFor(INSERT, { a: 30 }, { baseUrl: url }), 'sendBy', {
-      get: () => (Buffer.concat(sent).includes('begin') ? 0 : Infinity),
-    });
-    expect(await new PostgresConnector().send(errand)).toEqual({ kind: 'stale' });
+    const connectorCall = Object.defineProperty(
+      connectorCallFor(INSERT, { a: 30 }, { baseUrl: url }),
+      'sendBy',
+      {
+        get: () => (Buffer.concat(sent).includes('begin') ? 0 : Infinity),
+      },
+    );
+    expect(await new PostgresSender().send(connectorCall)).toEqual({ kind: 'stale' });
     expect(Buffer.concat(sent).includes('insert')).toBe(false);
   });
 
@@ -156,11 +160,11 @@ describeKafka('the postgres connector', () => {
     const mutual = await proxy({ tls: { ...authority.server(), ...tls, requestCert: true } });
     const connector = { baseUrl: mutual.url.replace('127.0.0.1', 'localhost'), tls };
     let peer;
-    const errand = connectorCallFor('select 1', {}, connector, { certificate: { key, cert } });
-    Object.defineProperty(errand, 'sendBy', {
+    const connectorCall = connectorCallFor('select 1', {}, connector, { certificate: { key, cert } });
+    Object.defineProperty(connectorCall, 'sendBy', {
       get: () => ((peer = mutual.sockets[1]?.getPeerCertificate().subject.CN), Infinity),
     });
-    expect([(await new PostgresConnector().send(errand)).kind, peer]).toEqual(['succeeded', 'writ']);
+    expect([(await new PostgresSender().send(connectorCall)).kind, peer]).toEqual(['succeeded', 'writ']);
 
     for (const [offered, wanted] of [
       [authority.server(['other.example']), tls],

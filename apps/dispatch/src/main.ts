@@ -3,7 +3,7 @@ import { runService } from '#service';
 import { AttemptRow } from './attempts/attempt.entity.js';
 import { ReservationRow } from './budgets/reservation.entity.js';
 import { DispatchEnvironment } from './config.js';
-import { SuspensionRow } from './connectors/mcp/suspensions/suspension.entity.js';
+import { SuspensionRow } from './connectors/suspensions/suspension.entity.js';
 import { DispatchModule } from './dispatch.module.js';
 import { IntentRow } from './intents/intent.entity.js';
 import { initial } from './migrations/initial.js';

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { text as read } from 'node:stream/consumers';
 import { NodeStreamableHTTPServerTransport, toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, Server } from '@modelcontextprotocol/server';
-import { pinOf } from '#domain';
+import { pinOf } from '#connectors/checks';
 
 export const offer = (name: string, more = {}) => ({
   name,

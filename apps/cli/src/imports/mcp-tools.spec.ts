@@ -1,6 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
+import { pinOf } from '#connectors/checks';
 import { Bundle, parseYaml, visible } from '#contracts';
-import { Catalog, pinOf, reviewBundle } from '#domain';
+import { Catalog, reviewBundle } from '#domain';
 import { draftLines } from './draft.js';
 import { draftMcp } from './mcp-tools.js';
 

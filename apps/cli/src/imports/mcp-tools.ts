@@ -1,7 +1,7 @@
 import formats from 'ajv-formats';
 import { groupBy } from '#async';
+import { pinOf } from '#connectors/checks';
 import { isJsonObject, type Json, type OfferedTool } from '#contracts';
-import { pinOf } from '#domain';
 import {
   categorized,
   descriptionFrom,

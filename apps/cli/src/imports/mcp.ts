@@ -1,6 +1,6 @@
 import type { Transport } from '@modelcontextprotocol/client';
+import { allOffered } from '#connectors/checks';
 import { BaseUrl, clip, messageOf, OfferedPage, SECOND, Slug, type OfferedTool } from '#contracts';
-import { allOffered } from '#domain';
 import type { Output } from '../output/report.js';
 import { printDraft, type ConnectorDraft, type Noted } from './draft.js';
 import { draftMcp } from './mcp-tools.js';

@@ -1,6 +1,7 @@
+import { httpRequestOf, requestUrlOf } from '#connectors/checks';
 import { EFFECT_DETAILS, SECOND, type Act, type EffectDetails, type WritClaims } from '#contracts';
 import { canonicalJson, digestBytes, digestJson } from '#crypto';
-import { exactArguments, httpRequestOf, requestUrlOf, type CatalogTool } from '#domain';
+import { exactArguments, type CatalogTool } from '#domain';
 import type { VerifiedDossier } from '#dossier';
 
 /** Keeps a token under the 8 KiB that many servers allow a header. */

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Batcher, retryForever } from '#async';
+import type { CallResult } from '#connectors/senders';
 import { Keyring } from '#crypto';
 import { Database } from '#database';
 import { VerifiedDossier } from '#dossier';
 import { Events, Log } from '#service';
 import { chargeRows, type Answered } from '../budgets/charge-rows.js';
-import type { CallResult } from '../connectors/connector.js';
 import { Ender } from '../intents/ender.js';
 import { IntentRow } from '../intents/intent.entity.js';
 import { endAttempts } from './attempt.entity.js';

@@ -1,3 +1,4 @@
+import type { Contents } from '#connectors/senders';
 import { reason, SECOND, toMilliseconds, type Issuance, type Obligations, type Reason } from '#contracts';
 import {
   currentTool,
@@ -9,7 +10,6 @@ import {
   type Ruling,
 } from '#domain';
 import type { VerifiedDossier } from '#dossier';
-import type { Contents } from '../connectors/connector.js';
 import type { Doubt, IntentRow } from '../intents/intent.entity.js';
 import { revalidate } from './revalidate.js';
 

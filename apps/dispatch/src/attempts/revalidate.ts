@@ -1,4 +1,5 @@
 import { isSignedBy } from '#authority-log';
+import type { Contents } from '#connectors/senders';
 import { IntentRequest, orInvalid, parseCall, reason, validate, type Grant, type Reason } from '#contracts';
 import { digestJson, salted } from '#crypto';
 import {
@@ -14,7 +15,6 @@ import {
   type Ruling,
 } from '#domain';
 import { situationOf, type VerifiedDossier } from '#dossier';
-import type { Contents } from '../connectors/connector.js';
 
 /** Dispatch does not take policy's word for what was asked: the workload's own bytes must give the same effect. */
 function isAsProposed(

@@ -1,6 +1,6 @@
+import type { CallResult } from '#connectors/senders';
 import { reason, SECOND, toTime } from '#contracts';
 import { obligedDeadline } from '#domain';
-import type { CallResult } from '../connectors/connector.js';
 import type { Ending } from '../intents/ender.js';
 import type { Doubt, IntentRow } from '../intents/intent.entity.js';
 import type { Call } from './attempts.service.js';

@@ -1,17 +1,12 @@
 import { Module } from '@nestjs/common';
 import { Connectors } from './connectors.js';
-import { KINDS } from './kinds.js';
 import { SealingKeys } from './sealing-keys.js';
-
-const kinds = Object.values(KINDS);
+import { SuspensionsController } from './suspensions/suspensions.controller.js';
+import { SuspensionsService } from './suspensions/suspensions.service.js';
 
 @Module({
-  imports: kinds.flatMap(({ module }) => module ?? []),
-  providers: [
-    Connectors,
-    SealingKeys,
-    ...kinds.flatMap(({ connector, module }) => (module ? [] : connector)),
-  ],
+  controllers: [SuspensionsController],
+  providers: [Connectors, SealingKeys, SuspensionsService],
   exports: [Connectors, SealingKeys],
 })
 export class ConnectorsModule {}

@@ -1,27 +1,31 @@
-import { Injectable } from '@nestjs/common';
-import { ModuleRef } from '@nestjs/core';
+import { Inject, Injectable } from '@nestjs/common';
 import { SpanKind } from '@opentelemetry/api';
+import { createSenders, refuseDestination, type CallResult, type Senders } from '#connectors/senders';
 import { Credential, parseOwnJson, reason } from '#contracts';
 import { digestBytes, Secret } from '#crypto';
 import { isWithin } from '#domain';
-import { Log, traceparentOf, Tracing } from '#service';
+import { ENVIRONMENT, Lifecycle, Log, traceparentOf, Tracing } from '#service';
 import type { Call } from '../attempts/attempts.service.js';
+import type { DispatchEnvironment } from '../config.js';
 import { oblige } from '../results/oblige.js';
-import type { CallResult } from './connector.js';
-import { refuseDestination } from './errands.js';
-import { handout } from './handout.js';
-import { KINDS } from './kinds.js';
 import { SealingKeys } from './sealing-keys.js';
+import { SuspensionsService } from './suspensions/suspensions.service.js';
 
 /** Opens the credential, hands the call to its kind of connector, and holds the answer to the obligations. */
 @Injectable()
 export class Connectors {
+  readonly #senders: Senders;
+
   constructor(
     private readonly keys: SealingKeys,
     private readonly log: Log,
     private readonly tracing: Tracing,
-    private readonly modules: ModuleRef,
-  ) {}
+    @Inject(ENVIRONMENT) environment: DispatchEnvironment,
+    lifecycle: Lifecycle,
+    suspensions: SuspensionsService,
+  ) {
+    this.#senders = createSenders({ environment, log, lifecycle, suspensions });
+  }
 
   async call(call: Call, sendBy: number): Promise<CallResult> {
     const { dossier, step } = call;
@@ -30,9 +34,9 @@ export class Connectors {
       attributes: { 'writ.connector': step.tool.connector.id },
     });
     try {
-      const finding = await this.#make(call, sendBy, span && traceparentOf(span));
-      span?.setAttribute('writ.finding', finding.kind);
-      return finding;
+      const result = await this.#make(call, sendBy, span && traceparentOf(span));
+      span?.setAttribute('writ.finding', result.kind);
+      return result;
     } finally {
       span?.end();
     }
@@ -50,7 +54,7 @@ export class Connectors {
         reason: reason('credential_unavailable', 'Dispatch cannot open the credential. Tell an operator.'),
       };
     }
-    const errand = {
+    const connectorCall = {
       effect: dossier.effect,
       contents: call.contents,
       tool: step.tool,
@@ -63,12 +67,10 @@ export class Connectors {
     if (credential && !isWithin(credential.reveal().destination, connector.baseUrl)) {
       return refuseDestination("The connector lies outside its credential's destination.");
     }
-    const kind = definition.credential
-      ? handout
-      : this.modules.get(KINDS[connector.kind].connector, { strict: false });
-    const finding = await (step.kind === 'send' ? kind.send(errand) : kind.lookUp?.(errand));
-    if (!finding) throw new RangeError(`A ${connector.kind} connector cannot look anything up.`);
-    return oblige(finding, step.obligations, definition);
+    const sender = this.#senders[connector.kind];
+    const result = await (step.kind === 'send' ? sender.send(connectorCall) : sender.lookUp?.(connectorCall));
+    if (!result) throw new RangeError(`A ${connector.kind} connector cannot look anything up.`);
+    return oblige(result, step.obligations, definition);
   }
 
   async #open({ row: { sealed }, step: { issuance } }: Call): Promise<Secret<Credential> | undefined> {

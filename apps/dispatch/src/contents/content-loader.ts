@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import type { Contents } from '#connectors/senders';
 import { LIMITS } from '#contracts';
 import { Database, readContent } from '#database';
 import type { VerifiedDossier } from '#dossier';
-import type { Contents } from '../connectors/connector.js';
 
 /** The attachment bytes that a replica holds at once. No lane can take it all, however slow its downstream. */
 const ROOM = 6 * LIMITS.attachmentBytes;

@@ -1,9 +1,9 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
+import { externalIdOf } from '#contracts';
 import { SCRUBBED as X } from '#egress';
 import { aTool, SEEDED } from '../../../../test/support/fixtures.js';
 import { oblige } from './oblige.js';
-import { externalIdOf } from './pointer.js';
 import { redact } from './redact.js';
 import { keepRows } from './rows.js';
 

@@ -1,7 +1,6 @@
-import type { Obligations, Result, Tool } from '#contracts';
-import type { CallResult } from '../connectors/connector.js';
+import { externalIdOf, type Obligations, type Result, type Tool } from '#contracts';
+import type { CallResult } from '#connectors/senders';
 import { isOpaque, withheld } from './opaque.js';
-import { externalIdOf } from './pointer.js';
 import { redact } from './redact.js';
 import { keepRows } from './rows.js';
 

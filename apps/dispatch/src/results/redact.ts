@@ -1,6 +1,13 @@
-import { InvalidInput, isJsonObject, orInvalid, parseResult, type Json } from '#contracts';
+import {
+  InvalidInput,
+  isJsonObject,
+  mapChildren,
+  orInvalid,
+  parseResult,
+  stepsOf,
+  type Json,
+} from '#contracts';
 import { SCRUBBED } from '#egress';
-import { mapChildren, stepsOf } from './pointer.js';
 
 const isPointer = (field: string): boolean => field.startsWith('/');
 

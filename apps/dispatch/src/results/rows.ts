@@ -1,6 +1,5 @@
-import type { Json, Result } from '#contracts';
+import { mapChildren, valueAt, type Json, type Result } from '#contracts';
 import { isOpaque, withheld } from './opaque.js';
-import { mapChildren, valueAt } from './pointer.js';
 
 /**
  * The result with at most so many rows, and how many it then has.

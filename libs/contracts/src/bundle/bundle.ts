@@ -1,15 +1,14 @@
 import { z } from 'zod';
+import { CALL_SHAPE, Idempotency } from '#connectors/schemas';
 import { AskingLimits, BundleLimit } from './bundle-limits.js';
-import { Idempotency } from './calls/http.js';
-import { CALL_SHAPE } from './calls/kinds.js';
-import { Outcomes } from './calls/outcomes.js';
+import { Outcomes } from './outcomes.js';
 import { Connector } from './connectors.js';
 import { HeaderName, ResultHeader } from '../base/headers.js';
 import { LIMITS } from '../base/limits.js';
 import { Obligations } from './obligations.js';
 import { CATEGORIES, Resource } from '../authority/permissions.js';
 import { durationUpTo, Id, JsonObject, keyword, Name, Slug, Text, uniqueBy } from '../base/primitives.js';
-import { Domain } from './recipients.js';
+import { Domain } from '../base/addresses.js';
 import { RISK_LEVELS } from '../base/risk.js';
 import { Webhook } from './webhooks.js';
 

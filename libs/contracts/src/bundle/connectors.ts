@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { SCHEMES } from './calls/kinds.js';
-import { Outcomes } from './calls/outcomes.js';
+import { CONNECTOR_KINDS, type KindName, type KindSchema } from '#connectors/schemas';
+import { Outcomes } from './outcomes.js';
 import { Certificates, Destination, Networks } from './destinations.js';
 import { HeaderName } from '../base/headers.js';
 import { LIMITS } from '../base/limits.js';
@@ -33,12 +33,16 @@ export type Auth = z.infer<typeof Auth>;
 export const isPersonal = ({ kind }: Auth): boolean =>
   kind === 'writ' || kind === 'token_exchange' || kind === 'connection';
 
-type Kind = keyof typeof SCHEMES;
+const KINDS: Record<KindName, KindSchema<Auth['kind']>> = CONNECTOR_KINDS;
+
+const PLAINTEXT_SCHEMES = Object.values(KINDS).flatMap(({ schemes }) =>
+  Object.entries(schemes).flatMap(([scheme, { allowsPlaintext }]) => (allowsPlaintext ? `${scheme}://` : [])),
+);
 
 export const Connector = z
   .strictObject({
     id: Name,
-    kind: keyword(Object.keys(SCHEMES) as [Kind, ...Kind[]]),
+    kind: keyword(Object.keys(KINDS) as [KindName, ...KindName[]]),
     baseUrl: Destination,
     /** Defaults to the connector's id. */
     audience: Id.optional(),
@@ -66,47 +70,26 @@ export const Connector = z
     outcomes: Outcomes.optional(),
   })
   .superRefine(({ kind, baseUrl, auth, tls, plaintext, networks, identityHeader }, context) => {
-    const schemes: readonly string[] = SCHEMES[kind];
+    const refuse = (path: string[], message: string): void =>
+      context.addIssue({ code: 'custom', path, message });
+    const { schemes } = KINDS[kind];
     const scheme = baseUrl.slice(0, baseUrl.indexOf(':')).toLowerCase();
-    if (!schemes.includes(scheme)) {
-      context.addIssue({
-        code: 'custom',
-        path: ['baseUrl'],
-        message: `must begin with ${schemes.join(' or ')} for the kind ${kind}`,
-      });
-    }
-    if (plaintext && (tls !== undefined || networks.length === 0 || !['smtp', 'postgres'].includes(scheme))) {
-      context.addIssue({
-        code: 'custom',
-        path: ['plaintext'],
-        message: 'goes only with smtp:// or postgres://, with networks, and without tls',
-      });
-    }
-    if (identityHeader !== undefined && !scheme.startsWith('http')) {
-      context.addIssue({
-        code: 'custom',
-        path: ['identityHeader'],
-        message: `cannot be carried by ${scheme}`,
-      });
-    }
-    if (
-      'issuer' in auth &&
-      (auth.binding === 'mtls' || auth.authentication === 'tls') &&
-      tls?.certificate === undefined
-    ) {
-      context.addIssue({
-        code: 'custom',
-        path: ['tls', 'certificate'],
-        message: 'is required for a token or a client that uses mutual TLS',
-      });
-    }
-    const logins = scheme === 'stdio' ? ['none'] : ['none', 'basic'];
-    if (!scheme.startsWith('http') && !logins.includes(auth.kind)) {
-      context.addIssue({
-        code: 'custom',
-        path: ['auth'],
-        message: `must be ${logins.join(' or ')} for ${scheme}`,
-      });
-    }
+    const rules = schemes[scheme];
+
+    if (!rules)
+      refuse(['baseUrl'], `must begin with ${Object.keys(schemes).join(' or ')} for the kind ${kind}`);
+    if (plaintext && (tls !== undefined || networks.length === 0 || !rules?.allowsPlaintext))
+      refuse(
+        ['plaintext'],
+        `goes only with ${PLAINTEXT_SCHEMES.join(' or ')}, with networks, and without tls`,
+      );
+    if (identityHeader !== undefined && rules && !rules.carriesHeaders)
+      refuse(['identityHeader'], `cannot be carried by ${scheme}`);
+
+    const usesMutualTls = 'issuer' in auth && (auth.binding === 'mtls' || auth.authentication === 'tls');
+    if (usesMutualTls && tls?.certificate === undefined)
+      refuse(['tls', 'certificate'], 'is required for a token or a client that uses mutual TLS');
+    if (rules && rules.auth !== 'any' && !rules.auth.includes(auth.kind))
+      refuse(['auth'], `must be ${rules.auth.join(' or ')} for ${scheme}`);
   });
 export type Connector = z.infer<typeof Connector>;

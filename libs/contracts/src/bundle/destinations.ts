@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { SCHEMES } from './calls/kinds.js';
+import { CONNECTOR_KINDS } from '#connectors/schemas';
 import { plainUrl } from '../base/primitives.js';
 
-const ALL = [...new Set(Object.values(SCHEMES).flat())];
+const SCHEMES = [...new Set(Object.values(CONNECTOR_KINDS).flatMap(({ schemes }) => Object.keys(schemes)))];
 
 /** Where a call or a credential may go: scheme, host, port and a path prefix. */
 export const Destination = plainUrl(
-  new RegExp(`^(${ALL.join('|')})$`),
-  `must be a URL with one of the schemes ${ALL.join(', ')}`,
+  new RegExp(`^(${SCHEMES.join('|')})$`),
+  `must be a URL with one of the schemes ${SCHEMES.join(', ')}`,
 );
 
 export const Networks = z.array(

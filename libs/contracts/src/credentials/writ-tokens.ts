@@ -1,21 +1,10 @@
 import { z } from 'zod';
+import { HANDOUT_ACCESS } from '#connectors/schemas';
 import { PublicJwk } from '../authority/grants.js';
-import { MINUTE, SECOND } from '../base/limits.js';
-import { Digest, durationUpTo, JsonObject, keyword, toMilliseconds } from '../base/primitives.js';
+import { Digest, JsonObject } from '../base/primitives.js';
 
 /** A token that Writ signs for this one effect. */
 export const WritAuth = z.strictObject({ kind: z.literal('writ') });
-
-const ACCESS = ['read', 'write'] as const;
-
-/** A tool that makes no call, and returns a short-lived credential. */
-export const CredentialRequest = z.strictObject({
-  access: keyword(ACCESS).default('write'),
-  expiresIn: durationUpTo(15 * MINUTE)
-    .refine((duration) => toMilliseconds(duration) >= 30 * SECOND, 'must be at least 30s')
-    .default('5m'),
-});
-export type CredentialRequest = z.infer<typeof CredentialRequest>;
 
 /** Each use has a `typ` of its own, so that none passes for another. */
 export const TOKEN_TYPES = {
@@ -75,7 +64,7 @@ export type WritClaims = z.infer<typeof WritClaims>;
 
 /** `cnf` is the workload's public key (RFC 7800), with which it must sign each request. */
 export const HandoutClaims = WritClaims.extend({
-  access: z.enum(ACCESS),
+  access: z.enum(HANDOUT_ACCESS),
   cnf: z.object({ jwk: PublicJwk }),
 });
 export type HandoutClaims = z.infer<typeof HandoutClaims>;

@@ -1,3 +1,4 @@
+import { placeholdersIn } from '#connectors/checks';
 import {
   clip,
   InvalidInput,
@@ -9,7 +10,6 @@ import {
 } from '#contracts';
 import { canonicalJson } from '#crypto';
 import { declaredArguments } from '../effect/arguments/declared-arguments.js';
-import { placeholdersIn } from '../effect/templates.js';
 
 /** The argument that a resource's id fills: the last of the tool's resource of that type, or else `id`. */
 function idArgument({ name, resources }: Tool, type: string): string {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { CALL_FORMS, callFormsOf, PLACEHOLDER, placeholdersIn, type Fault } from '#connectors/checks';
 import {
   InvalidInput,
   isJsonObject,
@@ -12,106 +13,99 @@ import {
   type Json,
 } from '#contracts';
 import { checkSchema } from '../effect/arguments/argument-schema.js';
-import { CALL_FIELDS, CALL_KINDS, callFieldsOf } from '../calls/calls.js';
 import { loweredSchemaFaults } from '../rules/check-comparison.js';
 import { faultsInCondition, type ConditionFault, type Setting } from '../rules/check-condition.js';
-import { categoryFaults, connectorFaults, limitFaults, webhookFaults } from './check-guards.js';
-import { lookupFaults, outcomeFaults } from './check-outcomes.js';
+import { connectorFaults, limitFaults, webhookFaults } from './check-guards.js';
+import { outcomeFaults } from './check-outcomes.js';
 import { declaredArguments } from '../effect/arguments/declared-arguments.js';
 import { isAmbiguous } from '../effect/resources.js';
-import { PLACEHOLDER, placeholdersIn } from '../effect/templates.js';
 
-export interface BundleFault extends Partial<ConditionFault> {
-  path: (string | number)[];
-  message: string;
-}
+export type BundleFault = Fault & Partial<ConditionFault>;
 
 type Faults = Generator<BundleFault>;
 
-function* attempt(path: BundleFault['path'], check: () => unknown): Faults {
+function* attempt(path: Fault['path'], check: () => unknown): Faults {
   const result = orInvalid(check);
   if (result instanceof InvalidInput) yield { path, message: result.message };
 }
 
-function* conditionFaults(path: BundleFault['path'], source: string, setting: Setting): Faults {
-  for (const finding of faultsInCondition(source, setting)) yield { path, ...finding };
+function* conditionFaults(path: Fault['path'], source: string, setting: Setting): Faults {
+  for (const fault of faultsInCondition(source, setting)) yield { path, ...fault };
 }
 
-function* under(at: BundleFault['path'], faults: Iterable<BundleFault>): Faults {
+function* under(at: Fault['path'], faults: Iterable<BundleFault>): Faults {
   for (const fault of faults) yield { ...fault, path: [...at, ...fault.path] };
 }
 
-function* unknownNames(path: BundleFault['path'], names: string[], known: Set<string>, noun: string): Faults {
+function* unknownNames(path: Fault['path'], names: string[], known: Set<string>, noun: string): Faults {
   for (const name of names) if (!known.has(name)) yield { path, message: `there is no ${noun} "${name}"` };
 }
 
-function* argumentFaults(tool: Tool, at: BundleFault['path']): Faults {
+/** Every argument that the tool's definition names must be one that its schema declares. */
+function* argumentFaults(tool: Tool): Faults {
   const declared = declaredArguments(tool);
   if (!declared) return;
 
-  const money = typeof tool.money === 'object' ? Object.values(tool.money) : [];
-  yield* unknownNames([...at, 'resources'], tool.resources.flatMap(placeholdersIn), declared, 'argument');
-  for (const field of callFieldsOf(tool)) {
-    yield* unknownNames([...at, field], CALL_KINDS[field].argumentsOf(tool), declared, 'argument');
-  }
-  yield* unknownNames([...at, 'money'], money, declared, 'argument');
-  yield* unknownNames([...at, 'recipients'], tool.recipients ?? [], declared, 'argument');
-  yield* unknownNames([...at, 'attachments'], tool.attachments ?? [], declared, 'argument');
-  yield* unknownNames([...at, 'normalize', 'paths'], tool.normalize?.paths ?? [], declared, 'argument');
-  yield* unknownNames(
-    [...at, 'normalize', 'case'],
-    Object.keys(tool.normalize?.case ?? {}),
-    declared,
-    'argument',
-  );
-  yield* unknownNames(
-    [...at, 'precondition'],
-    tool.precondition ? [tool.precondition.argument] : [],
-    declared,
-    'argument',
-  );
+  const uses: [path: Fault['path'], names: string[] | undefined][] = [
+    [['resources'], tool.resources.flatMap(placeholdersIn)],
+    ...callFormsOf(tool).map(({ field, checks }): [string[], string[]] => [
+      [field],
+      checks.argumentsOf(tool),
+    ]),
+    [['money'], typeof tool.money === 'object' ? Object.values(tool.money) : []],
+    [['recipients'], tool.recipients],
+    [['attachments'], tool.attachments],
+    [['normalize', 'paths'], tool.normalize?.paths],
+    [['normalize', 'case'], Object.keys(tool.normalize?.case ?? {})],
+    [['precondition'], tool.precondition && [tool.precondition.argument]],
+  ];
+  for (const [path, names = []] of uses) yield* unknownNames(path, names, declared, 'argument');
 }
 
-function* callFaults(tool: Tool, connector: Connector, at: BundleFault['path']): Faults {
-  const suited = CALL_FIELDS.filter((each) => CALL_KINDS[each].connectors.includes(connector.kind));
-  const [field, ...more] = callFieldsOf(tool);
-  if (field === undefined || more.length > 0 || !suited.includes(field)) {
+/** Whether the tool's call suits its connector, and then what the connector's kind finds wrong with it. */
+function* callFaults(tool: Tool, connector: Connector): Faults {
+  const [form, ...more] = callFormsOf(tool);
+  if (form?.kind !== connector.kind || more.length > 0) {
+    const fields = CALL_FORMS.filter(({ kind }) => kind === connector.kind).map(({ field }) => field);
     yield {
-      path: at,
-      message: `a tool of the ${connector.kind} connector ${connector.id} describes its call in ${suited.join(' or ')}, and in nothing else`,
+      path: [],
+      message: `a tool of the ${connector.kind} connector ${connector.id} describes its call in ${fields.join(' or ')}, and in nothing else`,
     };
     return;
   }
-  for (const only of field === 'request' ? [] : (['idempotency', 'precondition'] as const)) {
-    if (tool[only]) yield { path: [...at, only], message: 'goes only with request' };
+  for (const feature of ['idempotency', 'precondition'] as const) {
+    if (!tool[feature] || form.checks.supports?.includes(feature)) continue;
+    const fields = CALL_FORMS.filter(({ checks }) => checks.supports?.includes(feature)).map(
+      ({ field }) => field,
+    );
+    yield { path: [feature], message: `goes only with ${fields.join(' or ')}` };
   }
-  yield* under(at, CALL_KINDS[field].faults(tool, connector));
+  yield* form.checks.faults(tool, connector);
 }
 
-function* toolFaults(tool: Tool, at: BundleFault['path']): Faults {
+function* toolFaults(tool: Tool): Faults {
   if (tool.category === 'funds' && !tool.money) {
-    yield { path: at, message: 'a funds tool needs money: {amount, currency}, or money: unknown' };
+    yield { path: [], message: 'a funds tool needs money: {amount, currency}, or money: unknown' };
   }
   if (tool.resources.some((template) => /\*\*|[{}]/.test(template.replace(PLACEHOLDER, '')))) {
-    yield { path: [...at, 'resources'], message: 'must not contain ** or an unmatched brace' };
+    yield { path: ['resources'], message: 'must not contain ** or an unmatched brace' };
   }
   if (tool.resources.some((template) => isAmbiguous(template, tool))) {
     yield {
-      path: [...at, 'resources'],
+      path: ['resources'],
       message: 'must keep arguments apart, and hold at most one path each',
     };
   }
   for (const [index, { when }] of (tool.risk ?? []).entries()) {
-    yield* conditionFaults([...at, 'risk', index, 'when'], when, {
+    yield* conditionFaults(['risk', index, 'when'], when, {
       tools: [tool],
       areNamed: true,
       isRule: false,
     });
   }
-  for (const message of loweredSchemaFaults(tool)) yield { path: [...at, 'arguments'], message };
-  yield* under(at, categoryFaults(tool));
-  yield* argumentFaults(tool, at);
-  yield* lookupFaults(tool, at);
+  for (const message of loweredSchemaFaults(tool)) yield { path: ['arguments'], message };
+  for (const { checks } of callFormsOf(tool)) yield* checks.standaloneFaults?.(tool) ?? [];
+  yield* argumentFaults(tool);
 }
 
 const texts = z.array(z.string()).optional().catch(undefined);
@@ -137,7 +131,7 @@ const SoundParts = z.object({
 const named = (names: (string | undefined)[]): Set<string> =>
   new Set(names.filter((name) => name !== undefined));
 
-function* findings(bundle: object, { withSchemas } = { withSchemas: true }): Faults {
+function* allFaults(bundle: object, { withSchemas } = { withSchemas: true }): Faults {
   const draft = Draft.parse(bundle);
   const integrations = named(draft.integrations.map((each) => each?.id));
   const connectors = named(draft.connectors.map((each) => each?.id));
@@ -158,14 +152,14 @@ function* findings(bundle: object, { withSchemas } = { withSchemas: true }): Fau
     const connector = draft.tools[index]?.connector;
     yield* unknownNames(['tools', index, 'connector'], connector ? [connector] : [], connectors, 'connector');
     if (tool && withSchemas) yield* attempt(['tools', index, 'arguments'], () => checkSchema(tool.arguments));
-    if (tool) yield* toolFaults(tool, ['tools', index]);
+    if (tool) yield* under(['tools', index], toolFaults(tool));
     const reached = connectorsById.get(connector);
-    if (tool && reached) yield* callFaults(tool, reached, ['tools', index]);
-    yield* outcomeFaults(['tools', index], tool?.outcomes, reached);
+    if (tool && reached) yield* under(['tools', index], callFaults(tool, reached));
+    yield* under(['tools', index], outcomeFaults(tool?.outcomes, reached));
   }
   for (const [index, each] of whole.entries()) {
     if (each) yield* under(['connectors', index], connectorFaults(each));
-    yield* outcomeFaults(['connectors', index], each?.outcomes, each);
+    yield* under(['connectors', index], outcomeFaults(each?.outcomes, each));
   }
   for (const [index, each] of webhooks.entries())
     if (each) yield* under(['webhooks', index], webhookFaults(each));
@@ -186,15 +180,15 @@ function* findings(bundle: object, { withSchemas } = { withSchemas: true }): Fau
 
 /** What is wrong with a bundle that has the right shape: references, schemas and CEL. */
 export function* bundleFaults(bundle: Bundle): Faults {
-  for (const finding of findings(bundle)) if (!finding.isWarning) yield finding;
+  for (const fault of allFaults(bundle)) if (!fault.isWarning) yield fault;
 }
 
 /** What this release would refuse in a bundle that an earlier one accepted. Schemas, which are slow, were checked then. */
 export const storedBundleFaults = (bundle: Bundle): BundleFault[] =>
-  [...findings(bundle, { withSchemas: false })].filter(({ isWarning }) => !isWarning);
+  [...allFaults(bundle, { withSchemas: false })].filter(({ isWarning }) => !isWarning);
 
 /** All that an author should hear about what they wrote: faults of shape, the other faults, and warnings. */
 export const reviewBundle = (written: Json): BundleFault[] => [
   ...shapeFaults(Bundle, written),
-  ...(isJsonObject(written) ? findings(written) : []),
+  ...(isJsonObject(written) ? allFaults(written) : []),
 ];

@@ -1,21 +1,5 @@
+import type { Fault } from '#connectors/checks';
 import type { BundleLimit, Connector, Tool, Webhook } from '#contracts';
-
-interface Fault {
-  /** From the part that was checked. */
-  path: (string | number)[];
-  message: string;
-  isWarning?: boolean;
-}
-
-/** A read runs unasked, is allowed to the weakest grant, and is sent again when its answer is lost. */
-export function* categoryFaults({ category, request }: Tool): Generator<Fault> {
-  if (category !== 'read' || !request || !['PUT', 'PATCH', 'DELETE'].includes(request.method)) return;
-  const fitting = request.method === 'DELETE' ? 'delete' : 'write';
-  yield {
-    path: ['category'],
-    message: `cannot be read, because ${request.method} changes data; make it ${fitting}, or a stricter category`,
-  };
-}
 
 function* plainFaults(path: Fault['path'], url: string, networks: string[]): Generator<Fault> {
   if (networks.length > 0 || !/^http:/i.test(url)) return;

@@ -1,5 +1,5 @@
-import type { Connector, Outcomes, Tool } from '#contracts';
-import type { BundleFault } from './check-bundle.js';
+import type { Fault } from '#connectors/checks';
+import { CONNECTOR_KINDS, type Connector, type Outcomes } from '#contracts';
 import { faultsInCondition } from '../rules/check-condition.js';
 import type { Shape } from '../rules/fact-shapes.js';
 
@@ -14,42 +14,29 @@ const SETTING = {
   variables: new Map<string, Shape>([['response', { fields: RESPONSE }]]),
 };
 
+const KINDS_WITH_OUTCOMES = Object.entries(CONNECTOR_KINDS).flatMap(([kind, { hasOutcomes }]) =>
+  hasOutcomes ? kind : [],
+);
+
 const HEADER_NAME =
   /\bresponse\.headers(?:\.(\w+)\b(?!\()|\[\s*['"]([\w-]+))|['"]([\w-]+)['"]\s+in\s+response\.headers\b/g;
 
-/** What is wrong with the `outcomes` of the connector or tool at this path. */
+/** What is wrong with the `outcomes` of a connector or a tool. */
 export function* outcomeFaults(
-  at: BundleFault['path'],
   outcomes: Outcomes | undefined,
   connector: Connector | undefined,
-): Generator<BundleFault> {
+): Generator<Fault> {
   if (!outcomes) return;
-  if (connector && connector.kind !== 'http' && connector.kind !== 'mcp')
-    yield { path: [...at, 'outcomes'], message: 'goes only with an http or mcp connector' };
+  if (connector && !CONNECTOR_KINDS[connector.kind].hasOutcomes)
+    yield { path: ['outcomes'], message: `goes only with an ${KINDS_WITH_OUTCOMES.join(' or ')} connector` };
 
   for (const [index, { when }] of outcomes.entries()) {
-    const path = [...at, 'outcomes', index, 'when'];
-    for (const finding of faultsInCondition(when, SETTING)) yield { path, ...finding };
+    const path = ['outcomes', index, 'when'];
+    for (const fault of faultsInCondition(when, SETTING)) yield { path, ...fault };
     for (const [, ...spellings] of when.matchAll(HEADER_NAME)) {
       const name = spellings.join('');
       if (name !== name.toLowerCase())
         yield { path, message: `headers are named in lower case, so write "${name.toLowerCase()}"` };
     }
   }
-}
-
-/** Warns of a lookup that can never settle a doubt. */
-export function* lookupFaults(
-  { idempotency, result }: Tool,
-  at: BundleFault['path'],
-): Generator<BundleFault> {
-  const lookup = idempotency?.lookup;
-  const found = typeof lookup === 'object' ? lookup.found : undefined;
-  if (lookup === undefined || (found ?? result.externalId) !== undefined) return;
-  yield {
-    path: [...at, 'idempotency', 'lookup'],
-    message:
-      'proves nothing until you say where its answer holds the effect: {path, found}, or result.externalId',
-    isWarning: true,
-  };
 }

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
+import { httpRequestOf } from '#connectors/checks';
 import { Effect, InvalidInput } from '#contracts';
 import { canonicalJson } from '#crypto';
-import { httpRequestOf, matches } from '#domain';
+import { matches } from '#domain';
 import {
   aGrant,
   aTool,

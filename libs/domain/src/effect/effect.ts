@@ -1,8 +1,8 @@
+import { callFormsOf } from '#connectors/checks';
 import { InvalidInput, LIMITS, type Effect, type Grant, type JsonObject } from '#contracts';
 import { canonicalJson, digestBytes } from '#crypto';
 import type { Authority } from '../authority/authority.js';
 import type { CatalogTool } from '../bundle/catalog.js';
-import { CALL_KINDS, callFieldsOf } from '../calls/calls.js';
 import { storedArguments } from './arguments/large-integers.js';
 import { normalizeAttachments, normalizeMoney, normalizeText, resourceVersionOf } from './normalize.js';
 import { namedRecipients, resolveRecipients, resourceOfRecipient } from './recipients.js';
@@ -32,7 +32,7 @@ export function deriveEffect(
   const money = normalizeMoney(definition, args);
   const { recipients, groups } = resolveRecipients(definition, args, authority);
   const attachments = normalizeAttachments(definition, args);
-  for (const field of callFieldsOf(definition)) CALL_KINDS[field].check(definition, args);
+  for (const { checks } of callFormsOf(definition)) checks.checkArguments?.(definition, args);
 
   const effect: Effect = {
     tenant: grant.tenant,

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
+import { httpRequestOf } from '#connectors/checks';
 import { LIMITS } from '#contracts';
 import { digestBytes } from '#crypto';
-import { httpRequestOf } from '#domain';
 import { aTool, derived, REFUND, SEEDED } from '../../../../test/support/fixtures.js';
 import { refusalOf } from '../../../../test/support/refusals.js';
 

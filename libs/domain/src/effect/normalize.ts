@@ -1,3 +1,4 @@
+import { argumentOf, asText, hasDotSegment } from '#connectors/checks';
 import {
   Attachment,
   describeIssues,
@@ -10,9 +11,7 @@ import {
   type JsonObject,
   type Tool,
 } from '#contracts';
-import { hasDotSegment } from './arguments/dot-segments.js';
 import { caseOf } from './arguments/letter-case.js';
-import { argumentOf, asText } from './templates.js';
 
 // Each of these gives an argument its one spelling, so that what is checked and shown is what is sent.
 

@@ -1,3 +1,4 @@
+import { argumentOf } from '#connectors/checks';
 import {
   Address,
   InvalidInput,
@@ -13,7 +14,6 @@ import {
 } from '#contracts';
 import type { Authority } from '../authority/authority.js';
 import { toSegment } from './resources.js';
-import { argumentOf } from './templates.js';
 
 type Groups = NonNullable<Effect['groups']>;
 

@@ -1,6 +1,5 @@
+import { argumentOf, asText, hasDotSegment, piecesOf, PLACEHOLDER, placeholdersIn } from '#connectors/checks';
 import { InvalidInput, LIMITS, type JsonObject, type Tool } from '#contracts';
-import { hasDotSegment } from './arguments/dot-segments.js';
-import { argumentOf, asText, piecesOf, PLACEHOLDER, placeholdersIn } from './templates.js';
 
 const ESCAPES: Record<string, string> = { '%': '%25', '/': '%2F', '*': '%2A' };
 

@@ -1,8 +1,8 @@
+import { argumentOf, PLACEHOLDER, placeholdersIn } from '#connectors/checks';
 import { CATEGORIES, clip, isJsonObject, RISK_LEVELS, type Json, type Tool } from '#contracts';
 import type { Comparison } from './comparisons.js';
 import { caseOf, isLowered, partsFor } from '../effect/arguments/letter-case.js';
 import { segmentsOf } from '../authority/permissions/permissions.js';
-import { argumentOf, PLACEHOLDER, placeholdersIn } from '../effect/templates.js';
 
 /** The facts that are always one of a few words. */
 const VOCABULARIES = new Map<string, readonly string[]>([

@@ -1,7 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { stringify } from 'yaml';
+import { httpRequestOf } from '#connectors/checks';
 import { Bundle, FORM, parseYaml, visible } from '#contracts';
-import { Catalog, httpRequestOf, reviewBundle } from '#domain';
+import { Catalog, reviewBundle } from '#domain';
 import { draftLines } from '../draft.js';
 import { Description } from './description.js';
 import { draftOpenApi } from './draft-openapi.js';

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import * as openid from 'openid-client';
-import { DAY, HOUR, SECOND } from '#contracts';
+import { CONNECTOR_KINDS, DAY, HOUR, SECOND } from '#contracts';
 import { Secret } from '#crypto';
 import type { Client, OAuthConnector } from '../clients/clients.js';
 import { Refusal } from '../refusal.js';
@@ -17,7 +17,7 @@ const formOf = (parameters: Record<string, string | undefined>): URLSearchParams
   new URLSearchParams(Object.entries(parameters).filter((entry): entry is [string, string] => !!entry[1]));
 
 export const resourceOf = ({ auth, kind, baseUrl }: OAuthConnector): string | undefined =>
-  auth.resource ?? (kind === 'mcp' ? baseUrl : undefined);
+  auth.resource ?? (CONNECTOR_KINDS[kind].isOAuthResource ? baseUrl : undefined);
 
 function accessOf(connector: OAuthConnector): Record<string, string | undefined> {
   const { auth } = connector;

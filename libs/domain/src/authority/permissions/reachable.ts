@@ -1,7 +1,7 @@
+import { argumentOf, PLACEHOLDER, placeholdersIn } from '#connectors/checks';
 import { isJsonObject, LIMITS, type Tool } from '#contracts';
 import { isWildcard } from './common-permissions.js';
 import { matches, segmentsOf } from './permissions.js';
-import { argumentOf, PLACEHOLDER, placeholdersIn } from '../../effect/templates.js';
 
 /** The values that arguments must have, as pairs of a name and a segment. */
 type Bindings = [string, string][];

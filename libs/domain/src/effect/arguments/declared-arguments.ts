@@ -1,5 +1,5 @@
+import { argumentOf } from '#connectors/checks';
 import { isJsonObject, type Json, type Tool } from '#contracts';
-import { argumentOf } from '../templates.js';
 
 const OPENERS = ['additionalProperties', 'patternProperties', 'unevaluatedProperties'];
 const BRANCHES = ['allOf', 'anyOf', 'oneOf', 'if', 'then', 'else'];

@@ -1,5 +1,5 @@
+import { placeholdersIn } from '#connectors/checks';
 import type { Tool } from '#contracts';
-import { placeholdersIn } from '../templates.js';
 
 /** What the tool says of an argument's letter case, if it says anything. */
 export function caseOf({ normalize }: Tool, name: string): 'lower' | 'keep' | undefined {

@@ -1,0 +1,95 @@
+import { FORM, headerKey, type Connector, type Tool } from '#contracts';
+import type { Fault, KindChecks, ToolWith } from '../shared/call-checks.js';
+import { hasBody, httpRequestOf, placedArguments } from './request.js';
+
+type RequestTool = ToolWith<'request'>;
+
+/** A read needs no approval, is open to the weakest grant, and is sent again when its answer is lost. */
+function* categoryFaults({ category, request: { method } }: RequestTool): Generator<Fault> {
+  if (category !== 'read' || !['PUT', 'PATCH', 'DELETE'].includes(method)) return;
+  const fitting = method === 'DELETE' ? 'delete' : 'write';
+  yield {
+    path: ['category'],
+    message: `cannot be read, because ${method} changes data; make it ${fitting}, or a stricter category`,
+  };
+}
+
+/** Warns of a lookup that can never resolve a doubt. */
+function* lookupFaults({ idempotency, result }: Tool): Generator<Fault> {
+  const lookup = idempotency?.lookup;
+  const found = typeof lookup === 'object' ? lookup.found : undefined;
+  if (lookup === undefined || (found ?? result.externalId) !== undefined) return;
+  yield {
+    path: ['idempotency', 'lookup'],
+    message:
+      'proves nothing until you say where its answer holds the effect: {path, found}, or result.externalId',
+    isWarning: true,
+  };
+}
+
+function* headerFaults(tool: RequestTool, { auth, identityHeader }: Connector): Generator<Fault> {
+  const uses = new Map<string, string>();
+  for (const [header, use] of [
+    [tool.idempotency?.header, 'the idempotency key'],
+    [tool.precondition?.header, 'the precondition'],
+    [identityHeader, "the caller's identity"],
+    [auth.kind === 'header' ? auth.header : undefined, 'the credential'],
+  ] as const) {
+    if (header !== undefined) uses.set(headerKey(header), use);
+  }
+  for (const [header, argument] of Object.entries(tool.request.headers ?? {})) {
+    const use = uses.get(headerKey(header));
+    if (use !== undefined) yield { path: ['request', 'headers', header], message: `already carries ${use}` };
+    uses.set(headerKey(header), `the argument ${argument}`);
+  }
+}
+
+function* bodyFaults({ attachments = [], request }: RequestTool): Generator<Fault> {
+  for (const field of ['body', 'contentType'] as const) {
+    if (request[field] !== undefined && !hasBody(request))
+      yield { path: ['request', field], message: 'goes only with POST, PUT or PATCH' };
+  }
+  if (attachments.length === 0) return;
+  if (!hasBody(request)) yield { path: ['attachments'], message: 'need a request with a body' };
+  else if (request.contentType === FORM) yield { path: ['attachments'], message: 'need a JSON body' };
+}
+
+function* redirectFaults({ category, request: { redirects } }: RequestTool): Generator<Fault> {
+  if (redirects?.to.length && category !== 'read') {
+    yield {
+      path: ['request', 'redirects', 'to'],
+      message: "goes only with the category read; any other call stays below its connector's baseUrl",
+    };
+  }
+}
+
+function* credentialFaults(
+  { credential, category, attachments = [] }: ToolWith<'credential'>,
+  { id, auth }: Connector,
+): Generator<Fault> {
+  if (auth.kind !== 'writ') {
+    const message = `hands out only Writ's own tokens, so the connector ${id} needs auth: {kind: writ}`;
+    yield { path: ['credential'], message };
+  }
+  if (category === 'read' && credential.access !== 'read') {
+    const message = 'cannot be read while the credential can write; set credential: {access: read}';
+    yield { path: ['category'], message };
+  }
+  if (attachments.length > 0)
+    yield { path: ['attachments'], message: 'cannot go with credential, which sends nothing' };
+}
+
+export const httpChecks: KindChecks<'http'> = {
+  request: {
+    supports: ['idempotency', 'precondition'],
+    argumentsOf: ({ request }) => placedArguments(request),
+    faults: (tool, connector) => [
+      ...bodyFaults(tool),
+      ...headerFaults(tool, connector),
+      ...redirectFaults(tool),
+    ],
+    standaloneFaults: (tool) => [...categoryFaults(tool), ...lookupFaults(tool)],
+    checkArguments: httpRequestOf,
+  },
+  credential: { argumentsOf: () => [], faults: credentialFaults },
+};

@@ -1,0 +1,105 @@
+import { z } from 'zod';
+import {
+  ArgumentHeader,
+  BaseUrl,
+  Duration,
+  durationUpTo,
+  HeaderName,
+  Id,
+  keyword,
+  MINUTE,
+  SECOND,
+  toMilliseconds,
+} from '#contracts/base';
+import { OVER_HTTP, type KindSchema } from '../shared/kind-schema.js';
+
+const PathTemplate = z
+  .string()
+  .max(2000)
+  .regex(
+    /^\/([\w\-.~!$&'()*+,;=:@/]|%[0-9A-Fa-f]{2}|\{[^{}/]+\})*$/,
+    'must be a path like /orders/{order}, with no query',
+  )
+  .refine((path) => !/\/(\.|%2e){1,2}(\/|$)/i.test(path), 'must not contain . or .. segments');
+
+const LookupTemplate = z
+  .string()
+  .regex(/^[^?]*(\?[\w\-.~=&%{}]*)?$/, 'must be a path with an optional plain query')
+  .refine(
+    (lookup) => PathTemplate.safeParse(lookup.split('?')[0]).success,
+    'must be a path like /by-key/{key}',
+  )
+  .refine(
+    (lookup) => /^[^{}]*\{key\}[^{}]*$/.test(lookup),
+    'must contain {key} once, and no other placeholder',
+  );
+
+/** `found` is where the answer holds a value only if the effect took place. Without it, `result.externalId` is. */
+const Lookup = z.union(
+  [
+    LookupTemplate,
+    z.strictObject({
+      path: LookupTemplate,
+      found: z.string().regex(/^\//, 'must be a JSON Pointer like /data/0/id').optional(),
+    }),
+  ],
+  'must be a path like /by-key/{key}, or {path, found}',
+);
+
+export const FORM = 'application/x-www-form-urlencoded';
+
+export const BodyType = z
+  .string()
+  .toLowerCase()
+  .regex(
+    /^application\/(x-www-form-urlencoded|([\w.-]{1,100}\+)?json)$/,
+    `must be application/json, application/…+json or ${FORM}`,
+  );
+
+const Redirects = z.strictObject({
+  hops: z.int().min(1).max(5).default(3),
+  /** Where a read may be led, besides the connector's own base URL. No credential goes there. */
+  to: z.array(BaseUrl).max(20).default([]),
+});
+
+export const HttpCall = z.strictObject({
+  method: z
+    .string()
+    .toUpperCase()
+    .pipe(z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE'])),
+  path: PathTemplate,
+  /** The argument that goes into each of these query parameters. */
+  query: z.record(Id, Id).optional(),
+  /** The argument that goes into each of these headers. */
+  headers: z.record(ArgumentHeader, Id).optional(),
+  /** The argument that is the whole body. Left out, the body holds all arguments that go nowhere else. */
+  body: Id.optional(),
+  contentType: BodyType.optional(),
+  /** Left out, none is followed. */
+  redirects: Redirects.optional(),
+});
+export type HttpCall = z.infer<typeof HttpCall>;
+
+export const Idempotency = z.strictObject({
+  header: HeaderName,
+  lookup: Lookup.optional(),
+  validFor: Duration.default('1h'),
+});
+
+export const HANDOUT_ACCESS = ['read', 'write'] as const;
+
+/** A tool that makes no call, and returns a short-lived credential. */
+export const CredentialRequest = z.strictObject({
+  access: keyword(HANDOUT_ACCESS).default('write'),
+  expiresIn: durationUpTo(15 * MINUTE)
+    .refine((duration) => toMilliseconds(duration) >= 30 * SECOND, 'must be at least 30s')
+    .default('5m'),
+});
+export type CredentialRequest = z.infer<typeof CredentialRequest>;
+
+export const httpSchema = {
+  fields: { request: HttpCall.optional(), credential: CredentialRequest.optional() },
+  schemes: { http: OVER_HTTP, https: OVER_HTTP },
+  hasOutcomes: true,
+  isOAuthResource: false,
+} as const satisfies KindSchema;

@@ -1,0 +1,82 @@
+import { reason } from '#contracts';
+import { DestinationRefused } from '#egress';
+import type { Answer } from '../../shared/sending/answers/answer.js';
+import { judge } from '../../shared/sending/answers/judge.js';
+import { leavesDoubt } from '../../shared/sending/answers/statuses.js';
+import { causeOf, isHandshakeRefused } from '../../shared/sending/causes.js';
+import type { ConnectorCall, CallResult } from '../../shared/sending/sender.js';
+import { OUTSIDE_NETWORKS, refuseDestination } from '../../shared/sending/call.js';
+import { TooLate, type Exchange } from './exchange.js';
+
+const RESOURCE_CHANGED = reason(
+  'resource_changed',
+  'The resource no longer has that version, so nothing was done. Read it again, and use a new request id.',
+);
+
+const TOO_SLOW = reason(
+  'downstream_unavailable',
+  'The downstream asked for another request too late for it to be sent. Try later, under a new request id.',
+);
+
+/** What it means that no answer came. */
+export function judgeNoAnswer(
+  { kind, error }: Exclude<Exchange, { kind: 'answered' }>,
+  isFirst: boolean,
+): CallResult {
+  if (error instanceof DestinationRefused) return refuseDestination(OUTSIDE_NETWORKS);
+  // A stale attempt is repeated until the deadline, which a downstream must not be able to cause.
+  if (error instanceof TooLate) return isFirst ? { kind: 'stale' } : { kind: 'unsent', reason: TOO_SLOW };
+  const cause = causeOf(error);
+  if (kind === 'lost' && !isHandshakeRefused(error)) {
+    return {
+      kind: 'doubtful',
+      reason: reason(
+        'response_lost',
+        `The request was sent, but no answer came from the downstream: ${cause}.`,
+      ),
+    };
+  }
+  return {
+    kind: 'unsent',
+    reason: reason(
+      'downstream_unavailable',
+      `The downstream cannot be reached: ${cause}. Nothing was sent. Try later, under a new request id.`,
+    ),
+  };
+}
+
+/** What a status from 400 up means, unless the bundle says otherwise. */
+function judgeErrorStatus(
+  { status, result, retryAfter }: Answer,
+  { effect, tool }: ConnectorCall,
+): CallResult {
+  const unavailable = reason('downstream_unavailable', `The downstream answered ${status}.`);
+  const isBusy = status === 429 || (status === 503 && tool.definition.category === 'read');
+  if (isBusy && retryAfter !== undefined) return { kind: 'refused', reason: unavailable, result, retryAfter };
+  if (status >= 500) return { kind: 'doubtful', reason: unavailable, result, retryAfter };
+  if (leavesDoubt(status, tool.definition)) {
+    const message = `The downstream answered ${status}, which does not show that nothing was done.`;
+    return { kind: 'doubtful', reason: reason('response_unclear', message), result, retryAfter };
+  }
+  if (status === 412 && effect.resourceVersion !== undefined)
+    return { kind: 'refused', reason: RESOURCE_CHANGED, result };
+  return {
+    kind: 'refused',
+    reason: reason(
+      'downstream_rejected',
+      `The downstream refused the call with ${status}. The result has its answer.`,
+    ),
+    result,
+  };
+}
+
+/** What an answer other than a redirect means. */
+export const judgeAnswer = (answer: Answer, call: ConnectorCall): CallResult =>
+  judge(answer, call, answer.status < 300 ? undefined : judgeErrorStatus(answer, call));
+
+/** What a redirect means that is not followed, for this reason. */
+export const judgeRedirect = (answer: Answer, why: string, call: ConnectorCall): CallResult =>
+  judge(answer, call, {
+    kind: leavesDoubt(answer.status, call.tool.definition) ? 'doubtful' : 'refused',
+    reason: reason('redirect_refused', `The downstream answered ${answer.status}, and ${why}.`),
+  });

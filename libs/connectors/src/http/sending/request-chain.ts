@@ -1,0 +1,113 @@
+import { reason, toMilliseconds, type Tool } from '#contracts';
+import { requestUrlOf } from '../request.js';
+import { isWithin } from '#domain';
+import { agentFor, DestinationRefused } from '#egress';
+import { judgeLookup } from '../../shared/sending/answers/judge-lookup.js';
+import { leavesDoubt } from '../../shared/sending/answers/statuses.js';
+import type { ConnectorCall, CallResult } from '../../shared/sending/sender.js';
+import { credentialHeaders, takeNonce } from '../../shared/sending/dpop.js';
+import { egressOf, refuseDestination, scrubberOf, traceHeaders } from '../../shared/sending/call.js';
+import { exchange, type Exchange } from './exchange.js';
+import { judgeAnswer, judgeNoAnswer, judgeRedirect } from './call-results.js';
+import { bytesToRead, readAnswer } from './read-answer.js';
+import { nextHop, type Hop } from './redirects.js';
+import type { Request } from './request-of.js';
+
+const isAboutBody = (header: string): boolean => header.startsWith('content-');
+
+const only = (headers: Request['headers'], isKept: (name: string) => boolean): Request['headers'] =>
+  Object.fromEntries(Object.entries(headers).filter(([name]) => isKept(name)));
+
+/** A GET with the call's header arguments, and with nothing that belongs to making the call. */
+function fetchAfter({ path, headers }: Request, { request }: Tool): Request {
+  const names = Object.keys(request?.headers ?? {}).map((name) => name.toLowerCase());
+  return { method: 'GET', path, headers: only(headers, (name) => names.includes(name)) };
+}
+
+const NO_PROOF = reason(
+  'redirect_refused',
+  'The downstream answered 303, and what it points to does not prove the effect.',
+);
+
+/**
+ * The requests of one attempt: the first, those that redirects lead to, and one more for a DPoP nonce.
+ * They share the call's `sendBy` and the connector's timeout, which is what the attempt's lease covers.
+ */
+export class RequestChain {
+  readonly #endsAt: number;
+  readonly #mostBytes: number;
+  #requests = 0;
+  #hasResent = false;
+
+  /** @param build makes the request anew for each sending, because a body that streams can be read only once */
+  constructor(
+    private readonly call: ConnectorCall,
+    private readonly build: () => Request,
+    private readonly purpose: 'call' | 'lookup',
+  ) {
+    this.#endsAt = performance.now() + toMilliseconds(call.tool.connector.timeout);
+    this.#mostBytes = bytesToRead(call.tool.definition, call.tool.outcomes.length > 0);
+  }
+
+  async make(): Promise<CallResult> {
+    const { baseUrl } = this.call.tool.connector;
+    const request = this.build();
+    const url = requestUrlOf(baseUrl, request.path);
+    const destination = this.call.credential?.reveal().destination ?? baseUrl;
+    if (!isWithin(baseUrl, url.href) || !isWithin(destination, url.href))
+      return refuseDestination("The request lies outside the connector's or the secret's destination.");
+    return this.#visit({ url, number: 0, isFetch: false, isAway: false }, request);
+  }
+
+  async #visit(hop: Hop, request = this.build()): Promise<CallResult> {
+    const { call } = this;
+    const result = await this.#exchange(hop, request);
+    if (result.kind !== 'answered') {
+      return hop.number > 0 && result.error instanceof DestinationRefused
+        ? refuseDestination("A redirect leads outside the connector's networks.")
+        : judgeNoAnswer(result, this.#requests === 1);
+    }
+
+    const { status, headers } = result.response;
+    const wantsNonce = !hop.isAway && takeNonce(call, hop.url, status, (name) => headers[name]);
+    if (wantsNonce && !this.#hasResent) {
+      this.#hasResent = true;
+      return this.#visit(hop);
+    }
+    const scrub = scrubberOf(call.credential);
+    const read = () => readAnswer(result.response, this.#mostBytes, call.tool.definition, scrub);
+    if (this.purpose === 'lookup') return judgeLookup(await read(), call);
+    if (status < 300 || status >= 400) return judgeAnswer(await read(), call);
+
+    const next = nextHop(call.tool, hop, result.response, scrub);
+    if (typeof next === 'string') return judgeRedirect(await read(), next, call);
+    const callResult = await this.#visit(next);
+    // The call may have been made, so nothing that happens to a later request can show that it was not.
+    const isProof = callResult.kind === 'succeeded' && callResult.externalId !== undefined;
+    return leavesDoubt(status, call.tool.definition) && !isProof
+      ? { kind: 'doubtful', reason: NO_PROOF, result: 'result' in callResult ? callResult.result : undefined }
+      : callResult;
+  }
+
+  async #exchange({ url, isFetch, isAway }: Hop, request: Request): Promise<Exchange> {
+    const { call } = this;
+    const { method, body, headers: own } = isFetch ? fetchAfter(request, call.tool.definition) : request;
+    const headers = {
+      accept: 'application/json, */*;q=0.5',
+      'user-agent': 'writ',
+      ...(isAway
+        ? only(own, isAboutBody)
+        : { ...traceHeaders(call), ...own, ...(await credentialHeaders(call, method, url)) }),
+    };
+    this.#requests++;
+    return exchange(
+      agentFor(egressOf(isAway ? { ...call, credential: undefined } : call)),
+      { origin: url.origin, path: url.pathname + url.search, method, headers, body, idempotent: false },
+      {
+        sendBy: call.sendBy,
+        timeout: Math.max(this.#endsAt - performance.now(), 0),
+        bytes: this.#mostBytes,
+      },
+    );
+  }
+}

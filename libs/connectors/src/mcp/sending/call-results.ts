@@ -1,0 +1,130 @@
+import {
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+  type CallToolResult,
+} from '@modelcontextprotocol/client';
+import { InvalidInput, orInvalid, parseResult, reason, type Json } from '#contracts';
+import { DestinationRefused } from '#egress';
+import { valueOfText, type Answer } from '../../shared/sending/answers/answer.js';
+import { judge } from '../../shared/sending/answers/judge.js';
+import { leavesDoubt } from '../../shared/sending/answers/statuses.js';
+import { causeOf } from '../../shared/sending/causes.js';
+import type { ConnectorCall, CallResult } from '../../shared/sending/sender.js';
+import { OUTSIDE_NETWORKS, refuseDestination } from '../../shared/sending/call.js';
+import { resultOf } from '../../shared/sending/results.js';
+import { Rejected } from './session.js';
+
+// Reasons are public, so none of them quotes a server or an error of the SDK's.
+
+/** The SDK and `fetch` both wrap what went wrong. */
+const chainOf = (error: unknown, depth = 0): Error[] =>
+  error instanceof Error && depth < 5 ? [error, ...chainOf(error.cause, depth + 1)] : [];
+
+function rejectionIn(error: unknown): Rejected | undefined {
+  for (const each of chainOf(error)) {
+    if (each instanceof Rejected) return each;
+    if (each instanceof SdkHttpError) return new Rejected(each.status, [404, 408, 429].includes(each.status));
+  }
+  return undefined;
+}
+
+function wordsFor(error: unknown): string {
+  const cause = chainOf(error).at(-1) ?? new Error();
+  const rejection = rejectionIn(error);
+  if (rejection) return `it answered ${rejection.status}`;
+  if (cause instanceof InvalidInput) return cause.message;
+  if (cause instanceof ProtocolError) return `it answered with error ${cause.code}`;
+  if (!(cause instanceof SdkError)) return causeOf(cause);
+  if (cause.code === SdkErrorCode.RequestTimeout) return 'it took too long, or broke off';
+  return cause.code === SdkErrorCode.ConnectionClosed
+    ? 'it closed the connection'
+    : 'its answer cannot be used';
+}
+
+const redirected = (status: number) =>
+  reason('redirect_refused', `The MCP server answered ${status}, and Writ follows no redirect.`);
+
+const refusedWith = (status: number): CallResult => ({
+  kind: 'refused',
+  reason:
+    status < 400
+      ? redirected(status)
+      : reason('downstream_rejected', `The MCP server refused with ${status}.`),
+});
+
+/** For a failure before the call had left. */
+export function judgeErrorBeforeCall(error: unknown): CallResult {
+  if (chainOf(error).some((each) => each instanceof DestinationRefused))
+    return refuseDestination(OUTSIDE_NETWORKS);
+  const rejection = rejectionIn(error);
+  if (rejection && rejection.status < 500 && !rejection.isPassing) return refusedWith(rejection.status);
+  return {
+    kind: 'unsent',
+    reason: reason(
+      'downstream_unavailable',
+      `The MCP server cannot be used: ${wordsFor(error)}. The tool was not called. Try later, under a new request id.`,
+    ),
+  };
+}
+
+/** For a failure once the call had left. */
+export function judgeErrorAfterCall(error: unknown, call: ConnectorCall): CallResult {
+  // Servers also use these for a fault in a tool's result, so no code proves that the tool did not run.
+  if (error instanceof ProtocolError) {
+    const body = { code: error.code, message: error.message };
+    return toolError({ headers: {}, body, result: resultOf(body, call) }, call);
+  }
+
+  const { status = 500 } = rejectionIn(error) ?? {};
+  if (status < 500 && !leavesDoubt(status, call.tool.definition)) return judgeErrorBeforeCall(error);
+  if (status < 400) return { kind: 'doubtful', reason: redirected(status) };
+  return {
+    kind: 'doubtful',
+    reason: reason(
+      'response_lost',
+      `The tool was called, but the MCP server gave no result: ${wordsFor(error)}.`,
+    ),
+  };
+}
+
+/** A tool can fail after it has done half of its work. The bundle's outcomes see its error as the status 500. */
+function toolError(answer: Omit<Answer, 'status'>, call: ConnectorCall): CallResult {
+  const { category, mcp } = call.tool.definition;
+  return judge({ ...answer, status: 500 }, call, {
+    kind: category === 'read' || mcp?.onError === 'failed' ? 'refused' : 'doubtful',
+    reason: reason('downstream_rejected', 'The tool reported an error. The result has it.'),
+    result: answer.result,
+  });
+}
+
+const textsOf = ({ content }: CallToolResult): string[] =>
+  content.flatMap((block) => (block.type === 'text' ? block.text : []));
+
+/** The data itself, and only once: a copy of it in a text would escape redaction and the count of rows. */
+function bodyOf(called: CallToolResult): Json {
+  const { content, structuredContent, isError } = called;
+  const texts = textsOf(called);
+  if (structuredContent !== undefined && !isError) return structuredContent as Json;
+  if (texts.length < content.length) return { content: content as Json };
+  if (texts.length === 0) return null;
+  const text = texts.join('\n');
+  const json = /^\s*[[{]/.test(text) ? orInvalid(() => parseResult(text)) : text;
+  return json instanceof InvalidInput ? text : json;
+}
+
+export function judgeToolResult(called: CallToolResult, call: ConnectorCall): CallResult {
+  const { structuredContent, isError } = called;
+  const texts = textsOf(called);
+  const blocks = texts.map(valueOfText);
+  const data =
+    (structuredContent as Json | undefined) ?? blocks.find((block) => block && typeof block === 'object');
+  const answer = {
+    headers: {},
+    body: data ?? valueOfText(texts.join('\n')),
+    blocks,
+    result: resultOf(bodyOf(called), call),
+  };
+  return isError ? toolError(answer, call) : judge({ ...answer, status: 200 }, call);
+}

@@ -1,0 +1,105 @@
+import type { Client } from '@modelcontextprotocol/client';
+import { MINUTE, SECOND } from '#contracts';
+import { digestJson } from '#crypto';
+import type { SenderHost } from '../../shared/sending/sender.js';
+import { ProcessTransport } from './process-transport.js';
+import type { LocalServer } from './local-server.js';
+import { connect, type Session } from './session.js';
+
+const IDLE_TIME = 5 * MINUTE;
+const STARTING_TIME = MINUTE;
+/** An older server may ignore the question which protocols it speaks. */
+const PROBING_TIME = 5 * SECOND;
+
+/** One server's process, from its start. It starts in its own time, whether or not a call still waits for it. */
+class Running {
+  readonly client: Promise<Client>;
+  transport: ProcessTransport;
+  users = 0;
+  usedAt = performance.now();
+  #state: 'starting' | 'started' | 'stopped' = 'starting';
+
+  constructor(private readonly server: LocalServer) {
+    this.transport = new ProcessTransport(server);
+    this.client = this.#start();
+  }
+
+  get isOver(): boolean {
+    return this.#state !== 'starting' && !(this.#state === 'started' && this.transport.isRunning);
+  }
+
+  stop(): Promise<void> {
+    this.#state = 'stopped';
+    return this.transport.close();
+  }
+
+  async #start(): Promise<Client> {
+    const timeout = STARTING_TIME;
+    const client = await connect(this.transport, { timeout, probe: PROBING_TIME }).catch((error: unknown) => {
+      if (this.isOver) throw error;
+      // Or it may exit at that question.
+      this.transport = new ProcessTransport(this.server);
+      return connect(this.transport, { timeout, probe: false });
+    });
+    if (this.isOver) await this.transport.close();
+    else this.#state = 'started';
+    return client;
+  }
+}
+
+/** Keeps one process for each tenant and server, while it is in use. */
+export class LocalServers {
+  readonly #running = new Map<string, Running>();
+
+  constructor(
+    private readonly log: SenderHost['log'],
+    lifecycle: SenderHost['lifecycle'],
+  ) {
+    lifecycle.every(10 * SECOND, () => this.stopIdle(IDLE_TIME));
+  }
+
+  async open(tenant: string, server: LocalServer): Promise<Session> {
+    const running = this.#runningFor(tenant, server);
+    const client = await running.client;
+    running.users++;
+    return {
+      client,
+      admit: (_call, sending) => running.transport.admit(sending),
+      release() {
+        running.users--;
+        running.usedAt = performance.now();
+        return Promise.resolve();
+      },
+    };
+  }
+
+  stopIdle(idleTime: number): Promise<void> {
+    return this.#stop(({ users, usedAt }) => users === 0 && performance.now() - usedAt >= idleTime);
+  }
+
+  stopAll(): Promise<void> {
+    return this.#stop(() => true);
+  }
+
+  #runningFor(tenant: string, server: LocalServer): Running {
+    const key = digestJson({ ...server, tenants: [tenant] });
+    const known = this.#running.get(key);
+    if (known && !known.isOver) return known;
+
+    const running = new Running(server);
+    this.#running.set(key, running);
+    running.client.catch((error: unknown) => {
+      // Its code alone: the message can quote the server, which can quote its environment.
+      const { code } = error as { code?: unknown };
+      this.log.warn('a local MCP server did not start', { tenant, server: server.name, code });
+      return running.stop();
+    });
+    return running;
+  }
+
+  async #stop(isMeant: (running: Running) => boolean): Promise<void> {
+    const meant = [...this.#running].filter(([, running]) => isMeant(running));
+    for (const [key] of meant) this.#running.delete(key);
+    await Promise.all(meant.map(([, running]) => running.stop()));
+  }
+}

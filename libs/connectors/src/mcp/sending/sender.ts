@@ -1,0 +1,155 @@
+import type { Tool } from '@modelcontextprotocol/client';
+import { LRUCache } from 'lru-cache';
+import { within } from '#async';
+import { OfferedPage, SECOND, toMilliseconds, type OfferedTool } from '#contracts';
+import { localServerOf } from '../checks.js';
+import { allOffered } from '../listing.js';
+import type { CallResult, ConnectorCall, Sender, SenderHost } from '../../shared/sending/sender.js';
+import { timedOut } from '../../shared/sending/causes.js';
+import { isLate, refuseDestination } from '../../shared/sending/call.js';
+import { judgeErrorAfterCall, judgeErrorBeforeCall, judgeToolResult } from './call-results.js';
+import { NotIsolated } from './isolation.js';
+import { LocalServers } from './local-servers.js';
+import { Pins, type Suspensions } from './pins.js';
+import { RemoteSession } from './remote-session.js';
+import type { LocalServer } from './local-server.js';
+import { ServerList, type ServerListEnvironment } from './server-list.js';
+import { Sending, type Session } from './session.js';
+
+export interface McpHost extends SenderHost {
+  environment: ServerListEnvironment;
+  suspensions: Suspensions;
+}
+
+/** A call leaves within this long of its tool's check. */
+const CHECK_LASTS = 15 * SECOND;
+
+/** A session, and what its server lists under the tool's name. */
+interface Prepared {
+  session: Session;
+  offered: OfferedTool[];
+  expiresAt: number;
+}
+
+/** Connect, list, check the pin, call once. */
+export class McpSender implements Sender {
+  readonly local: LocalServers;
+  readonly #list: ServerList;
+  readonly #pins: Pins;
+  readonly #work = new Set<Promise<unknown>>();
+  /**
+   * By intent, what took longer to prepare than the sending window lasts. Dispatch revalidates and comes back, and
+   * then only the call is left to make.
+   */
+  readonly #prepared = new LRUCache<string, Prepared>({
+    max: 1000,
+    ttl: CHECK_LASTS,
+    ttlAutopurge: true,
+    dispose: ({ session }, _intent, why) => void (why !== 'delete' && this.#track(session.release())),
+  });
+
+  constructor({ environment, log, lifecycle, suspensions }: McpHost) {
+    this.local = new LocalServers(log, lifecycle);
+    this.#list = new ServerList(environment, log);
+    this.#pins = new Pins(suspensions, log);
+    lifecycle.drainWith(() => this.#drain());
+  }
+
+  send(call: ConnectorCall): Promise<CallResult> {
+    return this.#track(this.#send(call));
+  }
+
+  async #send(call: ConnectorCall): Promise<CallResult> {
+    const { effect, tool, idempotencyKey: intentId } = call;
+    const name = localServerOf(tool.connector);
+    const server = name === undefined ? undefined : await this.#localServer(effect.tenant, name);
+    if (typeof server === 'string') return refuseDestination(server);
+
+    let prepared = this.#prepared.get(intentId);
+    this.#prepared.delete(intentId);
+    try {
+      prepared ??= await this.#prepare(call, server);
+    } catch (error) {
+      return judgeErrorBeforeCall(error);
+    }
+
+    let callResult: CallResult | undefined;
+    try {
+      return (callResult =
+        (await this.#pins.refusal(call, prepared.offered)) ?? (await this.#call(call, prepared)));
+    } finally {
+      const ttl = Math.floor(prepared.expiresAt - performance.now());
+      if (callResult?.kind === 'stale' && ttl > 0) this.#prepared.set(intentId, prepared, { ttl });
+      else void this.#track(prepared.session.release());
+    }
+  }
+
+  /** The server, or why it may not be called. */
+  async #localServer(tenant: string, name: string): Promise<LocalServer | string> {
+    try {
+      const server = await this.#list.find(tenant, name);
+      return server ?? `The operator has listed no local MCP server ${name} for this tenant.`;
+    } catch (error) {
+      if (!(error instanceof NotIsolated)) throw error;
+      return `The local MCP server ${name} is not isolated from dispatch's keys. The operator must ${error.message}.`;
+    }
+  }
+
+  /** All of it within the connector's timeout. The call has that long again, but only if it leaves in the window. */
+  async #prepare(call: ConnectorCall, server: LocalServer | undefined): Promise<Prepared> {
+    const { connector, definition } = call.tool;
+    const timeout = toMilliseconds(connector.timeout);
+    const options = { timeout, signal: AbortSignal.timeout(timeout) };
+    const opening = server ? this.local.open(call.effect.tenant, server) : RemoteSession.open(call, timeout);
+    try {
+      const session = await within<Session>(timeout, opening, timedOut);
+      const tools = await allOffered((params) =>
+        session.client.request({ method: 'tools/list', params }, OfferedPage, options),
+      );
+      const offered = tools.filter(({ name }) => name === definition.mcp?.name);
+      return { session, offered, expiresAt: performance.now() + CHECK_LASTS };
+    } catch (error) {
+      opening.then((session) => this.#track(session.release())).catch(() => undefined);
+      throw error;
+    }
+  }
+
+  async #call(call: ConnectorCall, { session, offered: [tool] }: Prepared): Promise<CallResult> {
+    if (!tool) throw new RangeError('A tool that is not offered has passed its check.');
+    if (isLate(call)) return { kind: 'stale' };
+    const { name, inputSchema } = tool;
+    const sending = new Sending(call);
+    session.admit(call, sending);
+    try {
+      const answer = await session.client.callTool(
+        { name, arguments: sending.arguments },
+        {
+          // Given the definition, the SDK never lists and calls again. It gets no output schema to compile and run.
+          toolDefinition: { name, inputSchema: inputSchema as Tool['inputSchema'] },
+          timeout: toMilliseconds(call.tool.connector.timeout),
+          signal: sending.answerable.signal,
+        },
+      );
+      return judgeToolResult(answer, call);
+    } catch (error) {
+      const state = sending.close();
+      if (state === 'late') return { kind: 'stale' };
+      return state === 'left' ? judgeErrorAfterCall(error, call) : judgeErrorBeforeCall(error);
+    }
+  }
+
+  #track<Value>(work: Promise<Value>): Promise<Value> {
+    const tracked = work.finally(() => this.#work.delete(tracked));
+    this.#work.add(tracked);
+    return tracked;
+  }
+
+  /** Calls under way end first, so that stopping leaves none in doubt. */
+  async #drain(): Promise<void> {
+    while (this.#work.size > 0) await Promise.allSettled(this.#work);
+    const waiting = [...this.#prepared.values()];
+    this.#prepared.clear();
+    await Promise.all(waiting.map(({ session }) => session.release()));
+    await this.local.stopAll();
+  }
+}

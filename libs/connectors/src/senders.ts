@@ -1,0 +1,20 @@
+// The entry point `#connectors/senders`: the code that makes calls, with its network clients. Only dispatch loads it.
+import type { KindName } from '#contracts';
+import { HttpSender } from './http/sending/sender.js';
+import { McpSender, type McpHost } from './mcp/sending/sender.js';
+import { PostgresSender } from './postgres/sending/sender.js';
+import type { Sender } from './shared/sending/sender.js';
+import { SmtpSender } from './smtp/sending/sender.js';
+
+export { refuseDestination } from './shared/sending/call.js';
+export type * from './shared/sending/sender.js';
+
+export type Senders = Record<KindName, Sender>;
+
+/** @param host what the senders need of dispatch: `SenderHost`, and whatever a kind adds to it */
+export const createSenders = (host: McpHost): Senders => ({
+  http: new HttpSender(),
+  mcp: new McpSender(host),
+  smtp: new SmtpSender(host),
+  postgres: new PostgresSender(),
+});

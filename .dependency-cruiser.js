@@ -1,53 +1,75 @@
-// A lib imports only the libs before it.
-const libs = [
-  'async',
-  'contracts',
-  'config',
-  'ingress',
-  'crypto',
-  'domain',
-  'dossier',
-  'egress',
-  'bus',
-  'database',
-  'service',
-  'authority-log',
-  'prompts',
-  'stage',
-  'api',
-  'client',
+const lib = (name) => `^libs/${name}/`;
+
+// Two libraries are cut into layers. Their specs stand outside the order, and may use any layer.
+const part = (name, path) => `^libs/${name}/src/(?!.*\\.spec\\.ts$)(?:${path})`;
+const SCHEMA_FILES = 'schemas\\.ts|[^/]+/schema\\.ts|shared/kind-schema\\.ts';
+const SENDER_FILES = 'senders\\.ts|[^/]+/sending/';
+const CHECKS = part('connectors', `(?!${SCHEMA_FILES}|${SENDER_FILES})`);
+const SENDERS = part('connectors', SENDER_FILES);
+
+// A layer imports only the layers before it.
+const layers = [
+  lib('async'),
+  part('contracts', 'base/'),
+  part('connectors', SCHEMA_FILES),
+  '^libs/contracts/src/(?!base/)',
+  ...['api', 'config', 'ingress', 'crypto'].map(lib),
+  CHECKS,
+  ...['domain', 'dossier', 'egress'].map(lib),
+  SENDERS,
+  ...['bus', 'database', 'service', 'authority-log', 'prompts', 'stage', 'client'].map(lib),
+];
+
+const ENTRY_POINTS = [
+  '^libs/[^/]+/src/index\\.ts$',
+  '^libs/contracts/src/base/index\\.ts$',
+  '^libs/connectors/src/(schemas|checks|senders)\\.ts$',
 ];
 
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 const source = (path) => ({ path, pathNot: '\\.spec\\.ts$' });
-const onlyImporter = (lib, dependency) =>
+const onlyImporter = (name, dependency) =>
   forbid(
-    `only-${lib}-imports-${dependency}`,
-    { pathNot: `^libs/${lib}/|\\.spec\\.ts$` },
+    `only-${name}-imports-${dependency}`,
+    { pathNot: `^libs/${name}/|\\.spec\\.ts$` },
     { path: `node_modules/${dependency}/` },
   );
 
 export default {
   forbidden: [
-    ...libs
+    ...layers
       .slice(0, -1)
-      .map((lib, index) =>
-        forbid(
-          'libs-are-layered',
-          { path: `^libs/${lib}/` },
-          { path: `^libs/(${libs.slice(index + 1).join('|')})/` },
-        ),
-      ),
+      .map((path, index) => forbid('libs-are-layered', { path }, { path: layers.slice(index + 1) })),
     forbid('libs-import-no-app', source('^libs/'), { path: '^apps/' }),
     forbid('apps-import-no-other-app', { path: '^apps/([^/]+)/' }, { path: '^apps/', pathNot: '^apps/$1/' }),
-    forbid('libs-have-one-entry', source('^((?:apps|libs)/[^/]+)/'), {
+    forbid('libs-are-entered-by-entry-points', source('^((?:apps|libs)/[^/]+)/'), {
       path: '^libs/',
-      pathNot: '^$1/|^libs/[^/]+/src/index\\.ts$',
+      pathNot: ['^$1/', ...ENTRY_POINTS],
     }),
-    forbid('domain-does-no-io', source('^libs/domain/'), { dependencyTypes: ['core'] }),
+    forbid('domain-and-checks-do-no-io', source([lib('domain'), CHECKS]), { dependencyTypes: ['core'] }),
+    forbid(
+      'checks-load-no-client',
+      { path: CHECKS },
+      { path: 'node_modules/(pg|undici|nodemailer|@modelcontextprotocol)/' },
+    ),
+    forbid('only-dispatch-reaches-a-sender', source('^(apps/(?!dispatch/)|libs/client/)'), {
+      path: SENDERS,
+      reachable: true,
+    }),
+    forbid('policy-and-client-reach-no-mail-or-mcp-client', source('^(apps/policy|libs/client)/'), {
+      path: 'node_modules/(nodemailer|@modelcontextprotocol)/',
+      reachable: true,
+    }),
+    // The three lists at the top of the library are the only files that know every kind.
+    forbid('connector-kinds-stand-alone', source('^libs/connectors/src/([^/]+)/'), {
+      path: lib('connectors'),
+      pathNot: '^libs/connectors/src/($1|shared)/',
+    }),
     forbid(
       'no-nest-below-the-services',
-      { path: '^libs/(async|contracts|config|ingress|crypto|domain|dossier|egress|bus|client)/' },
+      {
+        path: '^libs/(async|contracts|connectors|api|config|ingress|crypto|domain|dossier|egress|bus|client)/',
+      },
       { path: 'node_modules/@nestjs/' },
     ),
     forbid(
@@ -66,7 +88,7 @@ export default {
     }),
     onlyImporter('crypto', 'jose'),
     onlyImporter('bus', 'kafkajs'),
-    forbid('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    forbid('no-cycles', {}, { circular: true }),
     forbid('imports-resolve', {}, { couldNotResolve: true }),
   ],
   options: {

@@ -35,8 +35,8 @@ export default defineConfig(
     },
   },
   {
-    files: ['libs/domain/src/**/*.ts'],
-    ignores: ['**/*.spec.ts'],
+    files: ['libs/{domain,connectors}/src/**/*.ts'],
+    ignores: ['**/*.spec.ts', '**/sending/**'],
     rules: {
       'no-restricted-syntax': [
         'error',

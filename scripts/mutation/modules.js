@@ -4,8 +4,9 @@ import { pathToFileURL } from 'node:url';
 import vm from 'node:vm';
 import { transformSync } from '@swc/core';
 
-/** These lie below the domain, so no mutant can change them and they are loaded only once. */
-const BELOW = /[\\/]libs[\\/](async|contracts|crypto)[\\/]/;
+/** These lie below the mutated code, so no mutant can change them and they are loaded only once. */
+const BELOW = /[\\/]libs[\\/]((async|contracts|crypto)[\\/]|connectors[\\/].*schemas?\.ts$)/;
+const { paths } = JSON.parse(readFileSync('tsconfig.base.json', 'utf8')).compilerOptions;
 const SWC = { swcrc: false, jsc: { target: 'es2023', parser: { syntax: 'typescript' } } };
 
 const compiled = new Map();
@@ -35,7 +36,7 @@ export function freshLoader(standIns) {
   }
 
   function link(name, { identifier }) {
-    if (name.startsWith('#')) return source(resolve(`libs/${name.slice(1)}/src/index.ts`));
+    if (name.startsWith('#')) return source(resolve(paths[name][0]));
     if (name.startsWith('.')) return source(resolve(dirname(identifier), name.replace(/\.js$/, '.ts')));
     // From the importer, or Stryker's own versions of the domain's packages would be found first.
     const load = async () => moduleOf(await import(import.meta.resolve(name, pathToFileURL(identifier))));

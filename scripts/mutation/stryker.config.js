@@ -1,7 +1,12 @@
 // Paths are from the repository's root. All that a run writes goes under coverage/, which every other tool ignores.
 export default {
-  mutate: ['libs/domain/src/**/*.ts', '!**/*.spec.ts'],
-  ignorePatterns: ['/*', '!/libs', '!/test', '/test/*', '!/test/support'],
+  mutate: [
+    'libs/{domain,connectors}/src/**/*.ts',
+    '!libs/connectors/**/{*schema.ts,schemas.ts,senders.ts}',
+    '!**/sending/**',
+    '!**/*.spec.ts',
+  ],
+  ignorePatterns: ['/*', '!/tsconfig.base.json', '!/libs', '!/test', '/test/*', '!/test/support'],
   plugins: ['./scripts/mutation/runner.js'],
   testRunner: 'resident',
   testRunnerNodeArgs: [

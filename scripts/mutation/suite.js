@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { bind } from 'jest-each';
 import { freshLoader } from './modules.js';
 
-const FOLDER = 'libs/domain/src';
+const FOLDERS = ['libs/domain/src', 'libs/connectors/src'];
 
 /** What a property test throws in place of running. Each takes seconds, and would run again for every survivor. */
 export class LeftOut extends Error {}
@@ -16,11 +16,10 @@ const examplesOnly = {
   },
 };
 
-/** Fuzz specs are left out too. To leave a test out can only lower the score. */
+/** Fuzz specs are left out too, and those of the senders, which are not mutated. To leave a test out can only lower the score. */
 export const specFiles = () =>
-  readdirSync(FOLDER, { recursive: true })
-    .filter((file) => /(?<!\.fuzz)\.spec\.ts$/.test(file))
-    .map((file) => join(FOLDER, file))
+  FOLDERS.flatMap((folder) => readdirSync(folder, { recursive: true }).map((file) => join(folder, file)))
+    .filter((file) => /(?<!\.fuzz)\.spec\.ts$/.test(file) && !file.includes('sending'))
     .sort();
 
 /** The specs on a fresh copy of the domain, under as much of Jest as they use. Gives the tests of a file. */

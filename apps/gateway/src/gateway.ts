@@ -10,7 +10,7 @@ import {
   SERVICES,
   STANDARD_ROUTE_OWNERS,
 } from '#contracts';
-import { BodyReader } from '#ingress';
+import { keepBodiesAsBytes } from '#ingress';
 import { addApiDocuments } from './api-documents.js';
 import { replicasOf, type Config } from './config.js';
 import { forward } from './forward.js';
@@ -40,13 +40,7 @@ export function createGateway(config: Config): FastifyInstance {
     frameworkErrors: answerProblem,
     clientErrorHandler: answerUnreadable,
   });
-  app.removeAllContentTypeParsers();
-  const bodies = new BodyReader(config.WRIT_BODY_MEMORY_MIB * MIB);
-  app.addContentTypeParser('*', (_request, payload, done) => done(null, payload));
-  app.addHook('preValidation', async (request, reply) => {
-    if (request.body)
-      request.body = await bodies.read(request.raw, reply.raw, request.routeOptions.bodyLimit);
-  });
+  keepBodiesAsBytes(app, config.WRIT_BODY_MEMORY_MIB * MIB);
   app.setErrorHandler(answerProblem);
   app.setNotFoundHandler(({ method, url }) => {
     throw new Problem('not_found', `There is no route ${method} ${url.replace(/\?.*/s, '').slice(0, 200)}.`);

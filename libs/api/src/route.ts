@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Role } from '#contracts';
+import { LIMITS, type Role } from '#contracts';
 
 /** Who may call a route. */
 export type Who =
@@ -57,3 +57,7 @@ export const mediaOf = (content: Content): Media =>
 /** The schema of a body or an answer, unless it is only bytes. */
 export const schemaOf = (content: Content = {}): z.ZodType | undefined =>
   Object.values(mediaOf(content)).find((schema) => schema !== null);
+
+/** The most bytes that a server reads for the route. A lower `maxBodyBytes` is checked once the caller is admitted. */
+export const bodyLimitOf = ({ maxBodyBytes = 0 }: Route): number =>
+  Math.max(maxBodyBytes, LIMITS.bundleBytes);

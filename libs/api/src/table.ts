@@ -63,3 +63,6 @@ export const ROUTES = Object.fromEntries(ROUTE_LIST.map((route) => [route.key, r
 /** The route's path, with each `{name}` replaced by what `fill` returns for that name. */
 export const fillPath = (key: RouteKey, fill: (name: string) => string): string =>
   ROUTES[key].path.replaceAll(/\{(\w+)\}/g, (_, name: string) => fill(name));
+
+/** The route's path as Fastify's router takes it, like `/v1/users/:id`. */
+export const routerPathOf = ({ key }: ListedRoute): string => fillPath(key, (name) => `:${name}`);

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { FastifyInstance } from 'fastify';
 import { LIMITS, Problem } from '#contracts';
 
 const tooLarge = (limit: number): Problem =>
@@ -72,4 +73,15 @@ export class BodyReader {
     this.#held.set(limit, held);
     return held;
   }
+}
+
+/** Makes each request's body a Buffer, because a signature covers the exact bytes and Fastify's parser is not strict. */
+export function keepBodiesAsBytes(app: FastifyInstance, memoryBytes: number): void {
+  const bodies = new BodyReader(memoryBytes);
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', (_request, payload, done) => done(null, payload));
+  app.addHook('preValidation', async (request, reply) => {
+    if (request.body)
+      request.body = await bodies.read(request.raw, reply.raw, request.routeOptions.bodyLimit);
+  });
 }

@@ -1,2 +1,3 @@
-export * from './body-reader.js';
+export * from './bearer.js';
+export { keepBodiesAsBytes } from './body-reader.js';
 export * from './metrics.js';

@@ -1,12 +1,12 @@
 export * from './run-service.js';
 export * from './environment.js';
 export * from './events.js';
-export * from './http/access-tokens.js';
-export { Allow, Caller, callerOf, SaysYes } from './http/access.guard.js';
-export * from './http/input.js';
+export { invalidToken } from './http/access-tokens.js';
+export { callerOf, ScimTokens, SignIns } from './http/access.guard.js';
+export { found, type SignedBytes } from './http/input.js';
 export { hasRole, type Person } from './http/person.js';
-export { Unmetered } from './http/rate.guard.js';
-export * from './http/sign-ins.js';
+export { problemOf } from './http/problem.filter.js';
+export { Fallback, type Handlers } from './http/routes.js';
 export { reportKeys } from './keys.js';
 export * from './lifecycle.js';
 export * from './log.js';

@@ -10,7 +10,6 @@ import { serveMetrics } from '#ingress';
 import { Database, migrate, type DatabaseOptions } from '#database';
 import { ENVIRONMENT, requireRolePrefix, type ServiceEnvironment } from './environment.js';
 import { Events } from './events.js';
-import { AccessTokens } from './http/access-tokens.js';
 import { createApp } from './http/create-app.js';
 import { ProbesController } from './http/probes.controller.js';
 import { openKeys } from './keys.js';
@@ -79,7 +78,6 @@ async function assemble(
     lifecycle,
     tracing,
     new Events(name, topics, signer),
-    new AccessTokens(environment),
   ];
   const providers: Provider[] = [
     ...instances.map((instance) => ({ provide: instance.constructor, useValue: instance })),
@@ -87,6 +85,7 @@ async function assemble(
     { provide: ENVIRONMENT, useValue: environment },
   ];
   const app = await createApp(
+    name,
     { module: RuntimeModule, global: true, imports: [module], providers, exports: providers },
     environment,
     log,

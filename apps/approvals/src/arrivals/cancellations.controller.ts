@@ -1,25 +1,17 @@
-import { Controller, HttpCode, Param, Post, Res } from '@nestjs/common';
-import type { FastifyReply } from 'fastify';
-import { Allow, Caller, issuedId, SignedContent, Unmetered, type Person, type SignedBytes } from '#service';
+import { Controller } from '@nestjs/common';
+import type { Handlers } from '#service';
 import { CancellationsService } from './cancellations.service.js';
 
-@Controller('v1')
+@Controller()
 export class CancellationsController {
   constructor(private readonly cancellations: CancellationsService) {}
 
-  @Post('cancellations')
-  @Allow('workload')
-  @Unmetered()
-  async byWorkload(@SignedContent() bytes: SignedBytes, @Res() reply: FastifyReply) {
-    const cancellation = await this.cancellations.byWorkload(bytes);
-    await reply.status(cancellation.status === 'noted' ? 202 : 200).send(cancellation);
-  }
-
-  @Post('approvals/:id/cancel')
-  @HttpCode(200)
-  @Allow('person')
-  @Unmetered()
-  byPerson(@Caller() person: Person, @Param('id', issuedId) id: string) {
-    return this.cancellations.byPerson(person, id);
-  }
+  readonly routes: Handlers = {
+    'POST /v1/cancellations': async ({ signed, reply }) => {
+      const cancellation = await this.cancellations.byWorkload(signed);
+      if (cancellation.status === 'noted') void reply.status(202);
+      return cancellation;
+    },
+    'POST /v1/approvals/{id}/cancel': ({ caller, params }) => this.cancellations.byPerson(caller, params.id),
+  };
 }

@@ -1,39 +1,16 @@
-import { Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
-import { ConsentQuery, ConsentRequest, WithdrawalQuery } from '#contracts';
-import { Allow, Caller, Content, issuedId, SaysYes, Unmetered, valid, type Person } from '#service';
+import { Controller } from '@nestjs/common';
+import type { Handlers } from '#service';
 import { ConsentsService } from './consents.service.js';
 
-@Controller('v1/consents')
+@Controller()
 export class ConsentsController {
   constructor(private readonly consents: ConsentsService) {}
 
-  @Post()
-  @Allow('person')
-  @SaysYes()
-  create(@Caller() person: Person, @Content(valid(ConsentRequest)) request: ConsentRequest) {
-    return this.consents.create(person, request);
-  }
-
-  @Get()
-  @Allow('person')
-  list(@Caller() person: Person, @Query(valid(ConsentQuery)) query: ConsentQuery) {
-    return this.consents.list(person, query);
-  }
-
-  @Get(':id')
-  @Allow('person')
-  get(@Caller() person: Person, @Param('id', issuedId) id: string) {
-    return this.consents.get(person, id);
-  }
-
-  @Delete(':id')
-  @Allow('person')
-  @Unmetered()
-  withdraw(
-    @Caller() person: Person,
-    @Param('id', issuedId) id: string,
-    @Query(valid(WithdrawalQuery)) { reason }: WithdrawalQuery,
-  ) {
-    return this.consents.withdraw(person, { id }, reason);
-  }
+  readonly routes: Handlers = {
+    'POST /v1/consents': ({ caller, body }) => this.consents.create(caller, body),
+    'GET /v1/consents': ({ caller, query }) => this.consents.list(caller, query),
+    'GET /v1/consents/{id}': ({ caller, params }) => this.consents.get(caller, params.id),
+    'DELETE /v1/consents/{id}': ({ caller, params, query }) =>
+      this.consents.withdraw(caller, { id: params.id }, query.reason),
+  };
 }

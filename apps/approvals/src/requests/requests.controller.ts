@@ -1,6 +1,6 @@
-import { Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
-import { InboxQuery, PageQuery, VoteRequest, VotesRequest } from '#contracts';
-import { Allow, Caller, Content, issuedId, SaysYes, valid, type Person } from '#service';
+import { Controller } from '@nestjs/common';
+import type { ApprovalItem, Page, VoteRequest, VotesRequest } from '#contracts';
+import { found, type Handlers } from '#service';
 import { InboxService } from './inbox.service.js';
 import { VotesService } from './votes.service.js';
 
@@ -9,66 +9,25 @@ const single = (id: string, { fingerprint, comment }: VoteRequest): VotesRequest
   comment,
 });
 
-@Controller('v1/approvals')
+const asPage = (items: ApprovalItem[]): Page<ApprovalItem> => ({ items, next: null });
+const onlyItem = ([item]: ApprovalItem[]): ApprovalItem => found(item, 'request');
+
+@Controller()
 export class RequestsController {
   constructor(
     private readonly inbox: InboxService,
     private readonly votes: VotesService,
   ) {}
 
-  @Get()
-  @Allow('person')
-  list(@Caller() person: Person, @Query(valid(InboxQuery)) query: InboxQuery) {
-    return this.inbox.list(person, query);
-  }
-
-  @Get('groups')
-  @Allow('person')
-  groups(@Caller() person: Person, @Query(valid(PageQuery)) page: PageQuery) {
-    return this.inbox.groups(person, page);
-  }
-
-  @Post('approve')
-  @HttpCode(200)
-  @Allow('person')
-  @SaysYes()
-  async approveAll(@Caller() person: Person, @Content(valid(VotesRequest)) votes: VotesRequest) {
-    return { items: await this.votes.approve(person, votes), next: null };
-  }
-
-  @Post('reject')
-  @HttpCode(200)
-  @Allow('person')
-  async rejectAll(@Caller() person: Person, @Content(valid(VotesRequest)) votes: VotesRequest) {
-    return { items: await this.votes.reject(person, votes), next: null };
-  }
-
-  @Get(':id')
-  @Allow('person')
-  get(@Caller() person: Person, @Param('id', issuedId) id: string) {
-    return this.inbox.get(person, id);
-  }
-
-  @Post(':id/approve')
-  @HttpCode(200)
-  @Allow('person')
-  @SaysYes()
-  async approve(
-    @Caller() person: Person,
-    @Param('id', issuedId) id: string,
-    @Content(valid(VoteRequest)) vote: VoteRequest,
-  ) {
-    return (await this.votes.approve(person, single(id, vote)))[0];
-  }
-
-  @Post(':id/reject')
-  @HttpCode(200)
-  @Allow('person')
-  async reject(
-    @Caller() person: Person,
-    @Param('id', issuedId) id: string,
-    @Content(valid(VoteRequest)) vote: VoteRequest,
-  ) {
-    return (await this.votes.reject(person, single(id, vote)))[0];
-  }
+  readonly routes: Handlers = {
+    'GET /v1/approvals': ({ caller, query }) => this.inbox.list(caller, query),
+    'GET /v1/approvals/groups': ({ caller, query }) => this.inbox.groups(caller, query),
+    'GET /v1/approvals/{id}': ({ caller, params }) => this.inbox.get(caller, params.id),
+    'POST /v1/approvals/approve': ({ caller, body }) => this.votes.approve(caller, body).then(asPage),
+    'POST /v1/approvals/reject': ({ caller, body }) => this.votes.reject(caller, body).then(asPage),
+    'POST /v1/approvals/{id}/approve': ({ caller, params, body }) =>
+      this.votes.approve(caller, single(params.id, body)).then(onlyItem),
+    'POST /v1/approvals/{id}/reject': ({ caller, params, body }) =>
+      this.votes.reject(caller, single(params.id, body)).then(onlyItem),
+  };
 }

@@ -1,21 +1,13 @@
-import { Controller, Get, Param, Query } from '@nestjs/common';
-import { AuditQuery } from '#contracts';
-import { Allow, Caller, issuedId, valid, type Person } from '#service';
+import { Controller } from '@nestjs/common';
+import type { Handlers } from '#service';
 import { RecordsService } from './records.service.js';
 
-@Controller('v1/audit/records')
+@Controller()
 export class RecordsController {
   constructor(private readonly records: RecordsService) {}
 
-  @Get()
-  @Allow('auditor', 'auditor-sensitive')
-  search(@Caller() auditor: Person, @Query(valid(AuditQuery)) query: AuditQuery) {
-    return this.records.search(auditor, query);
-  }
-
-  @Get(':intentId')
-  @Allow('auditor', 'auditor-sensitive')
-  get(@Caller() auditor: Person, @Param('intentId', issuedId) intentId: string) {
-    return this.records.get(auditor, intentId);
-  }
+  readonly routes: Handlers = {
+    'GET /v1/audit/records': ({ caller, query }) => this.records.search(caller, query),
+    'GET /v1/audit/records/{intentId}': ({ caller, params }) => this.records.get(caller, params.intentId),
+  };
 }

@@ -1,28 +1,14 @@
-import { Controller, Get, HttpCode, Post, Put } from '@nestjs/common';
-import { ErasureRequest, Retention } from '#contracts';
-import { Allow, Caller, Content, valid, type Person } from '#service';
+import { Controller } from '@nestjs/common';
+import type { Handlers } from '#service';
 import { RetentionService } from './retention.service.js';
 
-@Controller('v1/audit')
+@Controller()
 export class RetentionController {
   constructor(private readonly retention: RetentionService) {}
 
-  @Get('retention')
-  @Allow('admin', 'auditor', 'auditor-sensitive')
-  get(@Caller() { tenant }: Person) {
-    return this.retention.get(tenant);
-  }
-
-  @Put('retention')
-  @Allow('admin')
-  set(@Caller() admin: Person, @Content(valid(Retention)) retention: Retention) {
-    return this.retention.set(admin, retention);
-  }
-
-  @Post('erasures')
-  @HttpCode(200)
-  @Allow('admin')
-  erase(@Caller() admin: Person, @Content(valid(ErasureRequest)) request: ErasureRequest) {
-    return this.retention.erase(admin, request);
-  }
+  readonly routes: Handlers = {
+    'GET /v1/audit/retention': ({ caller }) => this.retention.get(caller.tenant),
+    'PUT /v1/audit/retention': ({ caller, body }) => this.retention.set(caller, body),
+    'POST /v1/audit/erasures': ({ caller, body }) => this.retention.erase(caller, body),
+  };
 }

@@ -1,15 +1,12 @@
-import { Controller, Get, Query } from '@nestjs/common';
-import { ChangeQuery } from '#contracts';
-import { Allow, Caller, valid, type Person } from '#service';
+import { Controller } from '@nestjs/common';
+import type { Handlers } from '#service';
 import { TrailService } from './trail.service.js';
 
-@Controller('v1/audit/changes')
+@Controller()
 export class TrailController {
   constructor(private readonly trail: TrailService) {}
 
-  @Get()
-  @Allow('auditor', 'auditor-sensitive')
-  search(@Caller() { tenant }: Person, @Query(valid(ChangeQuery)) query: ChangeQuery) {
-    return this.trail.search(tenant, query);
-  }
+  readonly routes: Handlers = {
+    'GET /v1/audit/changes': ({ caller, query }) => this.trail.search(caller.tenant, query),
+  };
 }

@@ -1,31 +1,21 @@
-import { Controller, Get, Param, Put, Query } from '@nestjs/common';
-import { Name, PageQuery, SecretRequest } from '#contracts';
-import { Allow, Caller, Content, valid, type Person } from '#service';
+import { Controller } from '@nestjs/common';
+import type { Handlers } from '#service';
 import { PrintPublisher } from '../leaks/print-publisher.js';
 import { SecretsService } from './secrets.service.js';
 
-@Controller('v1/secrets')
+@Controller()
 export class SecretsController {
   constructor(
     private readonly secrets: SecretsService,
     private readonly prints: PrintPublisher,
   ) {}
 
-  @Put(':name')
-  @Allow('policy-admin')
-  async set(
-    @Caller() person: Person,
-    @Param('name', valid(Name)) name: string,
-    @Content(valid(SecretRequest)) secret: SecretRequest,
-  ) {
-    const summary = await this.secrets.set(person, name, secret);
-    await this.prints.publish(person.tenant);
-    return summary;
-  }
-
-  @Get()
-  @Allow('policy-admin')
-  list(@Caller() { tenant }: Person, @Query(valid(PageQuery)) page: PageQuery) {
-    return this.secrets.list(tenant, page);
-  }
+  readonly routes: Handlers = {
+    'PUT /v1/secrets/{name}': async ({ caller, params, body }) => {
+      const item = await this.secrets.set(caller, params.name, body);
+      await this.prints.publish(caller.tenant);
+      return item;
+    },
+    'GET /v1/secrets': ({ caller, query }) => this.secrets.list(caller.tenant, query),
+  };
 }

@@ -9,6 +9,7 @@ import {
   type Page,
   type PageQuery,
   type Reason,
+  type SecretItem,
   type SecretRequest,
 } from '#contracts';
 import { digestJson, Secret } from '#crypto';
@@ -20,20 +21,18 @@ import { checkPem } from './certificate.js';
 import { ErasureRow, type Disconnection } from './erasure.entity.js';
 import { SecretRow } from './secret.entity.js';
 
-type Summary = Omit<SecretRow, 'tenant' | 'encrypted' | 'liveFrom'>;
-
 export interface OpenSecret {
   id: string;
   value: Secret<string>;
   destination: string;
 }
 
-const summaryOf = ({ name, destination, version, setBy, setAt }: SecretRow): Summary => ({
+const summaryOf = ({ name, destination, version, setBy, setAt }: SecretRow): SecretItem => ({
   name,
   destination,
   version,
   setBy,
-  setAt,
+  setAt: setAt.toISOString(),
 });
 
 /** Encrypted together with this, a secret cannot be moved to another tenant or destination by editing its row. */
@@ -59,7 +58,11 @@ export class SecretsService {
   ) {}
 
   /** The destination changes only together with the value, so nobody can redirect a secret that they do not know. */
-  async set({ tenant, user }: Person, name: string, { value, destination }: SecretRequest): Promise<Summary> {
+  async set(
+    { tenant, user }: Person,
+    name: string,
+    { value, destination }: SecretRequest,
+  ): Promise<SecretItem> {
     if (isPem(value)) checkPem(value);
     const encrypted = await this.masterKey.encrypt(
       new Secret(value),
@@ -127,7 +130,7 @@ export class SecretsService {
     return this.database.manager.findBy(SecretRow, { tenant });
   }
 
-  async list(tenant: string, page: PageQuery): Promise<Page<Summary>> {
+  async list(tenant: string, page: PageQuery): Promise<Page<SecretItem>> {
     const query = this.database.manager.createQueryBuilder(SecretRow, 'secret').where({ tenant });
     return mapPage(await paginate(query, byText('name'), page), summaryOf);
   }

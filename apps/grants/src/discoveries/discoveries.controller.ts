@@ -1,36 +1,18 @@
-import { Controller, Get, HttpCode, Param, Post, Put } from '@nestjs/common';
-import { HealthReport, Id } from '#contracts';
-import { Allow, Caller, Content, SignedContent, valid, type Person, type SignedBytes } from '#service';
+import { Controller } from '@nestjs/common';
+import type { Handlers } from '#service';
 import { DiscoveriesService } from './discoveries.service.js';
 import { HealthService } from './health.service.js';
 
-@Controller('v1')
+@Controller()
 export class DiscoveriesController {
   constructor(
     private readonly discoveries: DiscoveriesService,
     private readonly health: HealthService,
   ) {}
 
-  @Post('discoveries')
-  @HttpCode(200)
-  @Allow('workload')
-  discover(@SignedContent() request: SignedBytes) {
-    return this.discoveries.discover(request);
-  }
-
-  @Put('agents/:id/health')
-  @Allow('person')
-  report(
-    @Caller() person: Person,
-    @Param('id', valid(Id)) id: string,
-    @Content(valid(HealthReport)) report: HealthReport,
-  ) {
-    return this.health.report(person, id, report);
-  }
-
-  @Get('agents/:id/health')
-  @Allow('person')
-  get(@Caller() person: Person, @Param('id', valid(Id)) id: string) {
-    return this.health.get(person, id);
-  }
+  readonly routes: Handlers = {
+    'POST /v1/discoveries': ({ signed }) => this.discoveries.discover(signed),
+    'PUT /v1/agents/{id}/health': ({ caller, params, body }) => this.health.report(caller, params.id, body),
+    'GET /v1/agents/{id}/health': ({ caller, params }) => this.health.get(caller, params.id),
+  };
 }

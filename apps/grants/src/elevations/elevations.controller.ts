@@ -1,57 +1,19 @@
-import { Controller, Delete, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
-import { ElevationQuery, ElevationRequest, VoteRequest } from '#contracts';
-import { Allow, Caller, Content, issuedId, SaysYes, Unmetered, valid, type Person } from '#service';
+import { Controller } from '@nestjs/common';
+import type { Handlers } from '#service';
 import { ElevationsService } from './elevations.service.js';
 
-@Controller('v1/elevations')
+@Controller()
 export class ElevationsController {
   constructor(private readonly elevations: ElevationsService) {}
 
-  @Post()
-  @Allow('person')
-  request(@Caller() person: Person, @Content(valid(ElevationRequest)) request: ElevationRequest) {
-    return this.elevations.request(person, request);
-  }
-
-  @Get()
-  @Allow('person')
-  list(@Caller() person: Person, @Query(valid(ElevationQuery)) query: ElevationQuery) {
-    return this.elevations.list(person, query);
-  }
-
-  @Get(':id')
-  @Allow('person')
-  get(@Caller() person: Person, @Param('id', issuedId) id: string) {
-    return this.elevations.get(person, id);
-  }
-
-  @Post(':id/approve')
-  @HttpCode(200)
-  @Allow('admin')
-  @SaysYes()
-  approve(
-    @Caller() admin: Person,
-    @Param('id', issuedId) id: string,
-    @Content(valid(VoteRequest)) vote: VoteRequest,
-  ) {
-    return this.elevations.answer(admin, id, vote, 'approved');
-  }
-
-  @Post(':id/reject')
-  @HttpCode(200)
-  @Allow('admin')
-  reject(
-    @Caller() admin: Person,
-    @Param('id', issuedId) id: string,
-    @Content(valid(VoteRequest)) vote: VoteRequest,
-  ) {
-    return this.elevations.answer(admin, id, vote, 'rejected');
-  }
-
-  @Delete(':id')
-  @Allow('person')
-  @Unmetered()
-  end(@Caller() person: Person, @Param('id', issuedId) id: string) {
-    return this.elevations.end(person, id);
-  }
+  readonly routes: Handlers = {
+    'POST /v1/elevations': ({ caller, body }) => this.elevations.request(caller, body),
+    'GET /v1/elevations': ({ caller, query }) => this.elevations.list(caller, query),
+    'GET /v1/elevations/{id}': ({ caller, params }) => this.elevations.get(caller, params.id),
+    'POST /v1/elevations/{id}/approve': ({ caller, params, body }) =>
+      this.elevations.answer(caller, params.id, body, 'approved'),
+    'POST /v1/elevations/{id}/reject': ({ caller, params, body }) =>
+      this.elevations.answer(caller, params.id, body, 'rejected'),
+    'DELETE /v1/elevations/{id}': ({ caller, params }) => this.elevations.end(caller, params.id),
+  };
 }

@@ -1,38 +1,16 @@
-import { Controller, Delete, Get, Param, Put, Query } from '@nestjs/common';
-import { Id, PageQuery, AgentRequest } from '#contracts';
-import { Allow, Caller, Content, Unmetered, valid, type Person } from '#service';
+import { Controller } from '@nestjs/common';
+import type { Handlers } from '#service';
 import { IdentitiesService } from './identities.service.js';
 
-@Controller('v1/agents')
+@Controller()
 export class AgentsController {
   constructor(private readonly identities: IdentitiesService) {}
 
-  @Put(':id')
-  @Allow('admin')
-  @Unmetered()
-  put(
-    @Caller() admin: Person,
-    @Param('id', valid(Id)) id: string,
-    @Content(valid(AgentRequest)) agent: AgentRequest,
-  ) {
-    return this.identities.putAgent(admin, id, agent);
-  }
-
-  @Get(':id')
-  @Allow('admin')
-  get(@Caller() { tenant }: Person, @Param('id', valid(Id)) id: string) {
-    return this.identities.get(tenant, 'agent', id);
-  }
-
-  @Delete(':id/risk')
-  @Allow('admin')
-  clearRisk(@Caller() admin: Person, @Param('id', valid(Id)) id: string) {
-    return this.identities.clearRisk(admin, 'agent', id);
-  }
-
-  @Get()
-  @Allow('admin')
-  list(@Caller() { tenant }: Person, @Query(valid(PageQuery)) page: PageQuery) {
-    return this.identities.list(tenant, 'agent', page);
-  }
+  readonly routes: Handlers = {
+    'PUT /v1/agents/{id}': ({ caller, params, body }) => this.identities.putAgent(caller, params.id, body),
+    'GET /v1/agents/{id}': ({ caller, params }) => this.identities.get(caller.tenant, 'agent', params.id),
+    'DELETE /v1/agents/{id}/risk': ({ caller, params }) =>
+      this.identities.clearRisk(caller, 'agent', params.id),
+    'GET /v1/agents': ({ caller, query }) => this.identities.list(caller.tenant, 'agent', query),
+  };
 }

@@ -97,7 +97,7 @@ export class IdentitiesService {
     return { ...saved, unmatched: unmatchedIn(request, authority) };
   }
 
-  clearRisk(by: Author, kind: IdentityKind, id: string): Promise<User | Agent> {
+  clearRisk<Kind extends IdentityKind>(by: Author, kind: Kind, id: string): Promise<Identity<Kind>['body']> {
     return this.database.transaction((tx) =>
       this.#changeOne(tx, by, kind, id, (before) => {
         const identity = found(before, kind);
@@ -106,13 +106,25 @@ export class IdentitiesService {
     );
   }
 
-  async get(tenant: string, kind: IdentityKind, id: string): Promise<User | Agent> {
-    return shown(found(await this.database.manager.findOneBy(IdentityRow, { tenant, kind, id }), kind));
+  async get<Kind extends IdentityKind>(
+    tenant: string,
+    kind: Kind,
+    id: string,
+  ): Promise<Identity<Kind>['body']> {
+    const row = await this.database.manager.findOneBy(IdentityRow, { tenant, kind, id });
+    return shown<IdentityKind>(found(row, kind)) as Identity<Kind>['body'];
   }
 
-  async list(tenant: string, kind: IdentityKind, page: PageQuery): Promise<Page<User | Agent>> {
+  async list<Kind extends IdentityKind>(
+    tenant: string,
+    kind: Kind,
+    page: PageQuery,
+  ): Promise<Page<Identity<Kind>['body']>> {
     const query = this.database.manager.createQueryBuilder(IdentityRow, 'identity').where({ tenant, kind });
-    return mapPage(await paginate(query, byText('id'), page), shown);
+    return mapPage(
+      await paginate(query, byText('id'), page),
+      (row) => shown<IdentityKind>(row) as Identity<Kind>['body'],
+    );
   }
 
   async #changeOne<Kind extends IdentityKind>(

@@ -1,12 +1,9 @@
-import { Controller, Get } from '@nestjs/common';
-import type { Me } from '#contracts';
-import { Allow, Caller, type Person } from '#service';
+import { Controller } from '@nestjs/common';
+import type { Handlers } from '#service';
 
-@Controller('v1/me')
+@Controller()
 export class MeController {
-  @Get()
-  @Allow('person')
-  get(@Caller() { tenant, user, roles }: Person): Me {
-    return { tenant, user, roles };
-  }
+  readonly routes: Handlers = {
+    'GET /v1/me': ({ caller: { tenant, user, roles } }) => ({ tenant, user, roles }),
+  };
 }

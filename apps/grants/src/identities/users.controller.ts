@@ -1,38 +1,16 @@
-import { Controller, Delete, Get, Param, Put, Query } from '@nestjs/common';
-import { Id, PageQuery, UserRequest } from '#contracts';
-import { Allow, Caller, Content, Unmetered, valid, type Person } from '#service';
+import { Controller } from '@nestjs/common';
+import type { Handlers } from '#service';
 import { IdentitiesService } from './identities.service.js';
 
-@Controller('v1/users')
+@Controller()
 export class UsersController {
   constructor(private readonly identities: IdentitiesService) {}
 
-  @Put(':id')
-  @Allow('admin')
-  @Unmetered()
-  put(
-    @Caller() admin: Person,
-    @Param('id', valid(Id)) id: string,
-    @Content(valid(UserRequest)) user: UserRequest,
-  ) {
-    return this.identities.putUser(admin, id, user);
-  }
-
-  @Get(':id')
-  @Allow('admin')
-  get(@Caller() { tenant }: Person, @Param('id', valid(Id)) id: string) {
-    return this.identities.get(tenant, 'user', id);
-  }
-
-  @Delete(':id/risk')
-  @Allow('admin')
-  clearRisk(@Caller() admin: Person, @Param('id', valid(Id)) id: string) {
-    return this.identities.clearRisk(admin, 'user', id);
-  }
-
-  @Get()
-  @Allow('admin')
-  list(@Caller() { tenant }: Person, @Query(valid(PageQuery)) page: PageQuery) {
-    return this.identities.list(tenant, 'user', page);
-  }
+  readonly routes: Handlers = {
+    'PUT /v1/users/{id}': ({ caller, params, body }) => this.identities.putUser(caller, params.id, body),
+    'GET /v1/users/{id}': ({ caller, params }) => this.identities.get(caller.tenant, 'user', params.id),
+    'DELETE /v1/users/{id}/risk': ({ caller, params }) =>
+      this.identities.clearRisk(caller, 'user', params.id),
+    'GET /v1/users': ({ caller, query }) => this.identities.list(caller.tenant, 'user', query),
+  };
 }

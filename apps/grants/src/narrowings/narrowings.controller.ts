@@ -1,15 +1,12 @@
-import { Controller, HttpCode, Post } from '@nestjs/common';
-import { Allow, SignedContent, type SignedBytes } from '#service';
+import { Controller } from '@nestjs/common';
+import type { Handlers } from '#service';
 import { NarrowingsService } from './narrowings.service.js';
 
-@Controller('v1/narrowings')
+@Controller()
 export class NarrowingsController {
   constructor(private readonly narrowings: NarrowingsService) {}
 
-  @Post()
-  @HttpCode(200)
-  @Allow('workload')
-  narrow(@SignedContent() request: SignedBytes) {
-    return this.narrowings.narrow(request);
-  }
+  readonly routes: Handlers = {
+    'POST /v1/narrowings': ({ signed }) => this.narrowings.narrow(signed),
+  };
 }

@@ -1,35 +1,15 @@
-import { Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
-import { PageQuery, RevocationRequest } from '#contracts';
-import { Allow, Caller, Content, issuedId, Unmetered, valid, type Person } from '#service';
+import { Controller } from '@nestjs/common';
+import type { Handlers } from '#service';
 import { RevocationsService } from './revocations.service.js';
 
-@Controller('v1/revocations')
+@Controller()
 export class RevocationsController {
   constructor(private readonly revocations: RevocationsService) {}
 
-  @Post()
-  @Allow('person')
-  @Unmetered()
-  revoke(@Caller() person: Person, @Content(valid(RevocationRequest)) request: RevocationRequest) {
-    return this.revocations.revoke(person, request);
-  }
-
-  @Get()
-  @Allow('person')
-  list(@Caller() person: Person, @Query(valid(PageQuery)) page: PageQuery) {
-    return this.revocations.list(person, page);
-  }
-
-  @Get(':id')
-  @Allow('person')
-  @Unmetered()
-  get(@Caller() person: Person, @Param('id', issuedId) id: string) {
-    return this.revocations.get(person, id);
-  }
-
-  @Delete(':id')
-  @Allow('admin')
-  lift(@Caller() admin: Person, @Param('id', issuedId) id: string) {
-    return this.revocations.lift(admin, id);
-  }
+  readonly routes: Handlers = {
+    'POST /v1/revocations': ({ caller, body }) => this.revocations.revoke(caller, body),
+    'GET /v1/revocations': ({ caller, query }) => this.revocations.list(caller, query),
+    'GET /v1/revocations/{id}': ({ caller, params }) => this.revocations.get(caller, params.id),
+    'DELETE /v1/revocations/{id}': ({ caller, params }) => this.revocations.lift(caller, params.id),
+  };
 }

@@ -1,20 +1,10 @@
-import { Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { PageQuery, ScheduleRequest } from '#contracts';
-import {
-  Allow,
-  Caller,
-  Content,
-  issuedId,
-  SignedContent,
-  valid,
-  type Person,
-  type SignedBytes,
-} from '#service';
+import { Controller } from '@nestjs/common';
+import type { Handlers } from '#service';
 import { TasksService } from '../tasks/tasks.service.js';
 import { RunsService } from './runs.service.js';
 import { SchedulesService } from './schedules.service.js';
 
-@Controller('v1')
+@Controller()
 export class SchedulesController {
   constructor(
     private readonly tasks: TasksService,
@@ -22,37 +12,12 @@ export class SchedulesController {
     private readonly runs: RunsService,
   ) {}
 
-  @Post('schedules')
-  @Allow('person')
-  create(@Caller() person: Person, @Content(valid(ScheduleRequest)) request: ScheduleRequest) {
-    return this.tasks.start(person, request);
-  }
-
-  @Get('schedules')
-  @Allow('person')
-  list(@Caller() person: Person, @Query(valid(PageQuery)) page: PageQuery) {
-    return this.schedules.list(person, page);
-  }
-
-  @Get('schedules/:id')
-  @Allow('person')
-  get(@Caller() person: Person, @Param('id', issuedId) id: string) {
-    return this.schedules.get(person, id);
-  }
-
-  @Get('schedules/:id/runs')
-  @Allow('person')
-  runsOf(
-    @Caller() person: Person,
-    @Param('id', issuedId) id: string,
-    @Query(valid(PageQuery)) page: PageQuery,
-  ) {
-    return this.schedules.runs(person, id, page);
-  }
-
-  @Post('runs')
-  @Allow('workload')
-  run(@SignedContent() request: SignedBytes) {
-    return this.runs.start(request);
-  }
+  readonly routes: Handlers = {
+    'POST /v1/schedules': ({ caller, body }) => this.tasks.start(caller, body),
+    'GET /v1/schedules': ({ caller, query }) => this.schedules.list(caller, query),
+    'GET /v1/schedules/{id}': ({ caller, params }) => this.schedules.get(caller, params.id),
+    'GET /v1/schedules/{id}/runs': ({ caller, params, query }) =>
+      this.schedules.runs(caller, params.id, query),
+    'POST /v1/runs': ({ signed }) => this.runs.start(signed),
+  };
 }

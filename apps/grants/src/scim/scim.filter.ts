@@ -1,11 +1,10 @@
 import { Catch, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { InvalidInput, Problem } from '#contracts';
-import { isDatabaseOutage } from '#database';
-import { Log } from '#service';
+import { Log, problemOf } from '#service';
 import { ScimError } from './scim-error.js';
 
-export const SCIM_TYPE = 'application/scim+json; charset=utf-8';
+const SCIM_TYPE = 'application/scim+json; charset=utf-8';
 
 /** Errors leave the SCIM routes in SCIM's own format. */
 @Catch()
@@ -30,11 +29,9 @@ export class ScimFilter implements ExceptionFilter {
   }
 
   #refusalOf(error: unknown): ScimError | Problem {
-    if (error instanceof ScimError || error instanceof Problem) return error;
-    if (error instanceof InvalidInput) return new ScimError('invalidSyntax', error.message);
-    this.log.error('a request failed', error);
-    return isDatabaseOutage(error)
-      ? new Problem('unavailable', 'The database cannot be reached. Try again.')
-      : new Problem('internal_error', 'Writ failed. Its log says why.');
+    if (error instanceof ScimError) return error;
+    return error instanceof InvalidInput
+      ? new ScimError('invalidSyntax', error.message)
+      : problemOf(error, this.log);
   }
 }

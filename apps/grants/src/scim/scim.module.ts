@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { ScimTokens } from '#service';
 import { IdentitiesModule } from '../identities/identities.module.js';
 import { Memberships } from './memberships.js';
 import { ProvisioningService } from './provisioning.service.js';
@@ -10,7 +11,13 @@ import { TokensService } from './tokens.service.js';
 @Module({
   imports: [IdentitiesModule],
   controllers: [ScimController],
-  providers: [Memberships, ProvisioningService, ResourcesService, TokensService],
+  providers: [
+    Memberships,
+    ProvisioningService,
+    ResourcesService,
+    TokensService,
+    { provide: ScimTokens, useExisting: TokensService },
+  ],
   exports: [Memberships, ProvisioningService, TokensService],
 })
 export class ScimModule {}

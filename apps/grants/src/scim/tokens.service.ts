@@ -11,16 +11,16 @@ import {
 } from '#contracts';
 import { digestBytes } from '#crypto';
 import { byTime, Database, mapPage, paginate } from '#database';
-import { Events, found } from '#service';
+import { Events, found, invalidToken, type ScimTokens } from '#service';
 import { IdentityRow } from '../identities/identity.entity.js';
 import type { Author } from '../identities/identity.js';
 import { TokenRow } from './token.entity.js';
 
-export const TOKEN_PREFIX = 'writ_scim_';
+const TOKEN_PREFIX = 'writ_scim_';
 
 /** The long-lived bearer tokens that identity providers hold. They open the SCIM routes and no other. */
 @Injectable()
-export class TokensService {
+export class TokensService implements ScimTokens {
   constructor(
     private readonly database: Database,
     private readonly events: Events,
@@ -59,6 +59,15 @@ export class TokensService {
   }
 
   async holderOf(token: string): Promise<Author | undefined> {
+    if (!token.startsWith(TOKEN_PREFIX)) return undefined;
+    const holder = await this.#lookUp(token);
+    if (holder) return holder;
+    throw invalidToken(
+      'The SCIM token is unknown, expired or revoked, or its maker was revoked. Create a new one.',
+    );
+  }
+
+  async #lookUp(token: string): Promise<Author | undefined> {
     const row = await this.database.manager.findOneBy(TokenRow, { digest: digestBytes(token) });
     if (!row || (row.body.expiresAt !== undefined && Date.parse(row.body.expiresAt) <= Date.now()))
       return undefined;

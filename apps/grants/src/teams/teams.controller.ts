@@ -1,12 +1,11 @@
-import { Controller, Delete, Get, Header, Param, Post, Put, Query } from '@nestjs/common';
-import { PageQuery, Provisioning, ScimTokenRequest, TeamRequest } from '#contracts';
-import { Allow, Caller, Content, issuedId, Unmetered, valid, type Person } from '#service';
+import { Controller } from '@nestjs/common';
+import type { Handlers } from '#service';
 import { ProvisioningService } from '../scim/provisioning.service.js';
 import { TokensService } from '../scim/tokens.service.js';
 import { TeamsService } from './teams.service.js';
 
 /** The administrator's side of provisioning. */
-@Controller('v1/teams')
+@Controller()
 export class TeamsController {
   constructor(
     private readonly teams: TeamsService,
@@ -14,57 +13,17 @@ export class TeamsController {
     private readonly provisioning: ProvisioningService,
   ) {}
 
-  @Post('tokens')
-  @Allow('admin')
-  @Header('cache-control', 'no-store')
-  createToken(@Caller() admin: Person, @Content(valid(ScimTokenRequest)) request: ScimTokenRequest) {
-    return this.tokens.create(admin, request);
-  }
-
-  @Get('tokens')
-  @Allow('admin')
-  listTokens(@Caller() { tenant }: Person, @Query(valid(PageQuery)) page: PageQuery) {
-    return this.tokens.list(tenant, page);
-  }
-
-  @Delete('tokens/:id')
-  @Allow('admin')
-  @Unmetered()
-  revokeToken(@Caller() admin: Person, @Param('id', issuedId) id: string) {
-    return this.tokens.revoke(admin, id);
-  }
-
-  @Put('provisioning')
-  @Allow('admin')
-  configure(@Caller() admin: Person, @Content(valid(Provisioning)) settings: Provisioning) {
-    return this.provisioning.configure(admin, settings);
-  }
-
-  @Get('provisioning')
-  @Allow('admin')
-  settings(@Caller() { tenant }: Person) {
-    return this.provisioning.settings(tenant);
-  }
-
-  @Put(':id')
-  @Allow('admin')
-  put(
-    @Caller() admin: Person,
-    @Param('id', issuedId) id: string,
-    @Content(valid(TeamRequest)) team: TeamRequest,
-  ) {
-    return this.teams.put(admin, id, team);
-  }
-
-  @Get(':id')
-  @Allow('admin')
-  get(@Caller() { tenant }: Person, @Param('id', issuedId) id: string) {
-    return this.teams.get(tenant, id);
-  }
-
-  @Get()
-  @Allow('admin')
-  list(@Caller() { tenant }: Person, @Query(valid(PageQuery)) page: PageQuery) {
-    return this.teams.list(tenant, page);
-  }
+  readonly routes: Handlers = {
+    'POST /v1/teams/tokens': ({ caller, body, reply }) => {
+      void reply.header('cache-control', 'no-store');
+      return this.tokens.create(caller, body);
+    },
+    'GET /v1/teams/tokens': ({ caller, query }) => this.tokens.list(caller.tenant, query),
+    'DELETE /v1/teams/tokens/{id}': ({ caller, params }) => this.tokens.revoke(caller, params.id),
+    'PUT /v1/teams/provisioning': ({ caller, body }) => this.provisioning.configure(caller, body),
+    'GET /v1/teams/provisioning': ({ caller }) => this.provisioning.settings(caller.tenant),
+    'PUT /v1/teams/{id}': ({ caller, params, body }) => this.teams.put(caller, params.id, body),
+    'GET /v1/teams/{id}': ({ caller, params }) => this.teams.get(caller.tenant, params.id),
+    'GET /v1/teams': ({ caller, query }) => this.teams.list(caller.tenant, query),
+  };
 }

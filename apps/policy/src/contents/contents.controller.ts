@@ -1,6 +1,6 @@
-import { Controller, Headers, Param, Put } from '@nestjs/common';
-import { Digest, LIMITS, Problem, REQUEST_HEADER } from '#contracts';
-import { Allow, BodyLimit, SignedContent, valid, type SignedBytes } from '#service';
+import { Controller } from '@nestjs/common';
+import { Problem, REQUEST_HEADER } from '#contracts';
+import type { Handlers } from '#service';
 import { ContentsService } from './contents.service.js';
 
 function decodeRequest(header = ''): Buffer {
@@ -11,22 +11,15 @@ function decodeRequest(header = ''): Buffer {
   );
 }
 
-@Controller('v1/contents')
+@Controller()
 export class ContentsController {
   constructor(private readonly contents: ContentsService) {}
 
-  @Put(':digest')
-  @Allow('workload')
-  @BodyLimit(LIMITS.attachmentBytes)
-  upload(
-    @Param('digest', valid(Digest)) digest: string,
-    @Headers(REQUEST_HEADER) request: string | undefined,
-    @SignedContent() { value: bytes, ...signed }: SignedBytes,
-  ) {
-    return this.contents.upload(
-      { ...signed, value: decodeRequest(request) },
-      digest,
-      bytes ?? Buffer.alloc(0),
-    );
-  }
+  readonly routes: Handlers = {
+    // The body is the attachment, so the signed event comes in a header.
+    'PUT /v1/contents/{digest}': ({ params, headers, signed: { value: bytes, ...signed } }) => {
+      const event = decodeRequest(headers[REQUEST_HEADER]?.toString());
+      return this.contents.upload({ ...signed, value: event }, params.digest, bytes ?? Buffer.alloc(0));
+    },
+  };
 }

@@ -1,11 +1,7 @@
-import type { FastifyRequest } from 'fastify';
 import { InvalidInput, Problem } from '#contracts';
 import { AccessTokenVerifier, IssuerUnavailable } from '#crypto';
 import type { ServiceEnvironment } from '../environment.js';
 import { personOf, type Person } from './person.js';
-
-export const bearerOf = ({ headers }: FastifyRequest): string | undefined =>
-  /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
 
 export const invalidToken = (why: string): Problem =>
   new Problem('unauthenticated', why, { 'www-authenticate': 'Bearer error="invalid_token"' });
@@ -22,13 +18,13 @@ export class AccessTokens {
     });
   }
 
-  /** The token's holder, or the refusal. It throws only when nobody can tell. */
-  async read(token: string): Promise<Person | Problem> {
+  /** @throws Problem if the token is not valid, or if the issuer's keys cannot be fetched */
+  async holderOf(token: string): Promise<Person> {
     try {
       return personOf(await this.#verifier.verify(token), this.environment);
     } catch (error) {
       if (error instanceof InvalidInput)
-        return invalidToken(`The access token is not valid: ${error.message}`);
+        throw invalidToken(`The access token is not valid: ${error.message}`);
       throw error instanceof IssuerUnavailable ? new Problem('unavailable', error.message) : error;
     }
   }

@@ -1,33 +1,64 @@
-import { createParamDecorator, SetMetadata, type CanActivate, type ExecutionContext } from '@nestjs/common';
+import type { CanActivate, ExecutionContext } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
+import type { Route } from '#api';
 import { Problem, type Role } from '#contracts';
-import { bearerOf, type AccessTokens } from './access-tokens.js';
+import { bearerOf } from '#ingress';
+import type { AccessTokens } from './access-tokens.js';
 import { hasRole, type Person } from './person.js';
-import type { SignIns } from './sign-ins.js';
 
-/**
- * Who may call a route: the holders of a role, any signed-in `person`, a `workload` (whose signature the handler
- * checks against the authority log), or `anyone`.
- */
-export type Audience = Role | 'person' | 'workload' | 'anyone';
+/** Knows who has been revoked. A service that provides none does not start. */
+export abstract class SignIns {
+  /**
+   * Every revocation that returned before this call counts. It brings the service's view of authority up to date, so
+   * the handler of a route for people need not.
+   * @throws Problem if the person is shut out, or if that cannot be known
+   */
+  abstract admit(person: Person): Promise<void>;
+}
 
-const AUDIENCES = Symbol('audiences');
-const SAYS_YES = Symbol('says yes');
+/** The caller of a SCIM route. */
+export interface Provisioner extends Pick<Person, 'tenant' | 'user'> {
+  /** The person who made the SCIM token, if the caller holds one. */
+  maker?: string | undefined;
+}
+
+/** Knows the tokens that Writ has issued for SCIM. A service with SCIM routes must provide it. */
+export abstract class ScimTokens {
+  /**
+   * Undefined if the token is of another kind.
+   * @throws Problem if it is a SCIM token that is not valid
+   */
+  abstract holderOf(token: string): Promise<Provisioner | undefined>;
+}
+
+type Access = Pick<Route, 'who' | 'saysYes' | 'unmetered'>;
+
+/** The key under which a handler's metadata has its `Access`. */
+export const ACCESS = Symbol('access');
+
+export const accessOf = (context: ExecutionContext): Access | undefined =>
+  Reflect.getMetadata(ACCESS, context.getHandler()) as Access | undefined;
+
 const people = new WeakMap<FastifyRequest, Person>();
-
-export const Allow = (...audiences: [Audience, ...Audience[]]): MethodDecorator =>
-  SetMetadata(AUDIENCES, audiences);
-
-/** For a route by which a person agrees to something that an agent wants. It takes a token of an approver's client. */
-export const SaysYes = (): MethodDecorator => SetMetadata(SAYS_YES, true);
+const provisioners = new WeakMap<FastifyRequest, Provisioner>();
 
 /** Whose token came with the request, even if they were then refused. */
 export const callerOf = (request: FastifyRequest): Person | undefined => people.get(request);
 
-/** The `Person` who made the request. */
-export const Caller = createParamDecorator((_: unknown, context: ExecutionContext) =>
-  people.get(context.switchToHttp().getRequest()),
-);
+export const provisionerOf = (request: FastifyRequest): Provisioner | undefined => provisioners.get(request);
+
+function requireToken(request: FastifyRequest, kind: string): string {
+  const token = bearerOf(request);
+  if (token !== undefined) return token;
+  throw new Problem('unauthenticated', `Send ${kind} as Authorization: Bearer.`, {
+    'www-authenticate': 'Bearer',
+  });
+}
+
+function requireRole(person: Person, roles: readonly Role[]): void {
+  if (!roles.some((role) => hasRole(person, role)))
+    throw new Problem('forbidden', `This needs the role ${roles.join(' or ')}.`);
+}
 
 const notAnApprover = ({ client }: Person): Problem =>
   new Problem(
@@ -40,32 +71,35 @@ export class AccessGuard implements CanActivate {
   constructor(
     private readonly tokens: AccessTokens,
     private readonly signIns: SignIns,
+    private readonly scimTokens: ScimTokens | undefined,
   ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
-    const audiences = (Reflect.getMetadata(AUDIENCES, context.getHandler()) ?? []) as Audience[];
-    if (audiences.includes('anyone') || audiences.includes('workload')) return true;
-
+    const { who, saysYes } = accessOf(context) ?? {};
     const request = context.switchToHttp().getRequest<FastifyRequest>();
-    const person = await this.#authenticate(bearerOf(request));
-    people.set(request, person);
-    if (!audiences.some((audience) => audience === 'person' || hasRole(person, audience as Role))) {
-      throw new Problem('forbidden', `This needs the role ${audiences.join(' or ')}.`);
+    // Only the gateway can open a token for MCP.
+    if (who === undefined || who === 'mcp') return false;
+    // Where a signature is needed, the handler checks it.
+    if (who === 'anyone' || who === 'workload' || who === 'keyholder') return true;
+    if (who === 'scim') {
+      provisioners.set(request, await this.#admitProvisioner(requireToken(request, 'a SCIM token')));
+      return true;
     }
-    if (Reflect.hasMetadata(SAYS_YES, context.getHandler()) && !person.mayApprove)
-      throw notAnApprover(person);
+
+    const person = await this.tokens.holderOf(requireToken(request, 'an access token'));
+    people.set(request, person);
+    if (who !== 'person') requireRole(person, who);
+    if (saysYes && !person.mayApprove) throw notAnApprover(person);
     await this.signIns.admit(person);
     return true;
   }
 
-  async #authenticate(token: string | undefined): Promise<Person> {
-    if (token === undefined) {
-      throw new Problem('unauthenticated', 'Send an access token as Authorization: Bearer.', {
-        'www-authenticate': 'Bearer',
-      });
-    }
-    const person = await this.tokens.read(token);
-    if (person instanceof Problem) throw person;
-    return person;
+  async #admitProvisioner(token: string): Promise<Provisioner> {
+    const holder = await this.scimTokens?.holderOf(token);
+    if (holder) return holder;
+    const person = await this.tokens.holderOf(token);
+    requireRole(person, ['provisioner', 'admin']);
+    await this.signIns.admit(person);
+    return { tenant: person.tenant, user: person.user };
   }
 }

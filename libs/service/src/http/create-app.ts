@@ -1,18 +1,20 @@
 import type { DynamicModule } from '@nestjs/common';
-import { NestFactory } from '@nestjs/core';
+import { ModulesContainer, NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import { LIMITS, MIB, MINUTE, SECOND } from '#contracts';
-import { BodyReader } from '#ingress';
+import { ROUTE_LIST } from '#api';
+import { LIMITS, MIB, MINUTE, SECOND, type Service } from '#contracts';
+import { keepBodiesAsBytes } from '#ingress';
 import { httpsOptionsOf, type ServiceEnvironment } from '../environment.js';
 import type { Log } from '../log.js';
 import { RateLimiter } from '../rate-limiter.js';
 import { AccessTokens } from './access-tokens.js';
-import { AccessGuard } from './access.guard.js';
+import { AccessGuard, ScimTokens, SignIns } from './access.guard.js';
 import { ProblemFilter } from './problem.filter.js';
 import { RateGuard } from './rate.guard.js';
-import { SignIns } from './sign-ins.js';
+import { bindRoutes } from './routes.js';
 
 export async function createApp(
+  service: Service,
   module: DynamicModule,
   environment: ServiceEnvironment,
   log: Log,
@@ -25,16 +27,9 @@ export async function createApp(
     return503OnClosing: false,
     routerOptions: { maxParamLength: 4000 },
   });
-  // Bodies stay bytes until a handler asks: a signature covers them, and the default parser is not strict.
   const fastify = adapter.getInstance();
-  fastify.removeAllContentTypeParsers();
-  const bodies = new BodyReader(environment.WRIT_BODY_MEMORY_MIB * MIB);
-  fastify.addContentTypeParser('*', (_request, payload, done) => done(null, payload));
-  fastify.addHook('preValidation', async (request, reply) => {
-    if (request.body)
-      request.body = await bodies.read(request.raw, reply.raw, request.routeOptions.bodyLimit);
-  });
-  // Nest passes a route's config on to Fastify, but not its options. See `BodyLimit`.
+  keepBodiesAsBytes(fastify, environment.WRIT_BODY_MEMORY_MIB * MIB);
+  // Nest passes a route's config on to Fastify, but not its options.
   fastify.addHook('onRoute', (route) => {
     const { bodyLimit }: { bodyLimit?: number } = route.config ?? {};
     route.bodyLimit = bodyLimit;
@@ -50,8 +45,10 @@ export async function createApp(
     logger: false,
     abortOnError: false,
   });
+  bindRoutes(service, app.get(ModulesContainer));
+  const servesScim = ROUTE_LIST.some((route) => route.service === service && route.who === 'scim');
+  const scimTokens = servesScim ? app.get(ScimTokens) : undefined;
+  const access = new AccessGuard(new AccessTokens(environment), app.get(SignIns), scimTokens);
   const rate = new RateGuard(new RateLimiter(environment.WRIT_REQUEST_RATE, 'requests'));
-  return app
-    .useGlobalGuards(new AccessGuard(app.get(AccessTokens), app.get(SignIns)), rate)
-    .useGlobalFilters(new ProblemFilter(log));
+  return app.useGlobalGuards(access, rate).useGlobalFilters(new ProblemFilter(log));
 }

@@ -1,7 +1,15 @@
-import { createParamDecorator, type ExecutionContext, type PipeTransform } from '@nestjs/common';
-import { RouteConfig } from '@nestjs/platform-fastify';
-import type { FastifyRequest } from 'fastify';
+import { createParamDecorator } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { z } from 'zod';
+import {
+  schemaOf,
+  type BodyOf,
+  type ListedRoute,
+  type ParamsOf,
+  type QueryOf,
+  type RouteKey,
+  type Routes,
+} from '#api';
 import {
   decodeText,
   InvalidInput,
@@ -13,52 +21,9 @@ import {
   validate,
   type Json,
 } from '#contracts';
+import { callerOf, provisionerOf, type Provisioner } from './access.guard.js';
+import type { Person } from './person.js';
 import { meterOf, type Meter } from './rate.guard.js';
-
-/** The one pipe: it checks a body, a query or a path parameter against a schema. */
-export const valid = <Schema extends z.ZodType>(
-  schema: Schema,
-): PipeTransform<unknown, z.output<Schema>> => ({
-  transform(value, { type, data }) {
-    const name = type === 'param' ? data : undefined;
-    try {
-      return validate(schema, value);
-    } catch (error) {
-      throw name && error instanceof InvalidInput ? new InvalidInput(`${name}: ${error.message}`) : error;
-    }
-  },
-});
-
-/** For a path parameter that Writ issued. Anything but a UUID names nothing. */
-export const issuedId: PipeTransform<unknown, string> = {
-  transform: (value) => found(Uuid.safeParse(value).data?.toLowerCase(), 'id'),
-};
-
-const requestOf = (context: ExecutionContext) =>
-  context.switchToHttp().getRequest<FastifyRequest<{ Body: Buffer | undefined }>>();
-
-interface ContentOptions {
-  limit?: number;
-  /** It has tools' arguments in it, which may be large integers. */
-  holdsCalls?: boolean;
-}
-
-/** The body, parsed strictly: as YAML if its content type says so, and otherwise as JSON. */
-export const Content = createParamDecorator((options: ContentOptions | undefined, context): Json => {
-  const { body, headers } = requestOf(context);
-  const limit = options?.limit ?? LIMITS.requestBytes;
-  if (!body?.length) throw new InvalidInput('the body is empty');
-  if (body.length > limit)
-    throw new Problem('too_large', `The body has ${body.length} bytes, and the limit is ${limit}.`);
-  return parseBody(
-    decodeText(body),
-    headers['content-type']?.toLowerCase().includes('yaml') ? 'yaml' : 'json',
-    options?.holdsCalls,
-  );
-});
-
-/** Lets one route take a larger body than the others. */
-export const BodyLimit = (bytes: number): MethodDecorator => RouteConfig({ bodyLimit: bytes });
 
 /** A workload's request as it arrived, over HTTP or on the bus. */
 export interface SignedBytes {
@@ -68,13 +33,70 @@ export interface SignedBytes {
   meter?: Meter | undefined;
 }
 
-export const SignedContent = createParamDecorator((_: unknown, context): SignedBytes => {
-  const request = requestOf(context);
-  const { body, headers } = request;
-  return { value: body ?? null, signature: headers[SIGNATURE_HEADER]?.toString(), meter: meterOf(request) };
-});
+type Caller<Who> = Who extends 'person' | readonly string[]
+  ? Person
+  : Who extends 'scim'
+    ? Provisioner
+    : undefined;
+
+/** What a handler gets. All but `signed` and `headers` has been checked against the route's declaration. */
+export interface Input<K extends RouteKey> {
+  caller: Caller<Routes[K]['who']>;
+  params: ParamsOf<K>;
+  query: QueryOf<K>;
+  /** A signed event is not parsed here, because nothing in it counts until its signature has been checked. */
+  body: Routes[K] extends { event: object } ? undefined : BodyOf<K>;
+  /** The body's exact bytes, and the signature that came with them. */
+  signed: SignedBytes;
+  headers: FastifyRequest['headers'];
+  /** For setting headers, or a status other than the route's lowest. The handler returns the content. */
+  reply: FastifyReply;
+}
+
+type Request = FastifyRequest<{ Body: Buffer | undefined; Params: Record<string, string> }>;
 
 export function found<Value>(value: Value | null | undefined, what: string): Value {
   if (value === null || value === undefined) throw new Problem('not_found', `There is no such ${what}.`);
   return value;
 }
+
+function readParam(name: string, value: unknown, schema: z.ZodType | undefined): unknown {
+  if (!schema) return found(Uuid.safeParse(value).data?.toLowerCase(), 'id');
+  try {
+    return validate(schema, value);
+  } catch (error) {
+    throw error instanceof InvalidInput ? new InvalidInput(`${name}: ${error.message}`) : error;
+  }
+}
+
+/** Parses strictly: as YAML if the content type says so, and otherwise as JSON. */
+function readBody({ body, headers }: Request, route: ListedRoute): Json {
+  const limit = route.maxBodyBytes ?? LIMITS.requestBytes;
+  if (!body?.length) throw new InvalidInput('the body is empty');
+  if (body.length > limit)
+    throw new Problem('too_large', `The body has ${body.length} bytes, and the limit is ${limit}.`);
+  const format = headers['content-type']?.toLowerCase().includes('yaml') ? 'yaml' : 'json';
+  return parseBody(decodeText(body), format, route.holdsCalls);
+}
+
+/** The one pipe. It checks the path, then the query, then the body. */
+export const ValidInput = createParamDecorator(
+  (route: ListedRoute, context): Record<keyof Input<never>, unknown> => {
+    const http = context.switchToHttp();
+    const request = http.getRequest<Request>();
+    const { params, query, body, headers } = request;
+    const bodySchema = schemaOf(route.body);
+    const signature = headers[SIGNATURE_HEADER]?.toString();
+    return {
+      caller: route.who === 'scim' ? provisionerOf(request) : callerOf(request),
+      params: Object.fromEntries(
+        route.paramNames.map((name) => [name, readParam(name, params[name], route.params?.[name])]),
+      ),
+      query: route.query && validate(route.query, query),
+      body: bodySchema && validate(bodySchema, readBody(request, route)),
+      signed: { value: body ?? null, signature, meter: meterOf(request) } satisfies SignedBytes,
+      headers,
+      reply: http.getResponse(),
+    };
+  },
+);

@@ -16,25 +16,28 @@ function refusalOf(error: unknown): Problem | undefined {
   return status !== undefined && status < 500 ? new Problem('invalid_request', messageOf(error)) : undefined;
 }
 
-/** The one filter: every error leaves as an RFC 9457 problem, and an unexpected one shows nothing of itself. */
+/** An unexpected error goes to the log, and its problem shows nothing of it. */
+export function problemOf(error: unknown, log: Log): Problem {
+  const refusal = refusalOf(error);
+  if (refusal) return refusal;
+  log.error('a request failed', error);
+  return isDatabaseOutage(error)
+    ? new Problem('unavailable', 'The database cannot be reached. Try again.')
+    : new Problem('internal_error', 'Writ failed. Its log says why.');
+}
+
+/** The one filter: every error leaves as an RFC 9457 problem. */
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
   constructor(private readonly log: Log) {}
 
   catch(error: unknown, host: ArgumentsHost): void {
-    const problem = refusalOf(error) ?? this.#failure(error);
+    const problem = problemOf(error, this.log);
     const reply = host.switchToHttp().getResponse<FastifyReply>();
     void reply
       .status(problem.status)
       .headers(problem.headers)
       .type(PROBLEM_TYPE)
       .send(JSON.stringify(problem));
-  }
-
-  #failure(error: unknown): Problem {
-    this.log.error('a request failed', error);
-    return isDatabaseOutage(error)
-      ? new Problem('unavailable', 'The database cannot be reached. Try again.')
-      : new Problem('internal_error', 'Writ failed. Its log says why.');
   }
 }

@@ -1,16 +1,12 @@
-import { SetMetadata, type CanActivate, type ExecutionContext } from '@nestjs/common';
+import type { CanActivate, ExecutionContext } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import type { RateLimiter } from '../rate-limiter.js';
-import { callerOf } from './access.guard.js';
+import { accessOf, callerOf } from './access.guard.js';
 
 /** Counts one request against an allowance. @throws Problem when that is spent */
 export type Meter = (allowance: string) => void;
 
-const UNMETERED = Symbol('unmetered');
 const meters = new WeakMap<FastifyRequest, Meter>();
-
-/** For a route that takes authority away, or reports on that. No rate may stand in its way. */
-export const Unmetered = (): MethodDecorator => SetMetadata(UNMETERED, true);
 
 export const meterOf = (request: FastifyRequest): Meter | undefined => meters.get(request);
 
@@ -19,7 +15,7 @@ export class RateGuard implements CanActivate {
   constructor(private readonly limiter: RateLimiter) {}
 
   canActivate(context: ExecutionContext): boolean {
-    if (Reflect.hasMetadata(UNMETERED, context.getHandler())) return true;
+    if (accessOf(context)?.unmetered) return true;
     const request = context.switchToHttp().getRequest<FastifyRequest>();
     const person = callerOf(request);
     // People have an allowance of their own, so they can still see to a workload that floods.

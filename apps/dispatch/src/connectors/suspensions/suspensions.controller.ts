@@ -1,31 +1,15 @@
-import { Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { Digest, LiftRequest, SuspensionQuery } from '#contracts';
-import { Allow, Caller, Content, valid, type Person } from '#service';
+import { Controller } from '@nestjs/common';
+import type { Handlers } from '#service';
 import { SuspensionsService } from './suspensions.service.js';
 
-@Controller('v1/suspensions')
+@Controller()
 export class SuspensionsController {
   constructor(private readonly suspensions: SuspensionsService) {}
 
-  @Get()
-  @Allow('policy-admin', 'operator', 'auditor')
-  list(@Caller() { tenant }: Person, @Query(valid(SuspensionQuery)) query: SuspensionQuery) {
-    return this.suspensions.list(tenant, query);
-  }
-
-  @Get(':id')
-  @Allow('policy-admin', 'operator', 'auditor')
-  get(@Caller() { tenant }: Person, @Param('id', valid(Digest)) id: string) {
-    return this.suspensions.get(tenant, id);
-  }
-
-  @Post(':id/lift')
-  @Allow('policy-admin')
-  lift(
-    @Caller() admin: Person,
-    @Param('id', valid(Digest)) id: string,
-    @Content(valid(LiftRequest)) request: LiftRequest,
-  ) {
-    return this.suspensions.lift(admin, id, request);
-  }
+  readonly routes: Handlers = {
+    'GET /v1/suspensions': ({ caller, query }) => this.suspensions.list(caller.tenant, query),
+    'GET /v1/suspensions/{id}': ({ caller, params }) => this.suspensions.get(caller.tenant, params.id),
+    'POST /v1/suspensions/{id}/lift': ({ caller, params, body }) =>
+      this.suspensions.lift(caller, params.id, body),
+  };
 }

@@ -2,32 +2,31 @@ import { Module } from '@nestjs/common';
 import { AuthorityModule } from '#authority-log';
 import { PastDossiers, RestoreGuard, Stage } from '#stage';
 import { AttemptsService } from './attempts/attempts.service.js';
-import { FindingsService } from './attempts/findings.service.js';
+import { ResultsService } from './attempts/results.service.js';
 import { SameCalls } from './attempts/same-calls.js';
 import { Worker } from './attempts/worker.js';
 import { InquiriesConsumer } from './budgets/inquiries.consumer.js';
 import { ConnectorsModule } from './connectors/connectors.module.js';
 import { ContentLoader } from './contents/content-loader.js';
-import { Ender } from './intents/ender.js';
-import { Eraser } from './intents/eraser.js';
+import { IntentStore } from './intents/intent-store.js';
 import { IntentsConsumer } from './intents/intents.consumer.js';
 import { ReconciliationsController } from './reconciliations/reconciliations.controller.js';
 import { ReconciliationsService } from './reconciliations/reconciliations.service.js';
 import { Recovery } from './recovery.js';
-import { StopsService } from './stops/stops.service.js';
+import { RevocationsService } from './revocations/revocations.service.js';
 
 @Module({
   imports: [AuthorityModule, ConnectorsModule],
-  controllers: [Eraser, IntentsConsumer, InquiriesConsumer, ReconciliationsController],
+  controllers: [IntentsConsumer, InquiriesConsumer, ReconciliationsController],
   providers: [
     Stage,
     ContentLoader,
-    Ender,
+    IntentStore,
     AttemptsService,
-    FindingsService,
+    ResultsService,
     SameCalls,
     Worker,
-    StopsService,
+    RevocationsService,
     ReconciliationsService,
     PastDossiers,
     RestoreGuard,

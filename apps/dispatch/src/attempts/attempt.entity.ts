@@ -13,7 +13,7 @@ export class AttemptRow {
   @Column('text') tenant!: string;
   @Column('text', { name: 'request_id' }) requestId!: string;
   @Column('text') tool!: string;
-  /** The digest by which the same call is known, kept while the attempt is open. */
+  /** Identifies the same call in another intent. It is kept only while the attempt is open. */
   @Column('text', { nullable: true }) call!: string | null;
   /** Everything whose revocation concerns it, as `{kind}:{id}`. */
   @Column('text', { name: 'depends_on', array: true }) dependsOn!: string[];
@@ -44,7 +44,7 @@ export function attemptFor(
   };
 }
 
-export async function endAttempts(tx: Transaction, intentIds: string[]): Promise<void> {
+export async function closeAttempts(tx: Transaction, intentIds: string[]): Promise<void> {
   if (intentIds.length === 0) return;
   await tx.query(
     `UPDATE dispatch.attempts SET ended_at = clock_timestamp(), call = NULL

@@ -1,57 +1,44 @@
 import { Injectable } from '@nestjs/common';
 import { AuthorityView } from '#authority-log';
-import { HOUR, LIMITS, reason, SECOND, toMilliseconds, toTime, type Result } from '#contracts';
+import { HOUR, LIMITS, toTime } from '#contracts';
 import { Signer } from '#crypto';
 import { Database, purge, type Transaction } from '#database';
-import type { CatalogTool, Ruling } from '#domain';
-import type { VerifiedDossier } from '#dossier';
+import type { Ruling } from '#domain';
 import { Events, Lifecycle } from '#service';
 import { Budgets, rowBudgetsOf } from '../budgets/budgets.js';
-import { chargeRows, type Answered } from '../budgets/charge-rows.js';
-import { Ender } from '../intents/ender.js';
-import { IntentRow } from '../intents/intent.entity.js';
-import { shareStops } from '../stops/stop-positions.js';
+import { IntentStore, type LockedIntent } from '../intents/intent-store.js';
+import { shareFences } from '../revocations/fences.js';
+import { nextStep } from '../state/next-step.js';
+import { pauseBefore } from '../state/retries.js';
+import { isHeldBy, type Action, type Checks } from '../state/state.js';
 import { attemptFor, AttemptRow } from './attempt.entity.js';
+import { checksOf } from './checks.js';
+import type { Call, Claimed } from './claim.js';
 import { dependenciesOf } from './dependencies.js';
-import { nextStep, ROUND_DELAYS, type Claimed, type Step } from './next-step.js';
 import { SameCalls } from './same-calls.js';
 
-/** How long past a call's timeout its worker has to report, before it is taken to have vanished. */
-const GRACE = 5 * SECOND;
-const RENEWAL_WAIT = 30 * SECOND;
+export type { Call };
 
-const WORKER_VANISHED = reason(
-  'response_lost',
-  'The worker that sent the request stopped before it heard back.',
-);
-
-interface Planned extends Claimed {
-  step: Step;
+/** A claimed intent, and all that was read for it from one moment of the authority log. */
+interface Checked {
+  claimed: Claimed;
+  checks: Checks;
   position: number;
   bundleVersion: number;
-  /** The time that it was judged at, which a replay needs exactly. */
-  judgedAt: number;
   dependsOn: string[];
 }
 
-/** A call that is recorded, and that its worker must now make. */
-export interface Call extends Claimed {
-  step: Extract<Step, { kind: 'send' | 'look up' }>;
-  /** No earlier request can have left, so a refusal of this one proves that nothing happened. */
-  isOnlyRequest: boolean;
+interface Held extends Checked {
+  intent: LockedIntent;
+  wouldSend: boolean;
 }
 
 interface Batch {
   tx: Transaction;
-  now: number;
-  budgets: Budgets;
   attempts: AttemptRow[];
-  ended: Answered[];
   calls: Call[];
+  now: number;
 }
-
-const leaseFor = ({ connector }: CatalogTool, now: number): Date =>
-  new Date(now + toMilliseconds(connector.timeout) + GRACE);
 
 /** Takes each claimed intent one step further. No request leaves before its attempt is committed here. */
 @Injectable()
@@ -61,7 +48,7 @@ export class AttemptsService {
     private readonly view: AuthorityView,
     private readonly signer: Signer,
     private readonly events: Events,
-    private readonly ender: Ender,
+    private readonly store: IntentStore,
     private readonly sameCalls: SameCalls,
     lifecycle: Lifecycle,
   ) {
@@ -70,145 +57,118 @@ export class AttemptsService {
     lifecycle.every(HOUR, () => purge(database, 'budgets', 'used_at < $1', age));
   }
 
-  /** Catch up first. */
+  /** The view must have caught up just before. Returns the calls to make. */
   advance(claimed: Claimed[]): Promise<Call[]> {
-    const plans = claimed.map((each): Planned => {
-      const { row, dossier } = each;
-      const [authority, now] = [this.view.of(row.tenant), Date.now()];
-      const step = nextStep(each, authority, now);
-      return {
-        ...each,
-        step,
-        dependsOn: step.kind === 'send' ? dependenciesOf(dossier, authority, now) : [],
-        position: this.view.positionOf(row.tenant),
-        bundleVersion: authority.catalog.version,
-        judgedAt: now,
-      };
-    });
-
+    const checked = claimed.map((each) => this.#check(each));
     return this.database.transaction(async (tx) => {
-      const locked = await tx.lockAll(
-        IntentRow,
-        plans.map(({ row }) => row.id),
-      );
-      const own = plans.flatMap((plan) => {
-        const row = locked.get(plan.row.id);
-        return row?.turn === plan.row.turn && row.dueAt !== null ? [{ ...plan, row }] : [];
-      });
-      const stops = await shareStops(
+      const held = await this.#lock(tx, checked);
+      const sending = held.filter(({ wouldSend }) => wouldSend);
+      const fences = await shareFences(
         tx,
-        own.map(({ row }) => row.tenant),
+        held.map(({ intent }) => intent.row.tenant),
       );
       const now = await tx.now();
-      const charges = own.flatMap(({ step }) => (step.kind === 'send' ? step.ruling.charges : []));
-      const batch: Batch = {
+      const budgets = await Budgets.lock(
         tx,
-        now,
-        budgets: await Budgets.lock(tx, charges),
-        attempts: [],
-        ended: [],
-        calls: [],
-      };
+        sending.flatMap(({ checks }) => checks.ruling.charges),
+      );
+      const obstacles = await this.sameCalls.obstacles(
+        tx,
+        sending.map(({ intent }) => intent),
+      );
+      const batch: Batch = { tx, attempts: [], calls: [], now };
 
-      for (const plan of await this.sameCalls.screen(tx, own)) {
-        const isOvertaken = (stops.get(plan.row.tenant) ?? Infinity) > plan.position;
-        if (isOvertaken) plan.row.dueAt = new Date(now);
-        else this.#take(plan, batch);
+      for (const each of held) {
+        const { intent, checks } = each;
+        const { id, tenant, fencingToken } = each.claimed.row;
+        const obstacle = obstacles.get(intent);
+        if ((fences.get(tenant) ?? Infinity) > each.position) {
+          // A revocation has come since the checks, so they are made again.
+          intent.apply({ type: 'delayed', fencingToken, until: now });
+        } else if (obstacle === 'wait') {
+          intent.apply({ type: 'delayed', fencingToken, until: now + pauseBefore(0) });
+        } else {
+          const isFirstSend = each.wouldSend && intent.state.attempts === 0;
+          const denial = obstacle ?? (isFirstSend ? budgets.reserve(id, checks.ruling.charges) : undefined);
+          const actions = intent.apply(
+            denial
+              ? { type: 'denied', fencingToken, reason: denial.reason, ruling: denial }
+              : { type: 'revalidated', fencingToken, checks, now },
+          );
+          for (const action of actions) this.#perform(action, each, batch);
+        }
       }
-      await batch.budgets.save();
+      await budgets.save();
       await tx.writeAll(AttemptRow, batch.attempts);
-      await this.ender.end(tx, await chargeRows(tx, batch.ended));
-      await tx.writeAll(
-        IntentRow,
-        own.map(({ row }) => row),
-        'replace',
+      await this.store.save(
+        tx,
+        held.map(({ intent }) => intent),
       );
       return batch.calls;
     });
   }
 
-  #take(plan: Planned, batch: Batch): void {
-    const { row, dossier, contents, step } = plan;
-    const { tx, now, ended, calls } = batch;
-    switch (step.kind) {
-      case 'deny':
-        return this.#deny(plan, step.ruling, batch);
-      case 'give up':
-        return void ended.push({
-          row,
-          dossier,
-          ending: {
-            status: step.status,
-            reason: step.reason,
-            result: row.doubt?.answer && (JSON.parse(row.doubt.answer.resultJson) as Result),
-            isUnreported: row.doubt?.reason.message === WORKER_VANISHED.message,
-          },
-          rowsAt: row.doubt?.answer?.rowsAt,
-        });
-      case 'renew': {
-        const asking = dossier.append(
-          { kind: 'renewal', at: toTime(Date.now()), number: dossier.all('renewal').length + 2 },
-          this.signer,
-        );
-        Object.assign(row, {
-          dossier: asking.toJSON(),
-          sealed: null,
-          awaitsIssuance: true,
-          dueAt: new Date(now + RENEWAL_WAIT),
-        });
-        return tx.emit(this.events.parcel('cleared', { dossier: asking }));
+  #check(claimed: Claimed): Checked {
+    const { row, dossier, contents } = claimed;
+    const authority = this.view.of(row.tenant);
+    const checks = checksOf(dossier, contents, authority, Date.now());
+    return {
+      claimed,
+      checks,
+      position: this.view.positionOf(row.tenant),
+      bundleVersion: authority.catalog.version,
+      dependsOn: checks.ruling.verdict === 'allow' ? dependenciesOf(dossier, authority, checks.at) : [],
+    };
+  }
+
+  /** Leaves out the intents that have ended, or that another worker has claimed since. */
+  async #lock(tx: Transaction, checked: Checked[]): Promise<Held[]> {
+    const intents = await this.store.lock(
+      tx,
+      checked.map(({ claimed }) => claimed.row.id),
+    );
+    return checked.flatMap((each) => {
+      const intent = intents.get(each.claimed.row.id);
+      if (!intent || !isHeldBy(intent.state, each.claimed.row)) return [];
+      intent.dossier = each.claimed.dossier;
+      return { ...each, intent, wouldSend: nextStep(intent.state, each.checks).kind === 'send' };
+    });
+  }
+
+  #perform(action: Action, held: Held, { tx, attempts, calls, now }: Batch): void {
+    const { intent, checks, position, dependsOn } = held;
+    if (action.kind === 'record denial') this.#record(held, action.ruling);
+    if (action.kind === 'ask for issuance') {
+      const number = intent.dossier.all('renewal').length + 2;
+      intent.dossier = intent.dossier.append(
+        { kind: 'renewal', at: toTime(Date.now()), number },
+        this.signer,
+      );
+      tx.emit(this.events.parcel('cleared', { dossier: intent.dossier }));
+    }
+    if (action.kind === 'call') {
+      const { step, attempts: number } = action.request;
+      if (step.kind === 'send') {
+        this.#record(held, checks.ruling, { attempt: number, issuanceId: step.issuance.id });
+        attempts.push(attemptFor(intent.dossier, { number, position, dependsOn }, now));
+        intent.row.rowBudgets = rowBudgetsOf(checks.ruling.charges);
       }
-      case 'wait':
-        row.doubt &&= { ...row.doubt, round: row.doubt.round + 1, lookedUp: false };
-        row.dueAt = new Date(now + (ROUND_DELAYS[row.doubt?.round ?? 0] ?? 0));
-        return;
-      case 'look up':
-        row.dueAt = leaseFor(step.tool, now);
-        return void calls.push({ row, dossier, contents, step, isOnlyRequest: false });
-      case 'send':
-        return this.#attempt(plan, step, batch);
+      calls.push({ ...held.claimed, ...action.request, dossier: intent.dossier });
     }
   }
 
-  #attempt(plan: Planned, step: Extract<Step, { kind: 'send' }>, batch: Batch): void {
-    const { row, contents, position, dependsOn } = plan;
-    const { now, budgets, attempts, calls } = batch;
-    const excess = row.attempts === 0 ? budgets.reserve(row.id, step.ruling.charges) : undefined;
-    if (excess) return this.#deny(plan, excess, batch);
-
-    const dossier = this.#record(plan, step.ruling, {
-      attempt: ++row.attempts,
-      issuanceId: step.issuance.id,
-    });
-    attempts.push(attemptFor(dossier, { number: row.attempts, position, dependsOn }, now));
-    row.rowBudgets = rowBudgetsOf(step.ruling.charges);
-    calls.push({ row, dossier, contents, step, isOnlyRequest: row.doubt === null });
-    row.doubt = row.doubt
-      ? { ...row.doubt, round: row.doubt.round + 1, lookedUp: false }
-      : { reason: WORKER_VANISHED, since: Date.now(), round: 0, lookedUp: false };
-    Object.assign(row, { state: 'dispatching', dossier: dossier.toJSON(), dueAt: leaseFor(step.tool, now) });
-  }
-
-  #deny(plan: Planned, ruling: Ruling, { ended }: Batch): void {
-    ended.push({
-      row: plan.row,
-      dossier: this.#record(plan, ruling),
-      ending: { status: 'denied', reason: ruling.reason },
-    });
-  }
-
   #record(
-    { dossier, position, bundleVersion, judgedAt }: Planned,
+    { intent, checks, position: authorityPosition, bundleVersion }: Held,
     { charges, ...ruling }: Ruling,
     attempt?: { attempt: number; issuanceId: string },
-  ): VerifiedDossier {
-    return dossier.append(
+  ): void {
+    intent.dossier = intent.dossier.append(
       {
         kind: 'revalidation',
-        at: toTime(judgedAt),
+        at: toTime(checks.at),
         ...ruling,
         bundleVersion,
-        authorityPosition: position,
+        authorityPosition,
         ...attempt,
       },
       this.signer,

@@ -1,6 +1,19 @@
+import type { Contents } from '#connectors/senders';
 import type { Database } from '#database';
+import type { VerifiedDossier } from '#dossier';
 import type { IntentRow } from '../intents/intent.entity.js';
+import type { RecordedCall } from '../state/state.js';
 
+export interface Claimed {
+  row: IntentRow;
+  dossier: VerifiedDossier;
+  contents: Contents;
+}
+
+/** A call that is recorded, and that its worker must now make. */
+export interface Call extends Claimed, RecordedCall {}
+
+// A claim changes only the lease: the fencing token (the column `turn`) and the due time.
 // The recursion steps from lane to lane through the index, so a backlog in one is never read on behalf of another.
 const CLAIM = `
   WITH RECURSIVE lanes AS (
@@ -19,33 +32,37 @@ const CLAIM = `
     ) AS due
     WHERE (SELECT count FROM dispatch.pulse) >= $5
     ORDER BY random() LIMIT $4))
-  RETURNING id, tenant, lane, state, dossier, sealed, awaits_issuance AS "awaitsIssuance", attempts, doubt, turn,
-    row_budgets AS "rowBudgets", due_at AS "dueAt", created_at AS "createdAt"`;
+  RETURNING id, tenant, lane, state, dossier, sealed, awaits_issuance AS "awaitsIssuance", attempts, doubt,
+    turn AS "fencingToken", row_budgets AS "rowBudgets", due_at AS "dueAt", created_at AS "createdAt"`;
 
 /** Few enough to be revalidated and sent well within the sending window. */
 const MOST = 128;
 
 /**
- * Takes the intents that are due, as many in each lane as it has free slots, and none from before that pulse.
- * Unless it `isCrowded`, it has left none behind.
+ * Takes the intents that are due, as many in each lane as it has free slots. It takes none from a database whose
+ * restore guard counts less than `guardCount`. `isCrowded` says that it may have left due intents behind.
  */
 export async function claim(
   database: Database,
   busy: Map<string, number>,
   slots: number,
-  pulse: number,
+  guardCount: number,
 ): Promise<{ rows: IntentRow[]; isCrowded: boolean }> {
   const calls = [...busy.values()];
-  const rows = await database.query<IntentRow>(CLAIM, [[...busy.keys()], calls, slots, MOST, pulse]);
+  const rows = await database.query<IntentRow>(CLAIM, [[...busy.keys()], calls, slots, MOST, guardCount]);
   const fullest = calls.reduce((most, each) => Math.max(most, each), 0);
   return { rows, isCrowded: rows.length === MOST || rows.length + fullest >= slots };
 }
 
-/** Lets nobody claim the intent again for so many milliseconds, unless its turn has already passed. */
-export async function postpone(database: Database, { id, turn }: IntentRow, delay: number): Promise<void> {
+/** Lets nobody claim the intent again for so many milliseconds, unless another worker already has. */
+export async function postpone(
+  database: Database,
+  { id, fencingToken }: IntentRow,
+  delay: number,
+): Promise<void> {
   await database.query(
     `UPDATE dispatch.intents SET due_at = now() + $3::float8 * interval '1 ms'
      WHERE id = $1 AND turn = $2 AND due_at IS NOT NULL`,
-    [id, turn, delay],
+    [id, fencingToken, delay],
   );
 }

@@ -5,7 +5,7 @@ import { Database, type Transaction } from '#database';
 import { callDigestOf, deny, type Ruling } from '#domain';
 import { VerifiedDossier } from '#dossier';
 import { Events, Lifecycle } from '#service';
-import type { Claimed, Step } from './next-step.js';
+import type { LockedIntent } from '../intents/intent-store.js';
 
 const BATCH = 100;
 
@@ -14,12 +14,12 @@ interface Open {
   call: string;
   /** One of the intents whose outcome is unknown. */
   unknown: string | null;
-  /** An answer was lost, and dispatch is still trying to settle it. */
-  isSettling: boolean;
+  /** An answer was lost, and dispatch is still trying to resolve the doubt. */
+  isResolving: boolean;
   since: Date;
 }
 
-const unwarned = (intentId: string): Ruling =>
+const behindUnknown = (intentId: string): Ruling =>
   deny(
     reason(
       'approval_insufficient',
@@ -28,17 +28,22 @@ const unwarned = (intentId: string): Ruling =>
     'approval',
   );
 
-function stepBehind(
-  { unknown, isSettling, since }: Open,
+type Obstacle = Ruling | 'wait';
+
+function obstacleOf(
+  { unknown, isResolving, since }: Open,
   { decision, effect }: VerifiedDossier,
-): Step | undefined {
-  if (unknown !== null) return { kind: 'deny', ruling: unwarned(unknown) };
+): Obstacle | undefined {
+  if (unknown !== null) return behindUnknown(unknown);
   // A payment proposed while the same one was out may be the retry of an agent that has tired of waiting.
   const mayBeRetry = effect.category === 'funds' && since.getTime() < Date.parse(decision.at);
-  return isSettling || mayBeRetry ? { kind: 'wait' } : undefined;
+  return isResolving || mayBeRetry ? 'wait' : undefined;
 }
 
-/** Holds back a call that was allowed or approved before the same call came into doubt, since nobody was told of that. */
+/**
+ * Holds back a call that was allowed or approved before the same call, in another intent, came into doubt. Whoever
+ * allowed it did not know that it may have happened already.
+ */
 @Injectable()
 export class SameCalls {
   constructor(
@@ -47,37 +52,41 @@ export class SameCalls {
     database: Database,
     lifecycle: Lifecycle,
   ) {
-    lifecycle.every(HOUR, () => database.transaction((tx) => this.#fileOldAttempts(tx)));
+    lifecycle.every(HOUR, () => database.transaction((tx) => this.#digestOldAttempts(tx)));
   }
 
-  /** The same plans, but each such call waits or is denied. One that may itself have left is not touched. */
-  async screen<Plan extends Claimed & { step: Step }>(tx: Transaction, plans: Plan[]): Promise<Plan[]> {
-    const unsent = plans.filter(
-      ({ row, step, dossier: { decision } }) =>
-        step.kind === 'send' && !row.doubt && !decision.unresolved && decision.effect?.category !== 'read',
+  /** Which of these intents must wait or be denied. One whose own request may have left is never held back. */
+  async obstacles(
+    tx: Transaction,
+    intents: LockedIntent[],
+  ): Promise<Map<LockedIntent, Obstacle | undefined>> {
+    const unsent = intents.filter(
+      ({ state, dossier: { decision, effect } }) =>
+        state.phase === 'unsent' && !decision.unresolved && effect.category !== 'read',
     );
-    if (unsent.length === 0) return plans;
-    const calls = new Map(unsent.map((plan) => [plan, callDigestOf(plan.dossier.effect)]));
+    if (unsent.length === 0) return new Map();
+    const calls = new Map(unsent.map((intent) => [intent, callDigestOf(intent.dossier.effect)]));
     const rows = await tx.query<Open>(
       `SELECT call, max(id::text) FILTER (WHERE state = 'unknown') AS unknown,
-         coalesce(bool_or((doubt->>'round')::int > 0), false) AS "isSettling", min(started_at) AS since
+         coalesce(bool_or((doubt->>'round')::int > 0), false) AS "isResolving", min(started_at) AS since
        FROM dispatch.attempts JOIN dispatch.intents ON id = intent_id
        WHERE call = ANY($1) AND ended_at = 'infinity' AND state IN ('dispatching', 'unknown') GROUP BY call`,
       [[...calls.values()]],
     );
-    const byCall = new Map<string | undefined, Open>(rows.map((open) => [open.call, open]));
-    return plans.map((plan) => {
-      const open = byCall.get(calls.get(plan));
-      const step = open && stepBehind(open, plan.dossier);
-      return step ? { ...plan, step } : plan;
-    });
+    const byCall = new Map(rows.map((open) => [open.call, open]));
+    return new Map(
+      Array.from(calls, ([intent, call]) => {
+        const open = byCall.get(call);
+        return [intent, open && obstacleOf(open, intent.dossier)];
+      }),
+    );
   }
 
   /**
-   * Gives a digest to open attempts from before they had one. Policy kept no effect of their unknown outcomes, so those
-   * are announced again. Returns whether there may be more.
+   * Gives a call digest to the open attempts that the first release stored without one. Policy kept no effect for their
+   * unknown outcomes, so those are announced again. Returns whether there may be more.
    */
-  async #fileOldAttempts(tx: Transaction): Promise<boolean> {
+  async #digestOldAttempts(tx: Transaction): Promise<boolean> {
     const rows = await tx.query<{ dossier: Dossier }>(
       `SELECT dossier FROM dispatch.intents
        WHERE dossier IS NOT NULL

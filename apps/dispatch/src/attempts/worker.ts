@@ -12,19 +12,19 @@ import type { DispatchEnvironment } from '../config.js';
 import { Connectors } from '../connectors/connectors.js';
 import { ContentLoader, sizeOfAttachments } from '../contents/content-loader.js';
 import type { IntentRow } from '../intents/intent.entity.js';
-import { AttemptsService, type Call } from './attempts.service.js';
-import { claim, postpone } from './claim.js';
-import { FindingsService } from './findings.service.js';
-import type { Claimed } from './next-step.js';
+import { AttemptsService } from './attempts.service.js';
+import { claim, postpone, type Call, type Claimed } from './claim.js';
+import { ResultsService } from './results.service.js';
 
 /** The first byte leaves within this long of the catch-up, or not at all. */
 const SENDING_WINDOW = 2 * SECOND;
 const LOADING_LEASE = 30 * SECOND;
 const WAIT_FOR_ROOM = SECOND / 2;
 
-/** Claim, load, catch up, revalidate, record, call, report. */
+/** Claims due intents, catches up, has their attempts recorded, makes the calls and reports the results. */
 @Injectable()
 export class Worker {
+  /** How many slots of each lane are in use. */
   readonly #busy = new Map<string, number>();
   readonly #calls = new Set<Promise<void>>();
   readonly #loop: Loop;
@@ -37,8 +37,8 @@ export class Worker {
     private readonly attempts: AttemptsService,
     private readonly connectors: Connectors,
     private readonly loader: ContentLoader,
-    private readonly findings: FindingsService,
-    private readonly pulse: RestoreGuard,
+    private readonly results: ResultsService,
+    private readonly restoreGuard: RestoreGuard,
     private readonly log: Log,
     @Inject(ENVIRONMENT) private readonly environment: DispatchEnvironment,
     lifecycle: Lifecycle,
@@ -56,7 +56,7 @@ export class Worker {
       this.database,
       this.#busy,
       this.environment.WRIT_CONNECTOR_SLOTS,
-      this.pulse.seen,
+      this.restoreGuard.seen,
     );
     this.#isCrowded = isCrowded;
     if (rows.length === 0) return false;
@@ -64,7 +64,8 @@ export class Worker {
 
     const plain: Claimed[] = [];
     for (const each of claimed) {
-      if (each.dossier.decision.effect?.attachments?.length) this.#track(this.#carry(each), each.row);
+      if (each.dossier.decision.effect?.attachments?.length)
+        this.#track(this.#sendWithAttachments(each), each.row);
       else plain.push(each);
     }
     if (plain.length === 0) return true;
@@ -76,12 +77,12 @@ export class Worker {
   async #prepare(claimed: Claimed[]): Promise<{ calls: Call[]; sendBy: number }> {
     const sendBy = (await this.view.catchUp()) + SENDING_WINDOW;
     const calls = await this.attempts.advance(claimed);
-    if (calls.length > 0) this.pulse.noteWork();
+    if (calls.length > 0) this.restoreGuard.noteWork();
     return { calls, sendBy };
   }
 
-  /** An intent with attachments goes alone, and catches up once it has its bytes, so loading spends nobody's window. */
-  async #carry({ row, dossier }: Claimed): Promise<void> {
+  /** An intent with attachments goes alone, and catches up once it has its bytes, so loading uses up no sending window. */
+  async #sendWithAttachments({ row, dossier }: Claimed): Promise<void> {
     const release = this.loader.reserve(row.lane, sizeOfAttachments(dossier));
     if (!release) return postpone(this.database, row, WAIT_FOR_ROOM);
     try {
@@ -112,12 +113,12 @@ export class Worker {
     // A lookup causes no effect, so no deadline holds it back.
     const left =
       step.kind === 'send' ? obligedDeadline(dossier.decision, step.obligations) - Date.now() : Infinity;
-    const finding = await this.#inSlot(row, () =>
+    const result = await this.#inSlot(row, () =>
       this.connectors.call(call, Math.min(sendBy, performance.now() + left)),
     );
-    this.log.debug('a call ended', { intentId: row.id, step: step.kind, finding: finding.kind });
-    await this.findings.report(call, finding);
-    if (finding.kind !== 'succeeded') this.wake();
+    this.log.debug('a call ended', { intentId: row.id, step: step.kind, result: result.kind });
+    await this.results.report(call, result);
+    if (result.kind !== 'succeeded') this.wake();
   }
 
   /** Work that breaks off is left as it is. Its intent comes back when its lease ends, in doubt if it may have left. */

@@ -1,44 +1,26 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { Dossier, Reason, State } from '#contracts';
+import type { Dossier, State as PublicState } from '#contracts';
 import type { VerifiedMessage } from '#dossier';
 import type { RowBudget } from '../budgets/budgets.js';
+import { isOpen, type Doubt, type State } from '../state/state.js';
 
-/** Written before a request leaves, and cleared only by proof. So a worker that vanishes leaves doubt behind. */
-export interface Doubt {
-  reason: Reason;
-  /** When the first request may have left, which is when its idempotency key began to age. */
-  since: number;
-  /** How many times dispatch has tried to settle it. */
-  round: number;
-  lookedUp: boolean;
-  /**
-   * What the downstream last answered, scrubbed and redacted, and the tool's `result.rows`. The result is JSON text,
-   * because PostgreSQL can read no field of a document that has a NUL in one of its strings.
-   */
-  answer?: { resultJson: string; rowsAt: string | undefined };
-  /** The downstream took the request with a 2xx, so it is looked up but never sent again. */
-  isTaken?: boolean | undefined;
-}
-
-/** An intent that has reached dispatch. It is parked here whenever it must wait. */
+/** An intent that has reached dispatch, as it is stored. Read its state with `stateOf`, and not from the columns. */
 @Entity('intents')
 export class IntentRow {
   @PrimaryColumn('uuid') id!: string;
   @Column('text') tenant!: string;
   /** Tenant and connector. Each lane has its own slots, so none can delay another. */
   @Column('text') lane!: string;
-  @Column('text') state!: State;
+  @Column('text') state!: PublicState;
   /** Dropped once nothing more can be added to it. */
   @Column('json', { nullable: true }) dossier!: Dossier | null;
   @Column('text', { nullable: true }) sealed!: string | null;
   @Column('boolean', { name: 'awaits_issuance' }) awaitsIssuance!: boolean;
   @Column('integer') attempts!: number;
-  @Column('json', { nullable: true }) doubt!: Doubt | null;
+  @Column('json', { nullable: true }) doubt!: (Omit<Doubt, 'isReported'> & Partial<Doubt>) | null;
   /** What its result will be charged to. A lookup can find one after the grant has gone, so they are kept here. */
   @Column('json', { name: 'row_budgets' }) rowBudgets!: RowBudget[];
-  /** Rises with each claim. A worker whose turn has passed may change nothing, unless it has proof of success. */
-  @Column('integer') turn!: number;
-  /** When a worker may next claim it. Null once it has ended. */
+  @Column('integer', { name: 'turn' }) fencingToken!: number;
   @Column('timestamptz', { name: 'due_at', nullable: true }) dueAt!: Date | null;
   @Column('timestamptz', { name: 'created_at' }) createdAt!: Date;
 }
@@ -54,7 +36,45 @@ export const rowFor = ({ dossier, sealed }: VerifiedMessage, now: Date): IntentR
   attempts: 0,
   doubt: null,
   rowBudgets: [],
-  turn: 0,
+  fencingToken: 0,
   dueAt: now,
   createdAt: now,
 });
+
+/** The first release stored no `isReported`, and marked an unreported doubt only by this message. */
+const UNREPORTED = 'The worker that sent the request stopped before it heard back.';
+
+export function stateOf(row: IntentRow): State {
+  const { state: status, attempts, fencingToken, doubt } = row;
+  if (status === 'unknown') return { phase: 'unknown', attempts, fencingToken };
+  if (status === 'succeeded' || status === 'failed' || status === 'denied')
+    return { phase: row.dossier ? 'reconciled' : 'ended', status, attempts, fencingToken };
+
+  const credential = row.awaitsIssuance ? 'awaited' : { ciphertext: row.sealed };
+  const open = { attempts, fencingToken, credential, dueAt: Number(row.dueAt) } as const;
+  if (!doubt) return { ...open, phase: 'unsent' };
+  return { ...open, phase: 'in doubt', doubt: { isReported: doubt.reason.message !== UNREPORTED, ...doubt } };
+}
+
+/** The row in another state. One that has ended keeps no credential, and no doubt, which may hold an answer. */
+export function rowIn(state: State, row: IntentRow): IntentRow {
+  const open = isOpen(state) ? state : undefined;
+  return {
+    ...row,
+    state: publicStateOf(state) ?? row.state,
+    dossier: state.phase === 'ended' ? null : row.dossier,
+    sealed: typeof open?.credential === 'object' ? open.credential.ciphertext : null,
+    awaitsIssuance: open?.credential === 'awaited',
+    attempts: state.attempts,
+    doubt: state.phase === 'in doubt' ? state.doubt : null,
+    fencingToken: state.fencingToken,
+    dueAt: open ? new Date(open.dueAt) : null,
+  };
+}
+
+/** Undefined until the first attempt, while the state that the intent arrived in still holds. */
+function publicStateOf(state: State): PublicState | undefined {
+  if (state.phase === 'unsent') return state.attempts > 0 ? 'revalidated' : undefined;
+  if (state.phase === 'in doubt') return 'dispatching';
+  return state.phase === 'unknown' ? 'unknown' : state.status;
+}

@@ -3,11 +3,12 @@ import type { BusRecord } from '#bus';
 import { HOUR, LIMITS, reason, type Reason } from '#contracts';
 import { Keyring } from '#crypto';
 import { Backlog, Database, purge, type Transaction } from '#database';
-import { VerifiedDossier, type VerifiedMessage } from '#dossier';
+import type { VerifiedDossier, VerifiedMessage } from '#dossier';
 import { Consumes, ENVIRONMENT, Lifecycle, type ServiceEnvironment } from '#service';
 import { Stage } from '#stage';
 import { Worker } from '../attempts/worker.js';
-import { Ender, type Ended } from './ender.js';
+import { awaitsIssuance } from '../state/state.js';
+import { IntentStore, LockedIntent } from './intent-store.js';
 import { IntentRow, rowFor } from './intent.entity.js';
 
 const laneFull = (limit: number): Reason =>
@@ -28,7 +29,7 @@ export class IntentsConsumer {
     private readonly database: Database,
     private readonly keyring: Keyring,
     private readonly worker: Worker,
-    private readonly ender: Ender,
+    private readonly store: IntentStore,
     @Inject(ENVIRONMENT) environment: ServiceEnvironment,
     lifecycle: Lifecycle,
   ) {
@@ -51,15 +52,32 @@ export class IntentsConsumer {
     await this.stage.parcels(
       records,
       ({ dossier }) => (dossier.isCleared && !dossier.outcome) || 'the dossier is not cleared, or has ended',
-      (parcels) => this.#park(parcels),
+      (messages) => this.#park(messages),
     );
     this.worker.wake();
   }
 
-  #park(parcels: VerifiedMessage[]): Promise<void> {
+  /** Drops the dossier that is kept of a reconciled intent. The row stays, so that a duplicate is not taken for new. */
+  @Consumes('erased')
+  erased(records: BusRecord[]): Promise<void> {
+    return this.stage.erasures(records, async (tx, notices) => {
+      const kept = await tx.query<{ id: string }>(
+        'SELECT id FROM dispatch.intents WHERE id = ANY($1) AND (dossier IS NOT NULL OR doubt IS NOT NULL)',
+        [notices.flatMap(({ intents }) => intents.map(({ id }) => id))],
+      );
+      const intents = await this.store.lock(
+        tx,
+        kept.map(({ id }) => id),
+      );
+      for (const intent of intents.values()) intent.apply({ type: 'erased' });
+      await this.store.save(tx, intents.values());
+    });
+  }
+
+  #park(messages: VerifiedMessage[]): Promise<void> {
     return this.database.transaction(async (tx) => {
-      const now = new Date(await tx.now());
-      const arrivals = new Map(parcels.map((parcel) => [rowFor(parcel, now), parcel]));
+      const now = await tx.now();
+      const arrivals = new Map(messages.map((message) => [rowFor(message, new Date(now)), message]));
       await this.#backlog.expect(
         tx,
         [...arrivals.keys()].map(({ lane }) => lane),
@@ -69,44 +87,45 @@ export class IntentsConsumer {
         tx,
         [...arrivals].filter(([row]) => fresh.has(row)),
       );
-      for (const row of fresh) arrivals.delete(row);
-
-      // The rest are duplicates, or the issuances that dispatch has asked for.
-      const known = await tx.lockAll(
-        IntentRow,
-        [...arrivals.keys()].map(({ id }) => id),
+      await this.#takeIssuances(
+        tx,
+        [...arrivals].flatMap(([row, message]) => (fresh.has(row) ? [] : message)),
+        now,
       );
-      for (const { dossier, sealed } of arrivals.values()) {
-        const row = known.get(dossier.intentId);
-        if (!row?.awaitsIssuance || !row.dossier) continue;
-        const held = VerifiedDossier.verify(row.dossier, this.keyring);
-        if (issuanceNumber(dossier) <= issuanceNumber(held)) continue;
-        Object.assign(row, {
-          dossier: held.merge(dossier).toJSON(),
-          sealed: sealed ?? null,
-          awaitsIssuance: false,
-          turn: row.turn + 1,
-          dueAt: now,
-        });
-        await tx.writeAll(IntentRow, [row], 'replace');
-      }
     });
   }
 
   /** Only new intents, of which nothing can have been sent. Their rows stay, so a duplicate is not taken for new. */
   async #denyExcess(tx: Transaction, fresh: [IntentRow, VerifiedMessage][]): Promise<void> {
-    const ended: Ended[] = [];
+    const excess: LockedIntent[] = [];
     for (const [row, { dossier }] of fresh) {
-      if (this.#backlog.isFull(row.lane))
-        ended.push({ row, dossier, ending: { status: 'denied', reason: laneFull(this.#backlog.limit) } });
-      else this.#backlog.add(row.lane);
+      if (this.#backlog.isFull(row.lane)) {
+        const intent = new LockedIntent(row, this.keyring);
+        intent.dossier = dossier;
+        intent.apply({
+          type: 'denied',
+          fencingToken: row.fencingToken,
+          reason: laneFull(this.#backlog.limit),
+        });
+        excess.push(intent);
+      } else this.#backlog.add(row.lane);
     }
-    if (ended.length === 0) return;
-    await this.ender.end(tx, ended);
-    await tx.writeAll(
-      IntentRow,
-      ended.map(({ row }) => row),
-      'replace',
+    await this.store.save(tx, excess);
+  }
+
+  /** A message about a known intent is a duplicate, or brings the issuance that dispatch has asked for. */
+  async #takeIssuances(tx: Transaction, messages: VerifiedMessage[], now: number): Promise<void> {
+    const intents = await this.store.lock(
+      tx,
+      messages.map(({ dossier }) => dossier.intentId),
     );
+    for (const { dossier, sealed = null } of messages) {
+      const intent = intents.get(dossier.intentId);
+      if (!intent || !awaitsIssuance(intent.state)) continue;
+      if (issuanceNumber(dossier) <= issuanceNumber(intent.dossier)) continue;
+      intent.dossier = intent.dossier.merge(dossier);
+      intent.apply({ type: 'issued', ciphertext: sealed, now });
+    }
+    await this.store.save(tx, intents.values());
   }
 }

@@ -1,10 +1,11 @@
 import type { Transaction } from '#database';
 
-// An attempt holds a share of its tenant's row while it is being recorded, and a revocation takes the row for itself.
-// So either the revocation's list sees the attempt, or the attempt sees that it must be revalidated.
+// A tenant's revocation fence is the authority position of its latest revocation. It is kept in the table `stops`.
+// An attempt shares the row's lock while it is being recorded, and a revocation takes the lock for itself. So either
+// the revocation's list sees the attempt, or the attempt sees that it must be revalidated.
 
-/** The position of the latest revocation that each tenant has been stopped for. */
-export async function shareStops(tx: Transaction, tenants: string[]): Promise<Map<string, number>> {
+/** Each tenant's fence, which cannot rise until the transaction ends. */
+export async function shareFences(tx: Transaction, tenants: string[]): Promise<Map<string, number>> {
   const wanted = [...new Set(tenants)];
   if (wanted.length === 0) return new Map();
   const share = () =>
@@ -24,7 +25,7 @@ export async function shareStops(tx: Transaction, tenants: string[]): Promise<Ma
   return new Map(rows.map(({ tenant, position }) => [tenant, position]));
 }
 
-export async function raiseStop(tx: Transaction, tenant: string, position: number): Promise<void> {
+export async function raiseFence(tx: Transaction, tenant: string, position: number): Promise<void> {
   await tx.query(
     'INSERT INTO dispatch.stops VALUES ($1, $2) ON CONFLICT (tenant) DO UPDATE SET position = greatest(stops.position, $2)',
     [tenant, position],

@@ -1,8 +1,9 @@
 import { describe, expect, it } from '@jest/globals';
 import { HOUR, reason, toTime } from '#contracts';
 import { adding, aDossier, anAuthority, aRevocation, NOW, uuid } from '../../../../test/support/fixtures.js';
-import type { IntentRow } from '../intents/intent.entity.js';
-import { nextStep, ROUND_DELAYS } from './next-step.js';
+import { checksOf } from '../attempts/checks.js';
+import { nextStep } from './next-step.js';
+import { ROUNDS } from './retries.js';
 
 const WRITE = { category: 'write' };
 const KEYED = { ...WRITE, idempotency: { header: 'Idempotency-Key' } };
@@ -14,8 +15,9 @@ const expired = { expiresAt: toTime(NOW) };
 const refused = { refusal: reason('credential_unavailable', 'No such secret.') };
 
 function stepOf({ tool = WRITE, doubt, issuance, now = NOW, awaitsIssuance = false, ...world }) {
-  const row = {
-    awaitsIssuance,
+  const state = {
+    phase: doubt ? 'in doubt' : 'unsent',
+    credential: awaitsIssuance ? 'awaited' : { ciphertext: null },
     doubt: doubt && {
       reason: reason('response_lost', 'Lost.'),
       since: NOW,
@@ -23,10 +25,10 @@ function stepOf({ tool = WRITE, doubt, issuance, now = NOW, awaitsIssuance = fal
       lookedUp: false,
       ...doubt,
     },
-  } as IntentRow;
+  };
   const dossier = adding(aDossier({ tool }), 'issuance', issuance);
-  const step = nextStep({ row, dossier, contents: new Map() }, anAuthority({ tool, ...world }), now);
-  return step.kind === 'give up' ? step.status : step.kind;
+  const step = nextStep(state as never, checksOf(dossier, new Map(), anAuthority({ tool, ...world }), now));
+  return step.kind === 'give up' ? step.ending.status : step.kind;
 }
 
 describe('the next step', () => {
@@ -42,9 +44,10 @@ describe('the next step', () => {
     ['failed', 'it is a read', { tool: {} }],
     ['unknown', 'there is no idempotency key', {}],
     ['send', 'there is a key', { tool: KEYED }],
+    ['unknown', 'the downstream took the request', { tool: KEYED, doubt: { isTaken: true } }],
     ['unknown', 'the key has run out', { tool: KEYED, doubt: { since: NOW - HOUR } }],
     ['unknown', 'the key could run out during the call', { tool: KEYED, doubt: { since: NOW - HOUR + 1 } }],
-    ['unknown', 'the rounds are used up', { tool: KEYED, doubt: { round: ROUND_DELAYS.length } }],
+    ['unknown', 'the rounds are used up', { tool: KEYED, doubt: { round: ROUNDS } }],
     ['unknown', 'the grant is revoked', { tool: KEYED, revocations }],
     ['unknown', 'an obliged deadline has passed', { tool: KEYED, ...DEADLINE, now: NOW + 1000 }],
     ['look up', 'that has passed and there is a lookup', { tool: WITH_LOOKUP, ...DEADLINE, now: NOW + 1000 }],

@@ -3,11 +3,11 @@ import { AuthorityView, followRevocations, type LoggedRevocation } from '#author
 import type { InFlight, Settlement } from '#contracts';
 import { Database, type Transaction } from '#database';
 import { Events, Lifecycle } from '#service';
-import { raiseStop } from './stop-positions.js';
+import { raiseFence } from './fences.js';
 
-/** Stops for each revocation, once, and lists what it came too late for. */
+/** Settles each revocation once: raises the tenant's fence, and lists the attempts that were already in flight. */
 @Injectable()
-export class StopsService {
+export class RevocationsService {
   constructor(
     private readonly database: Database,
     private readonly events: Events,
@@ -26,7 +26,7 @@ export class StopsService {
       const unsettled = new Set(rows.map(({ id }) => id));
       for (const logged of revocations.filter(({ revocation }) => unsettled.delete(revocation.id))) {
         const { tenant, revocation, position } = logged;
-        await raiseStop(tx, tenant, position);
+        await raiseFence(tx, tenant, position);
         const settlement: Settlement = {
           tenant,
           revocation,

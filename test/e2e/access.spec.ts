@@ -64,7 +64,7 @@ test("extensions stay within the user's permissions, expire, and are capped", as
 
   const brief = await extend('order:o-2', { validFor: '1s' });
   await eventually(async () => expect(await access.extensions({ status: 'expired' }).all()).toHaveLength(1));
-  await refused(access.confirmExtension(...vote(brief)), 409, 'not_pending', 'expired');
+  await refused(access.confirmExtension(...vote(brief)), 409, 'approval_expired', 'expired');
 
   const tries = await Promise.allSettled([3, 4, 5, 6, 7].map((order) => extend(`order:o-${order}`)));
   expect(tries.flatMap(({ reason }) => reason?.code ?? [])).toEqual(['limit_exceeded', 'limit_exceeded']);

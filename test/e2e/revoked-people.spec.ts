@@ -1,13 +1,12 @@
-import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { WritClient } from '#client';
 import { ROLES } from '#contracts';
 import { Signer } from '#crypto';
 import { eventOf, exchange, wireOf, wrongAnswers } from '../routes/request.js';
 import { ENTRIES, isForPeople } from '../routes/table.js';
 import { eventually, stackDirectory, writ } from '../support/stack.js';
+import { transmitterOf } from './support/transmitter.js';
 import { problem, World } from './support/world.js';
 
 const roles = [...ROLES];
@@ -72,26 +71,6 @@ test('a SCIM token does not enable its maker, and ends when they are revoked', a
   await revoke(world.admin, 'user', 'mallory');
   expect(await scim('PUT', `/${body.id}`, true)).toMatchObject({ status: 401 });
 });
-
-/** Registers a transmitter, and returns how to send its CAEP events about a user. */
-async function transmitterOf(world, admin) {
-  const { publicKey, privateKey } = await generateKeyPair('ES256');
-  const issuer = 'https://idp.example';
-  const keys = [await exportJWK(publicKey)];
-  const { endpoint } = await admin.directory.putTransmitter('idp', { issuer, audience: 'writ', keys });
-  return async (sub, type, event) => {
-    const body = await new SignJWT({
-      ...{ iss: issuer, aud: 'writ', jti: randomUUID() },
-      sub_id: { format: 'iss_sub', iss: issuer, sub },
-      events: { [`https://schemas.openid.net/secevent/caep/event-type/${type}`]: event },
-    })
-      .setIssuedAt()
-      .setProtectedHeader({ alg: 'ES256', typ: 'secevent+jwt' })
-      .sign(privateKey);
-    const headers = { 'content-type': 'application/secevent+jwt' };
-    expect(await world.http('POST', endpoint, { body, headers })).toMatchObject({ status: 202 });
-  };
-}
 
 test('nobody lifts their own high risk, by hand or through a transmitter of theirs', async () => {
   const world = await World.create();

@@ -25,6 +25,8 @@ async function setUp(sdk, stack) {
     body?.text?.startsWith('lost')
       ? response.destroy()
       : json(response, { id: `ext-${shop.received.length}` });
+  const chat = await newDownstream();
+  chat.respond = (_, response) => json(response, {}, 503);
   const issuer = await newAuthorizationServer(url);
   const signIn = async ({ WritClient, developmentToken }) => {
     const as = async (user, roles) =>
@@ -38,7 +40,10 @@ async function setUp(sdk, stack) {
     destination: issuer.issuer,
     tokenDestinations: [`${shop.url}/me`],
   });
-  await admin.applyBundle(bundleFor(shop.url, issuer.issuer));
+  await admin.applyBundle({
+    ...bundleFor(shop.url, issuer.issuer),
+    webhooks: [{ url: chat.url, networks: ['127.0.0.0/8'] }],
+  });
   await admin.putUser('rep', { active: true, permissions: PERMISSIONS });
   await admin.putAgent('assistant', { active: true, owner: 'rep', permissions: PERMISSIONS });
 
@@ -47,6 +52,7 @@ async function setUp(sdk, stack) {
     url,
     tenant,
     shop,
+    chat,
     issuer,
     admin,
     rep,
@@ -258,6 +264,19 @@ const STORED = {
       expect(await today.verifyEvidence(exported.trimEnd().split('\n'), { keys })).toMatchObject({
         faults: [],
       });
+    };
+  },
+
+  async 'a webhook that was not taken'({ task, submit, pending, chat }) {
+    const { workload } = await task();
+    const { id } = await pending(await submit(workload.sign(refund('31.00'))));
+    const about = () => chat.received.find(({ body }) => body.data.approvalId === id) ?? false;
+    const { text, headers } = await eventually(about);
+    return async () => {
+      chat.received.length = 0;
+      // Its next try is as far away as its first is past, at most.
+      const again = await eventually(about, 300_000);
+      expect([again.text, again.headers['writ-signature']]).toEqual([text, headers['writ-signature']]);
     };
   },
 };

@@ -5,8 +5,10 @@ import { ArrivalsConsumer } from './arrivals/arrivals.consumer.js';
 import { CancellationsController } from './arrivals/cancellations.controller.js';
 import { CancellationsService } from './arrivals/cancellations.service.js';
 import { Triage } from './arrivals/triage.js';
-import { Pending } from './asking/pending.js';
-import { Sweeper } from './asking/sweeper.js';
+import type { Channel } from './channels/channel.js';
+import { CHANNELS } from './channels/channels.js';
+import { ALL_CHANNELS, Deliveries } from './channels/deliveries.js';
+import { NoticesConsumer } from './channels/notices.consumer.js';
 import { ConsentsController } from './consents/consents.controller.js';
 import { ConsentsService } from './consents/consents.service.js';
 import { Eraser } from './eraser.js';
@@ -15,19 +17,21 @@ import { PlanCloser } from './plans/plan-closer.js';
 import { PlansController } from './plans/plans.controller.js';
 import { PlansService } from './plans/plans.service.js';
 import { ProposalsService } from './plans/proposals.service.js';
+import { PromptBacklog } from './prompts/prompt-quota.js';
+import { Sweeper } from './prompts/sweeper.js';
 import { Recovery } from './recovery.js';
 import { AttachmentsController } from './requests/attachments.controller.js';
 import { InboxService } from './requests/inbox.service.js';
 import { RequestCloser } from './requests/request-closer.js';
 import { RequestsController } from './requests/requests.controller.js';
 import { VotesService } from './requests/votes.service.js';
-import { Webhooks } from './webhooks/webhooks.js';
 
 @Module({
   imports: [AuthorityModule, LeakScreenModule],
   controllers: [
     ArrivalsConsumer,
     ExposureConsumer,
+    NoticesConsumer,
     RequestsController,
     AttachmentsController,
     CancellationsController,
@@ -48,10 +52,12 @@ import { Webhooks } from './webhooks/webhooks.js';
     ProposalsService,
     PlansService,
     PlanCloser,
-    Pending,
+    PromptBacklog,
     Sweeper,
     Housekeeping,
-    Webhooks,
+    ...CHANNELS,
+    { provide: ALL_CHANNELS, inject: CHANNELS, useFactory: (...channels: Channel[]) => channels },
+    Deliveries,
     PastDossiers,
     Recovery,
   ],

@@ -12,7 +12,7 @@ async function erase(tx: Transaction, notices: Erased[]): Promise<void> {
   await tx.query(`DELETE FROM approvals.requests WHERE intent_id = ANY($1) AND status <> 'pending'`, [
     intents.map(({ id }) => id),
   ]);
-  // Any other gives its amount back to its consent, and forgets it then.
+  // A call that has not succeeded needs its amount, to give it back to its consent. `returnUnspent` clears it then.
   await tx.query('UPDATE approvals.arrivals SET money = NULL WHERE id = ANY($1) AND money IS NOT NULL', [
     intents.flatMap(({ id, hasSucceeded }) => (hasSucceeded ? id : [])),
   ]);

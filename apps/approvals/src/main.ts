@@ -3,19 +3,20 @@ import { runService, ServiceEnvironment } from '#service';
 import { exposureCopiesMigration } from '#stage';
 import { ApprovalsModule } from './approvals.module.js';
 import { ArrivalRow } from './arrivals/arrival.entity.js';
+import { DeliveryRow } from './channels/delivery.entity.js';
 import { ConsentRow } from './consents/consent.entity.js';
+import { deliveries } from './migrations/deliveries.js';
 import { initial } from './migrations/initial.js';
 import { rolesByPrincipal } from './migrations/roles-by-principal.js';
 import { webhooks } from './migrations/webhooks.js';
 import { PlanRow } from './plans/plan.entity.js';
 import { RequestRow } from './requests/request.entity.js';
-import { WebhookRow } from './webhooks/webhook.entity.js';
 
 await runService({
   name: 'approvals',
   module: ApprovalsModule,
   environment: ServiceEnvironment,
-  entities: [ArrivalRow, RequestRow, ConsentRow, PlanRow, WebhookRow],
+  entities: [ArrivalRow, RequestRow, ConsentRow, PlanRow, DeliveryRow],
   migrations: [
     authorityKeysMigration('approvals'),
     authorityDigestsMigration('approvals'),
@@ -23,5 +24,6 @@ await runService({
     webhooks,
     rolesByPrincipal,
     exposureCopiesMigration('approvals'),
+    deliveries,
   ],
 });

@@ -8,8 +8,8 @@ import type { VerifiedDossier } from '#dossier';
 import { Lifecycle } from '#service';
 import { PastDossiers } from '#stage';
 import { ArrivalRow, requestKeyOf } from './arrivals/arrival.entity.js';
-import { stopAsking } from './asking/askings.js';
 import { ConsentRow, newConsentRow } from './consents/consent.entity.js';
+import { releaseQuota } from './prompts/prompt-quota.js';
 import { RequestRow } from './requests/request.entity.js';
 
 async function restoreConsents(tx: Transaction, changes: AuthorityChange[]): Promise<void> {
@@ -37,7 +37,7 @@ async function restoreAnswers(tx: Transaction, dossiers: VerifiedDossier[]): Pro
   const held = dossiers.filter(({ decision }) => decision.verdict === 'require_approval');
   const arrivals = new Map(held.map((dossier) => [dossier.intentId, arrivalOf(dossier)]));
   const known = await tx.lockAll(ArrivalRow, [...arrivals.keys()]);
-  // Started on the backup before this, approvals may have met an intent again, and asked a person about it anew.
+  // If approvals ran on the backup before this recovery, it may have asked a person about a call that a consent had answered.
   const lost = [...arrivals.values()].filter(
     ({ id, consent }) => !known.has(id) || (consent && known.get(id)?.answer !== 'consented'),
   );
@@ -56,7 +56,7 @@ async function restoreAnswers(tx: Transaction, dossiers: VerifiedDossier[]): Pro
     const request = approval && (await tx.manager.findOneBy(RequestRow, { intentId, status: 'pending' }));
     if (!request) continue;
     await tx.manager.update(RequestRow, request.id, { status: approval.status, votes: approval.approvers });
-    await stopAsking(tx, request.id);
+    await releaseQuota(tx, request.id);
   }
 }
 

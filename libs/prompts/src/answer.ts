@@ -30,7 +30,7 @@ export interface AnswerSteps<Prompt, Item> {
   /** Stores a new answer, and puts a yes into force. */
   record(tx: Transaction, prompt: Prompt, now: number): Promise<void>;
   /** Appends a repeated yes to the authority log again, since the bus may not have taken the first. */
-  republish?(tx: Transaction, prompt: Prompt): Promise<void>;
+  republish?(tx: Transaction, prompt: Prompt): Promise<unknown>;
   show(tx: Transaction, prompt: Prompt, now: number): Item | Promise<Item>;
 }
 

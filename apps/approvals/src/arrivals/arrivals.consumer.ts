@@ -6,8 +6,8 @@ import { Keyring } from '#crypto';
 import { Database } from '#database';
 import { Consumes } from '#service';
 import { Stage } from '#stage';
-import { Sweeper } from '../asking/sweeper.js';
-import { returnTakings } from './return-takings.js';
+import { Sweeper } from '../prompts/sweeper.js';
+import { returnUnspent } from './return-unspent.js';
 import { Triage } from './triage.js';
 
 @Controller()
@@ -48,7 +48,7 @@ export class ArrivalsConsumer {
           throw new InvalidInput('only policy may say that a call had no effect');
         return validate(Unspent, parseOwnJson(decodeText(value))).unspent;
       },
-      (intentIds) => this.database.transaction((tx) => returnTakings(tx, intentIds)),
+      (intentIds) => this.database.transaction((tx) => returnUnspent(tx, intentIds)),
     );
   }
 }

@@ -5,8 +5,8 @@ import { CancellationRequest, LIMITS, Problem, type ApprovalItem, type Cancellat
 import { Keyring } from '#crypto';
 import { Database, type Transaction } from '#database';
 import { defaultApprover, isReason, liveChainOf } from '#domain';
+import { closed } from '#prompts';
 import { Events, found, type Person, type SignedBytes } from '#service';
-import { closed } from '../asking/closed.js';
 import { RequestCloser } from '../requests/request-closer.js';
 import { RequestRow } from '../requests/request.entity.js';
 import { itemOf, readRequest, type Request } from '../requests/request.js';
@@ -29,8 +29,8 @@ export class CancellationsService {
   /** By the grant that proposed the call, or one above it. */
   async byWorkload(bytes: SignedBytes): Promise<Cancellation> {
     const { grant, request } = await receive(bytes, CancellationRequest, this.view);
-    const standing = liveChainOf(grant, this.view.of(grant.tenant), Date.now());
-    if (isReason(standing)) throw new Problem('forbidden', standing.message);
+    const chain = liveChainOf(grant, this.view.of(grant.tenant), Date.now());
+    if (isReason(chain)) throw new Problem('forbidden', chain.message);
     const { tenant, actor: by } = grant;
     const { requestId } = request.data;
     const requestKey = requestKeyOf(grant, requestId);

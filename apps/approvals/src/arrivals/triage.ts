@@ -7,18 +7,18 @@ import type { Transaction } from '#database';
 import { consentsFor, take } from '#domain';
 import type { VerifiedDossier } from '#dossier';
 import { Events } from '#service';
-import { Askings, countersFor, type Counter } from '../asking/askings.js';
-import { Pending } from '../asking/pending.js';
+import { Deliveries } from '../channels/deliveries.js';
 import { ConsentRow } from '../consents/consent.entity.js';
+import { countersFor, PromptBacklog, PromptQuota, type Counter } from '../prompts/prompt-quota.js';
 import { displayOf } from '../requests/display.js';
 import { RequestRow } from '../requests/request.entity.js';
-import { eventOf, expiryOf, newRequest, type Request } from '../requests/request.js';
-import { Webhooks } from '../webhooks/webhooks.js';
+import { eventOf, expiryOf, newRequest, noticeOf, type Request } from '../requests/request.js';
 import { ArrivalRow, requestKeyOf } from './arrival.entity.js';
 import { cancelledBy, earlyCancellations } from './cancellations.js';
 
 interface Held {
   dossier: VerifiedDossier;
+  tenant: string;
   requestKey: string;
   counters: Counter[];
 }
@@ -29,30 +29,26 @@ interface Batch {
   now: number;
   cancellers: (requestKey: string) => string[];
   consents: Map<string, ConsentRow>;
-  askings: Askings;
+  quota: PromptQuota;
   requests: Request[];
 }
 
-/** Settles who answers for each held intent: a consent, a person, or nobody. */
+/** Decides who answers for each held intent: a consent, a person, or nobody. */
 @Injectable()
 export class Triage {
   constructor(
     private readonly view: AuthorityView,
     private readonly signer: Signer,
     private readonly events: Events,
-    private readonly webhooks: Webhooks,
-    private readonly pending: Pending,
+    private readonly deliveries: Deliveries,
+    private readonly backlog: PromptBacklog,
   ) {}
 
   async answerAll(tx: Transaction, dossiers: VerifiedDossier[]): Promise<void> {
     const arrived = await this.#lockNew(tx, dossiers);
     if (arrived.length === 0) return;
     const now = await tx.now();
-    const fresh = arrived.map((held) => ({ ...held, candidates: this.#candidatesFor(held.dossier, now) }));
-    await this.pending.expect(
-      tx,
-      fresh.map(({ dossier }) => dossier.decision.tenant),
-    );
+    const fresh = arrived.map((held) => ({ ...held, consents: this.#consentsFor(held.dossier, now) }));
     const batch: Batch = {
       tx,
       now,
@@ -62,13 +58,9 @@ export class Triage {
       ),
       consents: await tx.lockAll(
         ConsentRow,
-        fresh.flatMap(({ candidates }) => candidates.map(({ id }) => id)),
+        fresh.flatMap(({ consents }) => consents.map(({ id }) => id)),
       ),
-      askings: await Askings.load(
-        tx,
-        fresh.flatMap(({ counters }) => counters),
-        now,
-      ),
+      quota: await PromptQuota.load(tx, this.backlog, fresh, now),
       requests: [],
     };
 
@@ -79,7 +71,7 @@ export class Triage {
       createdAt: new Date(now),
       consent: null,
       money: null,
-      ...this.#answer(held, held.candidates, batch),
+      ...this.#answer(held, held.consents, batch),
     }));
     await tx.writeAll(ArrivalRow, arrivals);
     await tx.writeAll(ConsentRow, [...batch.consents.values()], 'replace');
@@ -87,8 +79,11 @@ export class Triage {
       RequestRow,
       batch.requests.map(({ row }) => row),
     );
-    await this.webhooks.announce(tx, batch.requests, now);
-    await batch.askings.save();
+    await this.deliveries.enqueue(
+      tx,
+      batch.requests.map((request) => noticeOf(request, this.view.of(request.row.tenant), now)),
+    );
+    await batch.quota.save();
   }
 
   /** Takes the batch's locks, and leaves out the intents that have been answered before. */
@@ -98,6 +93,7 @@ export class Triage {
       const { decision } = dossier;
       byIntent.set(dossier.intentId, {
         dossier,
+        tenant: decision.tenant,
         requestKey: requestKeyOf(decision, decision.requestId),
         counters: countersFor(decision, decision.requirements, this.view.of(decision.tenant)),
       });
@@ -115,8 +111,8 @@ export class Triage {
     return [...byIntent.values()];
   }
 
-  /** A consent does not revive a call that has waited longer than a person could have taken. */
-  #candidatesFor(dossier: VerifiedDossier, now: number): Consent[] {
+  /** The consents that cover a call. None does once the time in which a person could have approved it has passed. */
+  #consentsFor(dossier: VerifiedDossier, now: number): Consent[] {
     const { tenant, requirements } = dossier.decision;
     return now < expiryOf(dossier)
       ? consentsFor(requirements, dossier.effect, this.view.of(tenant), now)
@@ -125,7 +121,7 @@ export class Triage {
 
   #answer(
     { dossier, requestKey, counters }: Held,
-    candidates: Consent[],
+    consents: Consent[],
     batch: Batch,
   ): Pick<ArrivalRow, 'answer'> & Partial<ArrivalRow> {
     const { decision, effect } = dossier;
@@ -135,7 +131,7 @@ export class Triage {
       return { answer: 'cancelled' };
     }
 
-    for (const consent of candidates) {
+    for (const consent of consents) {
       const row = batch.consents.get(consent.id);
       const spent = row && !row.withdrawal && take(row.spent, effect.money, consent.limits);
       if (!spent) continue;
@@ -146,14 +142,11 @@ export class Triage {
     }
 
     const request = newRequest(dossier, this.view.of(decision.tenant));
-    const excess =
-      this.pending.excessOf(decision.tenant) ??
-      batch.askings.ask(request.row.id, counters, request.row.expiresAt);
+    const excess = batch.quota.take(request.row, counters);
     if (excess !== undefined) {
       this.#deny(dossier, reason('limit_exceeded', `${excess} Use a new request id.`), batch);
       return { answer: 'refused' };
     }
-    this.pending.add(decision.tenant);
     this.#ask(request, batch);
     return { answer: 'asked' };
   }

@@ -15,7 +15,8 @@ import {
   type Revocation,
 } from '#contracts';
 import { byTime, Database, mapPage, paginate, type Transaction } from '#database';
-import { assertMatchable, defaultApprover, missingLimit, unmatchedIn, type Authority } from '#domain';
+import { assertMatchable, missingLimit, unmatchedIn } from '#domain';
+import { assertSpeaksFor, fitApprover } from '#prompts';
 import { ENVIRONMENT, Events, found, hasRole, type Person, type ServiceEnvironment } from '#service';
 import { consentItemOf } from './consent-item.js';
 import { ConsentRow, newConsentRow } from './consent.entity.js';
@@ -29,16 +30,6 @@ const visibleTo = (person: Person) => ({
 });
 
 const forgetAt = ({ expiresAt }: Consent): string => toTime(Date.parse(expiresAt) + LIMITS.retention);
-
-/** Only the person who would otherwise be asked can say yes in advance. Returns their epoch. */
-export function checkGiver(person: Person, principal: string, authority: Authority): number {
-  const user = authority.user(person.user);
-  if (!user?.active || user.kind !== 'human' || user.risk === 'high')
-    throw refuse('Only an active human user who is not at high risk can consent.');
-  if (defaultApprover({ principal }, authority) !== user.id)
-    throw refuse(`You can consent for yourself and for services that you own, and ${principal} is neither.`);
-  return user.epoch;
-}
 
 @Injectable()
 export class ConsentsService {
@@ -55,7 +46,9 @@ export class ConsentsService {
     const { tenant, user, authentication } = person;
     const { principal = user, resources, limits, hours } = request;
     const authority = this.view.of(tenant);
-    const giver = checkGiver(person, principal, authority);
+    // Only the person who would otherwise be asked can say yes in advance.
+    const giver = fitApprover(user, authority, 'consent_refused').epoch;
+    assertSpeaksFor(user, principal, authority, 'consent_refused');
     assertMatchable(request, authority.catalog);
     const agent = authority.agent(request.agent);
     if (!agent?.active) throw refuse(`There is no active agent ${request.agent}.`);
@@ -94,17 +87,22 @@ export class ConsentsService {
     const { id, givenBy } = body;
     const row = newConsentRow(tenant, body);
     await tx.writeAll(ConsentRow, [row]);
-    await this.log.append(tx, {
+    await this.publish(tx, row);
+    tx.emit(this.events.change({ tenant, by: givenBy, kind: 'consent', id, action: 'given', after: body }));
+    return row;
+  }
+
+  /** Appends the consent to the authority log, which puts it into force. */
+  publish(tx: Transaction, { tenant, id, givenBy: by, body }: ConsentRow): Promise<void> {
+    return this.log.append(tx, {
       kind: 'consent',
       tenant,
       id,
       version: 1,
-      by: givenBy,
+      by,
       forgetAt: forgetAt(body),
       body,
     });
-    tx.emit(this.events.change({ tenant, by: givenBy, kind: 'consent', id, action: 'given', after: body }));
-    return row;
   }
 
   /** When this resolves, for the first time or again, no revalidation that starts later accepts the consent. */
@@ -123,7 +121,7 @@ export class ConsentsService {
         const at = toTime(await tx.now());
         row.withdrawal = { id: randomUUID(), kind: 'consent', target: id, reason, by, at, lifted: false };
         await tx.writeAll(ConsentRow, [row], 'replace');
-        // Every auditor reads the trail, for good, and the money spent may be one call's amount.
+        // The money spent is left out: it may reveal one call's amount, and the trail is neither redacted nor erased.
         const before = { ...row.body, spent: { calls: row.spent.calls } };
         const after = row.withdrawal;
         tx.emit(this.events.change({ tenant, by, kind: 'consent', id, action: 'withdrawn', before, after }));

@@ -5,16 +5,17 @@ import type { Transaction } from '#database';
 import { isReason, liveChainOf, type Authority } from '#domain';
 import { Events } from '#service';
 import { ExposureCopies } from '#stage';
-import { stopAsking } from '../asking/askings.js';
-import { planItemOf } from './plan-item.js';
+import { Deliveries } from '../channels/deliveries.js';
+import { releaseQuota } from '../prompts/prompt-quota.js';
+import { noticeOf, planItemOf } from './plan-item.js';
 import { PlanRow } from './plan.entity.js';
 
-/** Why a yes would now be of no use. */
+/** Why the plan would answer for no call, even if it were approved now. */
 function faultOf({ terms }: PlanRow, authority: Authority, now: number): string | undefined {
   const grant = authority.grant(terms.grant);
   if (!grant) return 'Its grant is gone.';
-  const standing = liveChainOf(grant, authority, now);
-  if (isReason(standing)) return standing.message;
+  const chain = liveChainOf(grant, authority, now);
+  if (isReason(chain)) return chain.message;
   const changed = terms.tools.find(({ name, version }) => authority.catalog.tool(name)?.version !== version);
   return changed && `The tool ${changed.name} or its destination has changed.`;
 }
@@ -26,19 +27,22 @@ export class PlanCloser {
     private readonly view: AuthorityView,
     private readonly events: Events,
     private readonly exposures: ExposureCopies,
+    private readonly deliveries: Deliveries,
   ) {}
 
-  /** The trail keeps the plan as it was shown, but for the agent's own words, because it is never erased. */
+  /** The audit trail gets the plan as it was shown. It is never erased, so the agent's own words are left out. */
   async close(
     tx: Transaction,
     row: PlanRow,
     status: Exclude<ApprovalStatus, 'pending'>,
+    now: number,
     why?: string,
   ): Promise<void> {
     const { tenant, id, vote } = row;
     row.status = status;
     await tx.writeAll(PlanRow, [row], 'replace');
-    await stopAsking(tx, id);
+    await releaseQuota(tx, id);
+    await this.deliveries.enqueue(tx, [noticeOf(row, this.view.of(tenant), now)]);
     const kept = structuredClone(row);
     delete kept.terms.unverified;
     const after = { ...planItemOf(kept, await this.exposures.of(row.task, tx)), fingerprint: undefined, why };
@@ -52,7 +56,7 @@ export class PlanCloser {
     if (row.status !== 'pending') return undefined;
     const isLate = now >= row.expiresAt.getTime();
     const why = isLate ? 'Nobody approved it in time.' : faultOf(row, this.view.of(row.tenant), now);
-    if (why !== undefined) await this.close(tx, row, isLate ? 'expired' : 'cancelled', why);
+    if (why !== undefined) await this.close(tx, row, isLate ? 'expired' : 'cancelled', now, why);
     return why;
   }
 }

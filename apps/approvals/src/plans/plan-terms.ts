@@ -32,7 +32,7 @@ function plannedTool(name: string, { limits }: PlanData, authority: Authority): 
   };
 }
 
-/** Pins a proposal to the tools as they are now. */
+/** Ties a plan to the current versions of its tools. */
 export function termsOf(
   data: PlanData,
   { grant, links }: LiveChain,

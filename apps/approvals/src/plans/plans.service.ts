@@ -1,17 +1,50 @@
 import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
 import { AuthorityView } from '#authority-log';
-import { Problem, toTime, type Page, type PlanItem, type PlanQuery, type VoteRequest } from '#contracts';
-import { byTime, Database, paginate } from '#database';
+import {
+  toTime,
+  type Consent,
+  type Page,
+  type PlanItem,
+  type PlanQuery,
+  type Vote,
+  type VoteRequest,
+} from '#contracts';
+import { byTime, Database, paginate, type Transaction } from '#database';
+import type { Authority } from '#domain';
+import { answerPrompt, assertSpeaksFor, fitApprover } from '#prompts';
 import { found, type Person } from '#service';
 import { ExposureCopies } from '#stage';
-import { closed } from '../asking/closed.js';
 import { consentItemOf } from '../consents/consent-item.js';
 import { ConsentRow } from '../consents/consent.entity.js';
-import { checkGiver, ConsentsService } from '../consents/consents.service.js';
+import { ConsentsService } from '../consents/consents.service.js';
 import { PlanCloser } from './plan-closer.js';
-import { fingerprintOf, planItemOf } from './plan-item.js';
+import { planItemOf, progressOf } from './plan-item.js';
 import { PlanRow } from './plan.entity.js';
+
+/** An approved plan is a consent with the same id. */
+function consentOf(
+  { id, terms }: PlanRow,
+  { user, authentication, at }: Vote,
+  authority: Authority,
+): Consent {
+  const { principal, task, grant, tools, resources, limits, validUntil } = terms;
+  return {
+    id,
+    kind: 'plan',
+    principal,
+    holder: task,
+    grant,
+    resources,
+    limits,
+    tools: tools.map(({ name, version }) => ({ name, version })),
+    givenBy: user,
+    authentication,
+    epochs: { giver: fitApprover(user, authority, 'consent_refused').epoch },
+    createdAt: at,
+    expiresAt: validUntil,
+  };
+}
 
 /** A person's side of plans: those of their own tasks, and of their services'. */
 @Injectable()
@@ -39,56 +72,46 @@ export class PlansService {
   }
 
   /** When a yes resolves, the plan answers for the task's next call. */
-  async answer(
+  answer(
     person: Person,
     id: string,
     status: 'approved' | 'rejected',
     { fingerprint, comment }: VoteRequest,
   ): Promise<PlanItem> {
-    const where = { ...this.#visibleTo(person), id };
     const { tenant, user, authentication } = person;
-    const answer = await this.database.transaction(async (tx) => {
-      const row = found(
+    const authority = this.view.of(tenant);
+    const lock = async (tx: Transaction) => {
+      const where = { ...this.#visibleTo(person), id };
+      return found(
         await tx.manager.findOne(PlanRow, { where, lock: { mode: 'pessimistic_write' } }),
         'plan of yours',
       );
-      const { principal, task, grant, tools, resources, limits, validUntil } = row.terms;
-      const authority = this.view.of(tenant);
-      const giver = checkGiver(person, principal, authority);
-
-      // Returned, not thrown, so that a closing commits.
-      const now = await tx.now();
-      const why = await this.closer.closeIfLapsed(tx, row, now);
-      if (row.status !== 'pending') return closed('The plan', row.status, why);
-      if (fingerprint !== fingerprintOf(row))
-        throw new Problem(
-          'fingerprint_mismatch',
-          "That is not this plan's fingerprint. Read the plan again.",
+    };
+    return answerPrompt(this.database, { by: user, status, fingerprint }, lock, {
+      authorize: ({ terms }) => {
+        assertSpeaksFor(user, terms.principal, authority, 'consent_refused');
+        if (status === 'approved') fitApprover(user, authority, 'consent_refused');
+      },
+      closeIfLapsed: (tx, row, now) => this.closer.closeIfLapsed(tx, row, now),
+      stateOf: (row) => ({ name: 'The plan', ...progressOf(row), answeredBy: row.vote?.user }),
+      record: async (tx, row, now) => {
+        row.vote = { user, at: toTime(now), authentication, comment };
+        await this.closer.close(tx, row, status, now);
+        if (status === 'approved') await this.consents.give(tx, tenant, consentOf(row, row.vote, authority));
+      },
+      republish: async (tx) => {
+        const consent = await tx.manager.findOneBy(ConsentRow, { id });
+        if (consent) await this.consents.publish(tx, consent);
+      },
+      show: async (tx, row) => {
+        const consent = await tx.manager.findOneBy(ConsentRow, { id });
+        return planItemOf(
+          row,
+          await this.exposures.of(row.task, tx),
+          consent ? consentItemOf(consent, authority) : undefined,
         );
-
-      row.vote = { user, at: toTime(now), authentication, comment };
-      await this.closer.close(tx, row, status);
-      const exposure = await this.exposures.of(task, tx);
-      if (status === 'rejected') return planItemOf(row, exposure);
-      const consent = await this.consents.give(tx, tenant, {
-        id,
-        kind: 'plan',
-        principal,
-        holder: task,
-        grant,
-        resources,
-        limits,
-        tools: tools.map(({ name, version }) => ({ name, version })),
-        givenBy: user,
-        authentication,
-        epochs: { giver },
-        createdAt: toTime(now),
-        expiresAt: validUntil,
-      });
-      return planItemOf(row, exposure, consentItemOf(consent, authority));
+      },
     });
-    if (answer instanceof Problem) throw answer;
-    return answer;
   }
 
   #visibleTo(person: Person) {

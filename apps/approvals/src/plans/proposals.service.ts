@@ -6,12 +6,12 @@ import { digestJson } from '#crypto';
 import { Database } from '#database';
 import { isReason, liveChainOf } from '#domain';
 import { Events, type SignedBytes } from '#service';
-import { Askings, countersFor } from '../asking/askings.js';
-import { Pending } from '../asking/pending.js';
-import { Sweeper } from '../asking/sweeper.js';
+import { Deliveries } from '../channels/deliveries.js';
 import { consentItemOf } from '../consents/consent-item.js';
 import { ConsentRow } from '../consents/consent.entity.js';
-import { progressOf } from './plan-item.js';
+import { countersFor, PromptBacklog, PromptQuota } from '../prompts/prompt-quota.js';
+import { Sweeper } from '../prompts/sweeper.js';
+import { noticeOf, progressOf } from './plan-item.js';
 import { termsOf } from './plan-terms.js';
 import { PlanRow } from './plan.entity.js';
 
@@ -23,7 +23,8 @@ export class ProposalsService {
     private readonly view: AuthorityView,
     private readonly events: Events,
     private readonly sweeper: Sweeper,
-    private readonly pending: Pending,
+    private readonly backlog: PromptBacklog,
+    private readonly deliveries: Deliveries,
   ) {}
 
   /** A repeat asks nobody again, and gets the plan as it is now. */
@@ -32,8 +33,8 @@ export class ProposalsService {
     const { tenant, principal, task, actor } = grant;
     const authority = this.view.of(tenant);
     const position = this.view.positionOf(tenant);
-    const standing = liveChainOf(grant, authority, Date.now());
-    if (isReason(standing)) throw new Problem('plan_refused', standing.message);
+    const chain = liveChainOf(grant, authority, Date.now());
+    if (isReason(chain)) throw new Problem('plan_refused', chain.message);
     if (grant.schedule)
       throw new Problem('plan_refused', 'A schedule calls nothing itself: propose the plan in a run.');
     const submission = digestJson(request.data);
@@ -55,7 +56,7 @@ export class ProposalsService {
       meter();
       const id = randomUUID();
       const now = await tx.now();
-      const terms = termsOf(request.data, standing, authority, now);
+      const terms = termsOf(request.data, chain, authority, now);
       const row: PlanRow = {
         id,
         tenant,
@@ -69,13 +70,12 @@ export class ProposalsService {
         createdAt: new Date(now),
         expiresAt: new Date(Math.min(now + LIMITS.defaultApprovalWait, Date.parse(terms.validUntil))),
       };
-      const askings = await Askings.load(tx, counters, now);
-      await this.pending.expect(tx, [tenant]);
-      const excess = this.pending.excessOf(tenant) ?? askings.ask(id, counters, row.expiresAt);
+      const quota = await PromptQuota.load(tx, this.backlog, [{ tenant, counters }], now);
+      const excess = quota.take(row, counters);
       if (excess !== undefined) throw new Problem('limit_exceeded', excess);
-      this.pending.add(tenant);
-      await askings.save();
+      await quota.save();
       await tx.writeAll(PlanRow, [row]);
+      await this.deliveries.enqueue(tx, [noticeOf(row, authority, now)]);
       // The trail is neither redacted nor erased, so the agent's own words stay out of it.
       const after = { ...terms, unverified: undefined };
       tx.emit(this.events.change({ tenant, by: actor, kind: 'plan', id, action: 'proposed', after }));

@@ -1,12 +1,14 @@
 import { Injectable } from '@nestjs/common';
+import { AuthorityView } from '#authority-log';
 import { LIMITS, toTime, type Reason, type Vote } from '#contracts';
 import { Signer } from '#crypto';
 import type { Transaction } from '#database';
 import { Events } from '#service';
-import { stopAsking } from '../asking/askings.js';
+import { Deliveries } from '../channels/deliveries.js';
+import { releaseQuota } from '../prompts/prompt-quota.js';
 import { displayOf } from './display.js';
 import { RequestRow } from './request.entity.js';
-import { eventOf, type Lapse, type Request } from './request.js';
+import { eventOf, lapseOf, noticeOf, type Lapse, type Request } from './request.js';
 
 type Closing = { status: 'approved' } | { status: 'rejected'; reason: Reason; by: Vote } | Lapse;
 
@@ -16,7 +18,17 @@ export class RequestCloser {
   constructor(
     private readonly signer: Signer,
     private readonly events: Events,
+    private readonly view: AuthorityView,
+    private readonly deliveries: Deliveries,
   ) {}
+
+  /** Closes a pending request that can no longer be approved, and says why. */
+  async closeIfLapsed(tx: Transaction, request: Request, now: number): Promise<string | undefined> {
+    if (request.row.status !== 'pending') return undefined;
+    const lapse = lapseOf(request, this.view.of(request.row.tenant), now);
+    if (lapse) await this.close(tx, request, lapse, now);
+    return lapse?.reason.message;
+  }
 
   async close(tx: Transaction, request: Request, closing: Closing, now: number): Promise<void> {
     const { row, dossier: held } = request;
@@ -24,7 +36,8 @@ export class RequestCloser {
     const at = toTime(now);
     row.status = status;
     await tx.writeAll(RequestRow, [row], 'replace');
-    await stopAsking(tx, row.id);
+    await releaseQuota(tx, row.id);
+    await this.deliveries.enqueue(tx, [noticeOf(request, this.view.of(row.tenant), now)]);
 
     const dossier = held.append(
       {

@@ -1,5 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { reason, type ApprovalEvent, type ApprovalItem, type Reason, type Requirement } from '#contracts';
+import {
+  reason,
+  toTime,
+  type ApprovalEvent,
+  type ApprovalItem,
+  type Notice,
+  type Reason,
+  type Requirement,
+} from '#contracts';
 import { digestJson, type Keyring } from '#crypto';
 import {
   decide,
@@ -20,7 +28,7 @@ export interface Request {
   dossier: VerifiedDossier;
 }
 
-/** Calls are similar when little but their arguments differs. One that leaves the company never hides among those that stay. */
+/** The id of a request's group. A call to an external recipient is never grouped with internal ones, where it could be overlooked. */
 function similarityOf({ decision, effect }: VerifiedDossier): string {
   const { grant, risk, requirements } = decision;
   const isExternal = effect.recipients?.some(({ external }) => external) ?? false;
@@ -52,7 +60,7 @@ export function newRequest(dossier: VerifiedDossier, authority: Authority): Requ
   return { row, dossier };
 }
 
-/** Verified again, so that what a person is shown is what policy signed, whatever became of the table. */
+/** Verifies the dossier again, so that a person is shown what policy signed even if the row was tampered with. */
 export const readRequest = (row: RequestRow, keyring: Keyring): Request => ({
   row,
   dossier: VerifiedDossier.verify(row.dossier, keyring),
@@ -97,6 +105,25 @@ export const eventOf = ({ row, dossier }: Request): ApprovalEvent => ({
   fingerprint: dossier.fingerprint,
   expiresAt: row.expiresAt.toISOString(),
 });
+
+export function noticeOf({ row, dossier }: Request, authority: Authority, now: number): Notice {
+  const { tenant, id, status, intentId } = row;
+  const { effect, decision, fingerprint } = dossier;
+  const { principal, actor, tool } = effect;
+  return {
+    kind: 'approval',
+    tenant,
+    id,
+    status,
+    at: toTime(now),
+    fingerprint,
+    expiresAt: row.expiresAt.toISOString(),
+    approvers: decision.requirements.map(({ role }) =>
+      role === undefined ? { user: defaultApprover(effect, authority) } : { role },
+    ),
+    details: { intentId, requestId: decision.requestId, principal, actor, tool },
+  };
+}
 
 export function itemOf(request: Request, reader: Person, authority: Authority): ApprovalItem {
   const { row, dossier } = request;

@@ -13,11 +13,11 @@ import {
 import { Keyring } from '#crypto';
 import { Database, type Transaction } from '#database';
 import { isSteppedUp, unmet } from '#domain';
+import { answerPrompts } from '#prompts';
 import { found, type Person } from '#service';
-import { closed } from '../asking/closed.js';
 import { RequestCloser } from './request-closer.js';
 import { RequestRow } from './request.entity.js';
-import { answerableBy, isInNameOf, itemOf, lapseOf, readRequest, type Request } from './request.js';
+import { answerableBy, isInNameOf, itemOf, readRequest, type Request } from './request.js';
 
 type Count = (tx: Transaction, request: Request, vote: Vote, now: number) => Promise<void>;
 
@@ -36,7 +36,7 @@ export class VotesService {
   ) {}
 
   approve(person: Person, body: VotesRequest): Promise<ApprovalItem[]> {
-    return this.#vote(person, body, 'yes', async (tx, request, vote, now) => {
+    return this.#vote(person, body, 'approved', async (tx, request, vote, now) => {
       const { row, dossier } = request;
       const authority = this.view.of(row.tenant);
       const needsStepUp = answerableBy(vote.user, request, authority).some(
@@ -58,7 +58,7 @@ export class VotesService {
 
   /** One no from the principal, or from anyone who could approve, ends it. */
   reject(person: Person, body: VotesRequest): Promise<ApprovalItem[]> {
-    return this.#vote(person, body, 'no', (tx, request, by, now) => {
+    return this.#vote(person, body, 'rejected', (tx, request, by, now) => {
       const why = reason(
         'approval_rejected',
         `${by.user} rejected this call. Do not send it again unless they ask.`,
@@ -67,54 +67,44 @@ export class VotesService {
     });
   }
 
-  /** Every vote counts, or none does. */
-  async #vote(
+  /** A request counts votes, so unlike the other prompts it refuses the same answer a second time. */
+  #vote(
     person: Person,
     { requests, comment }: VotesRequest,
-    choice: 'yes' | 'no',
+    status: 'approved' | 'rejected',
     count: Count,
   ): Promise<ApprovalItem[]> {
     const { tenant, user, authentication } = person;
-    const answer = await this.database.transaction(async (tx) => {
+    const authority = this.view.of(tenant);
+    const lock = async (tx: Transaction) => {
       const rows = await tx.lockAll(
         RequestRow,
         requests.map(({ id }) => id),
       );
-      const authority = this.view.of(tenant);
-      const now = await tx.now();
-
-      const open: Request[] = [];
-      for (const { id, fingerprint } of requests) {
+      return requests.map(({ id, fingerprint }) => {
         const row = rows.get(id);
-        const request = readRequest(
-          found(row?.tenant === tenant ? row : null, `approval request as ${id}`),
-          this.keyring,
+        const own = found(row?.tenant === tenant ? row : null, `approval request as ${id}`);
+        return { prompt: readRequest(own, this.keyring), answer: { by: user, status, fingerprint } };
+      });
+    };
+    return answerPrompts(this.database, lock, {
+      authorize: (request) => {
+        if (status === 'rejected' && isInNameOf(user, request, authority)) return;
+        if (answerableBy(user, request, authority).length > 0) return;
+        throw new Problem(
+          'forbidden',
+          `The request ${request.row.id} is not yours to answer. An approver must be asked for, be active, and hold the permission personally.`,
         );
-        const name = `The request ${id}`;
-        const mayRefuse = choice === 'no' && isInNameOf(user, request, authority);
-        if (!mayRefuse && answerableBy(user, request, authority).length === 0) {
-          throw new Problem(
-            'forbidden',
-            `${name} is not yours to answer. An approver must be asked for, be active, and hold the permission personally.`,
-          );
-        }
-        if (request.row.status !== 'pending') throw closed(name, request.row.status);
-
-        // Checked here, so that expiry never depends on the sweeper. Returned, not thrown, so that the closing commits.
-        const lapse = lapseOf(request, authority, now);
-        if (lapse) {
-          await this.closer.close(tx, request, lapse, now);
-          return closed(name, lapse.status, lapse.reason.message);
-        }
-        if (fingerprint !== request.dossier.fingerprint)
-          throw new Problem('fingerprint_mismatch', `${name} has another fingerprint. Read it again.`);
-        open.push(request);
-      }
-      for (const request of open)
-        await count(tx, request, { user, at: toTime(now), authentication, comment }, now);
-      return open.map((request) => itemOf(request, person, authority));
+      },
+      closeIfLapsed: (tx, request, now) => this.closer.closeIfLapsed(tx, request, now),
+      stateOf: ({ row, dossier: { fingerprint } }) => ({
+        name: `The request ${row.id}`,
+        status: row.status,
+        fingerprint,
+      }),
+      record: (tx, request, now) =>
+        count(tx, request, { user, at: toTime(now), authentication, comment }, now),
+      show: (_, request) => itemOf(request, person, authority),
     });
-    if (answer instanceof Problem) throw answer;
-    return answer;
   }
 }

@@ -1,19 +1,26 @@
-import { Problem, visible, type Agent, type ElevationItem, type Permissions, type User } from '#contracts';
+import {
+  Problem,
+  toTime,
+  visible,
+  type Agent,
+  type ElevationItem,
+  type Notice,
+  type Permissions,
+} from '#contracts';
 import { digestJson } from '#crypto';
 import { brokenSeparation, firstExcess, type Authority } from '#domain';
-import { refuse } from '../asking/refuse.js';
-import { permissionLines } from '../asking/wording.js';
+import { assertSecondPerson, Expiry, fitApprover } from '#prompts';
+import { permissionLines, refuse } from '../asking/access-requests.js';
 import type { ElevationRow } from './elevation.entity.js';
 
-/** The statuses that end by themselves. */
-export const OPEN: readonly string[] = ['pending', 'approved'];
+export const EXPIRY = new Expiry<ElevationRow['status']>(['pending', 'approved']);
 
 export function itemOf(row: ElevationRow, now: number): ElevationItem {
   const { id, request, requestedBy } = row;
   const where = request.task === undefined ? 'in every task' : `in the task ${request.task}`;
   return {
     id,
-    status: OPEN.includes(row.status) && now >= row.expiresAt.getTime() ? 'expired' : row.status,
+    status: EXPIRY.statusOf(row, now),
     ...request,
     requestedBy,
     fingerprint: digestJson({ id, requestedBy, request }),
@@ -26,6 +33,22 @@ export function itemOf(row: ElevationRow, now: number): ElevationItem {
     revocation: row.revocation?.id,
     createdAt: row.createdAt.toISOString(),
     expiresAt: row.expiresAt.toISOString(),
+  };
+}
+
+export function noticeOf(tenant: string, item: ElevationItem, now: number): Notice {
+  const { id, status, fingerprint, expiresAt, agent, task, requestedBy } = item;
+  const approvers = [{ tokenRole: 'admin' }];
+  return {
+    kind: 'elevation',
+    tenant,
+    id,
+    status,
+    at: toTime(now),
+    fingerprint,
+    expiresAt,
+    approvers,
+    details: { agent, task, requestedBy },
   };
 }
 
@@ -48,21 +71,20 @@ export function assertSeparated(
   }
 }
 
-/** The agent, if this person may give it what was requested. */
-export function approvable(row: ElevationRow, approver: User, authority: Authority): Agent {
-  const requester = authority.user(row.requestedBy);
-  if (approver.id === row.requestedBy || approver.id === requester?.owner)
-    throw new Problem(
-      'forbidden',
-      'An elevation needs an administrator other than the one who requested it.',
-    );
-  const excess = firstExcess(approver.permissions, row.request.permissions);
+/** An approver is a second person, who holds the requested permissions personally. */
+export function assertMayApprove(user: string, row: ElevationRow, authority: Authority): void {
+  assertSecondPerson(user, row.requestedBy, authority);
+  const excess = firstExcess(fitApprover(user, authority).permissions, row.request.permissions);
   if (excess)
     throw new Problem(
       'forbidden',
       `You do not hold the scope ${excess.scope} on the resource ${excess.pattern} yourself.`,
     );
+}
 
+/** The agent to elevate, unless it was stopped or the requester was disabled while the request waited. */
+export function agentToElevate(row: ElevationRow, authority: Authority): Agent {
+  const requester = authority.user(row.requestedBy);
   if (requester?.active === false) throw refuse(`${requester.id}, who requested this, is disabled.`);
   const agent = authority.agent(row.agent);
   if (!agent?.active || agent.epoch !== row.epoch)

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { Brackets, In, LessThanOrEqual, MoreThan } from 'typeorm';
+import { Brackets } from 'typeorm';
 import { AuthorityLog, AuthorityView } from '#authority-log';
 import {
   ACCESS_LIMITS,
@@ -18,14 +18,15 @@ import {
 } from '#contracts';
 import { byTime, Database, mapPage, paginate, type Transaction } from '#database';
 import { assertMatchable, unmatchedIn } from '#domain';
+import { announcePrompt, answerPrompt } from '#prompts';
 import { Events, found, hasRole, type Person } from '#service';
-import { answerer, answerOf, assertAnswerable, isRepeated } from '../asking/answers.js';
-import { refuse } from '../asking/refuse.js';
+import { refuse } from '../asking/access-requests.js';
 import { GrantRow } from '../tasks/grant.entity.js';
 import { visibleTo } from '../tasks/visibility.js';
 import { ElevationRow } from './elevation.entity.js';
-import { approvable, assertSeparated, itemOf, OPEN } from './elevation.js';
+import { agentToElevate, assertMayApprove, assertSeparated, EXPIRY, itemOf, noticeOf } from './elevation.js';
 
+/** The conditions, any one of which lets this person see an elevation. */
 function concerning(person: Person) {
   const { tenant, user } = person;
   return hasRole(person, 'admin')
@@ -36,10 +37,10 @@ function concerning(person: Person) {
       ];
 }
 
-function whereStatus(status: ElevationQuery['status'], now: Date) {
-  if (status === undefined) return {};
-  if (status === 'expired') return { status: In(OPEN), expiresAt: LessThanOrEqual(now) };
-  return OPEN.includes(status) ? { status, expiresAt: MoreThan(now) } : { status };
+/** An agent's elevations change one at a time, so that two approvals cannot break a separation between them. */
+async function lock(tx: Transaction, { tenant, agent, id }: ElevationRow): Promise<ElevationRow> {
+  await tx.lock([`elevations of ${tenant} ${agent}`]);
+  return tx.manager.findOneByOrFail(ElevationRow, { id });
 }
 
 @Injectable()
@@ -59,7 +60,7 @@ export class ElevationsService {
     return this.database.transaction(async (tx) => {
       await tx.lock([`elevations by ${tenant} ${requestedBy}`]);
       const now = await tx.now();
-      const waiting = { tenant, requestedBy, status: 'pending', expiresAt: MoreThan(new Date(now)) } as const;
+      const waiting = { tenant, requestedBy, ...EXPIRY.where('pending', now) };
       if ((await tx.manager.countBy(ElevationRow, waiting)) >= ACCESS_LIMITS.pendingElevations)
         throw new Problem(
           'limit_exceeded',
@@ -81,7 +82,7 @@ export class ElevationsService {
         revocation: null,
       };
       await this.#assertSeparated(tx, row, agent, now);
-      const item = await this.#save(tx, row, person, 'requested', now);
+      const item = await this.#save(tx, row, person, now);
       return { ...item, unmatched: unmatchedIn(request, authority) };
     });
   }
@@ -89,38 +90,56 @@ export class ElevationsService {
   async answer(
     admin: Person,
     id: string,
-    vote: VoteRequest,
+    { fingerprint, comment }: VoteRequest,
     status: 'approved' | 'rejected',
   ): Promise<ElevationItem> {
-    const authority = this.view.of(admin.tenant);
-    return this.#change(admin, id, async (tx, row, now) => {
-      if (isRepeated(itemOf(row, now), status, admin, vote)) return;
-      assertAnswerable(itemOf(row, now), vote);
-      if (status === 'approved') {
-        await this.#assertSeparated(tx, row, approvable(row, answerer(admin, authority), authority), now);
-        row.expiresAt = new Date(now + toMilliseconds(row.request.expiresIn));
-      }
-      row.status = status;
-      row.answer = answerOf(admin, vote, now);
+    const { tenant, user: by } = admin;
+    const authority = this.view.of(tenant);
+    const unlocked = await this.#find(admin, id);
+    return answerPrompt(this.database, { by, status, fingerprint }, (tx) => lock(tx, unlocked), {
+      authorize: (row) => {
+        if (status === 'approved') assertMayApprove(by, row, authority);
+      },
+      stateOf: (row, now) => ({ name: 'The elevation', ...itemOf(row, now), answeredBy: row.answer?.by }),
+      record: async (tx, row, now) => {
+        if (status === 'approved') {
+          await this.#assertSeparated(tx, row, agentToElevate(row, authority), now);
+          row.expiresAt = new Date(now + toMilliseconds(row.request.expiresIn));
+        }
+        row.status = status;
+        row.answer = { by, at: toTime(now), comment };
+        await this.#publish(tx, row);
+        await this.#save(tx, row, admin, now);
+      },
+      republish: (tx, row) => this.#publish(tx, row),
+      show: (_, row, now) => itemOf(row, now),
     });
   }
 
   /** Cancels a request, or ends an elevation with the force of a revocation. */
-  end(person: Person, id: string): Promise<ElevationItem> {
-    return this.#change(person, id, (_, row, now) => {
-      const { status } = itemOf(row, now);
+  async end(person: Person, id: string): Promise<ElevationItem> {
+    const unlocked = await this.#find(person, id);
+    return this.database.transaction(async (tx) => {
+      const row = await lock(tx, unlocked);
+      const now = await tx.now();
+      const status = EXPIRY.statusOf(row, now);
       if (status === 'pending') row.status = 'cancelled';
-      if (status !== 'approved') return;
-      row.status = 'ended';
-      row.revocation = {
-        id: randomUUID(),
-        kind: 'elevation',
-        target: id,
-        reason: 'The elevation was ended early.',
-        by: person.user,
-        at: toTime(now),
-        lifted: false,
-      };
+      if (status === 'approved') {
+        row.status = 'ended';
+        row.revocation = {
+          id: randomUUID(),
+          kind: 'elevation',
+          target: id,
+          reason: 'The elevation was ended early.',
+          by: person.user,
+          at: toTime(now),
+          lifted: false,
+        };
+      }
+      await this.#publish(tx, row);
+      return status === 'pending' || status === 'approved'
+        ? this.#save(tx, row, person, now)
+        : itemOf(row, now);
     });
   }
 
@@ -129,18 +148,16 @@ export class ElevationsService {
   }
 
   async list(person: Person, { status, agent, ...page }: ElevationQuery): Promise<Page<ElevationItem>> {
-    const now = new Date();
+    const now = Date.now();
     const query = this.database.manager
       .createQueryBuilder(ElevationRow, 'entry')
       .where({
         tenant: person.tenant,
-        ...whereStatus(status, now),
+        ...EXPIRY.where(status, now),
         ...(agent === undefined ? {} : { agent }),
       })
       .andWhere(new Brackets((either) => either.where(concerning(person))));
-    return mapPage(await paginate(query, byTime('createdAt', 'id', 'DESC'), page), (row) =>
-      itemOf(row, now.getTime()),
-    );
+    return mapPage(await paginate(query, byTime('createdAt', 'id', 'DESC'), page), (row) => itemOf(row, now));
   }
 
   async #find(person: Person, id: string): Promise<ElevationRow> {
@@ -168,24 +185,6 @@ export class ElevationsService {
     return agent;
   }
 
-  /** An agent's elevations change one at a time, so that two approvals cannot break a separation between them. */
-  async #change(
-    person: Person,
-    id: string,
-    change: (tx: Transaction, row: ElevationRow, now: number) => Promise<void> | void,
-  ): Promise<ElevationItem> {
-    const { tenant, agent } = await this.#find(person, id);
-    return this.database.transaction(async (tx) => {
-      await tx.lock([`elevations of ${tenant} ${agent}`]);
-      const row = await tx.manager.findOneByOrFail(ElevationRow, { id });
-      const now = await tx.now();
-      const { status } = row;
-      await change(tx, row, now);
-      await this.#announce(tx, row);
-      return row.status === status ? itemOf(row, now) : this.#save(tx, row, person, row.status, now);
-    });
-  }
-
   async #assertSeparated(
     tx: Transaction,
     { tenant, request }: ElevationRow,
@@ -196,15 +195,14 @@ export class ElevationsService {
       tenant,
       agent: agent.id,
       epoch: agent.epoch,
-      status: 'approved',
-      expiresAt: MoreThan(new Date(now)),
+      ...EXPIRY.where('approved', now),
     });
     const elevated = live.flatMap((row) => row.request.permissions);
     assertSeparated(agent, elevated, request.permissions, this.view.of(tenant));
   }
 
-  /** Also on a repeat, which must not succeed before the log holds what the first request did. */
-  async #announce(tx: Transaction, row: ElevationRow): Promise<void> {
+  /** Appends an approval or an early end to the authority log. A repeat does too, since the bus may not have taken the first. */
+  async #publish(tx: Transaction, row: ElevationRow): Promise<void> {
     const { id, tenant, agent, epoch, request, answer, revocation } = row;
     const change = { tenant, version: 1, forgetAt: toTime(row.expiresAt.getTime() + LIMITS.retention) };
     if (revocation) {
@@ -222,16 +220,11 @@ export class ElevationsService {
     }
   }
 
-  async #save(
-    tx: Transaction,
-    row: ElevationRow,
-    { user: by }: Person,
-    action: string,
-    now: number,
-  ): Promise<ElevationItem> {
+  async #save(tx: Transaction, row: ElevationRow, { user: by }: Person, now: number): Promise<ElevationItem> {
     await tx.writeAll(ElevationRow, [row], 'replace');
     const after = itemOf(row, now);
-    tx.emit(this.events.change({ tenant: row.tenant, by, kind: 'elevation', id: row.id, action, after }));
+    const action = row.status === 'pending' ? 'requested' : row.status;
+    announcePrompt(tx, this.events, noticeOf(row.tenant, after, now), { by, action, after });
     return after;
   }
 }

@@ -8,7 +8,7 @@ export class ExtensionRow {
   @Column('text') principal!: string;
   @Column('uuid', { name: 'grant_id' }) grant!: string;
   @Column('text', { name: 'request_id' }) requestId!: string;
-  /** A pending one has expired when its time has come, whatever this says. */
+  /** Never `expired`: `EXPIRY` derives that from `expiresAt`. */
   @Column('text') status!: 'pending' | 'confirmed' | 'rejected';
   @Column('timestamptz', { name: 'created_at' }) createdAt!: Date;
   @Column('timestamptz', { name: 'expires_at' }) expiresAt!: Date;

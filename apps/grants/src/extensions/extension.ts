@@ -1,20 +1,24 @@
 import {
   LIMITS,
   Permissions,
+  toTime,
   visible,
   type EffectLevel,
   type Exposure,
   type Extension,
   type ExtensionRequest,
   type Grant,
+  type Notice,
   type Reach,
   type User,
 } from '#contracts';
 import { digestJson } from '#crypto';
-import { firstExcess, isStronger, shownExposure } from '#domain';
-import { refuse } from '../asking/refuse.js';
-import { permissionLines } from '../asking/wording.js';
+import { defaultApprover, firstExcess, isStronger, shownExposure, type Authority } from '#domain';
+import { Expiry } from '#prompts';
+import { permissionLines, refuse } from '../asking/access-requests.js';
 import type { ExtensionRow } from './extension.entity.js';
+
+export const EXPIRY = new Expiry<ExtensionRow['status']>(['pending']);
 
 const LEVELS: Record<EffectLevel, string> = {
   read: 'read data',
@@ -83,7 +87,7 @@ export function extensionOf(
   now: number,
 ): Extension {
   const { id, requestId, request, principal } = row;
-  const status = row.status === 'pending' && now >= row.expiresAt.getTime() ? 'expired' : row.status;
+  const status = EXPIRY.statusOf(row, now);
   const grant = status === 'pending' && current ? current : row.basis;
   const before = { permissions: grant.permissions, maxEffect: grant.maxEffect };
   const after = extended(grant, request);
@@ -102,5 +106,21 @@ export function extensionOf(
     answer: row.answer ?? undefined,
     createdAt: row.createdAt.toISOString(),
     expiresAt: row.expiresAt.toISOString(),
+  };
+}
+
+export function noticeOf(tenant: string, extension: Extension, authority: Authority, now: number): Notice {
+  const { id, status, fingerprint, expiresAt, task, principal, actor } = extension;
+  const approvers = [{ user: defaultApprover(extension, authority) }];
+  return {
+    kind: 'extension',
+    tenant,
+    id,
+    status,
+    at: toTime(now),
+    fingerprint,
+    expiresAt,
+    approvers,
+    details: { task, principal, actor },
   };
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { LessThanOrEqual, MoreThan } from 'typeorm';
+import { MoreThan } from 'typeorm';
 import { AuthorityView, receiveRepeatable } from '#authority-log';
 import {
   ACCESS_LIMITS,
@@ -10,6 +10,7 @@ import {
   LIMITS,
   Problem,
   toMilliseconds,
+  toTime,
   workloadRequest,
   type Exposure,
   type Extension,
@@ -19,27 +20,21 @@ import {
 } from '#contracts';
 import { digestJson } from '#crypto';
 import { byTime, Database, mapPage, paginate, purge, type Transaction } from '#database';
-import { assertMatchable, defaultApprover } from '#domain';
+import { assertMatchable } from '#domain';
+import { announcePrompt, answerPrompt, assertSpeaksFor, fitApprover } from '#prompts';
 import { Events, found, Lifecycle, type Person, type SignedBytes } from '#service';
 import { ExposureCopies } from '#stage';
-import { answerer, answerOf, assertAnswerable, isRepeated } from '../asking/answers.js';
-import { refuse } from '../asking/refuse.js';
+import { refuse } from '../asking/access-requests.js';
 import { alive } from '../tasks/alive.js';
 import { GrantStore } from '../tasks/grant.store.js';
 import { assertRepeat, markOf } from '../tasks/repeats.js';
 import { visibleTo } from '../tasks/visibility.js';
 import { ExtensionRow } from './extension.entity.js';
-import { addsNothing, assertExtensible, extensionOf } from './extension.js';
+import { addsNothing, assertExtensible, EXPIRY, extended, extensionOf, noticeOf } from './extension.js';
 
 const Request = workloadRequest('writ.extension.v1', ExtensionRequest);
 
-function whereStatus(status: ExtensionQuery['status'], now: Date) {
-  if (status === 'pending') return { status, expiresAt: MoreThan(now) };
-  if (status === 'expired') return { status: 'pending', expiresAt: LessThanOrEqual(now) };
-  return status ? { status } : {};
-}
-
-/** Progressive consent. Every change of a request is made under the lock of its grant. */
+/** A task's requests for more authority. Each changes only under the lock of its grant. */
 @Injectable()
 export class ExtensionsService {
   constructor(
@@ -53,7 +48,7 @@ export class ExtensionsService {
     lifecycle.every(HOUR, () => purge(database, 'extensions', 'expires_at < $1', LIMITS.requestMemory));
   }
 
-  /** The same request again tells how it stands. */
+  /** A workload polls by sending the same request again. */
   async ask(bytes: SignedBytes): Promise<Extension> {
     const { grant, request, meter } = await receiveRepeatable(bytes, Request, this.view);
     const { id: requestId, data } = request;
@@ -91,38 +86,45 @@ export class ExtensionsService {
         request: data,
         answer: null,
       };
-      return this.#save(tx, row, grant.actor, 'requested', now);
+      return this.#save(tx, row, grant.actor, now);
     });
   }
 
   async answer(
     person: Person,
     id: string,
-    vote: VoteRequest,
+    { fingerprint, comment }: VoteRequest,
     status: 'confirmed' | 'rejected',
   ): Promise<Extension> {
-    const { grant, principal } = await this.#find(person, id);
-    const authority = this.view.of(person.tenant);
-    if (person.user !== defaultApprover({ principal }, authority))
-      throw new Problem('forbidden', "Only the task's user, or its service's owner, can answer this.");
-    answerer(person, authority);
-
-    return this.database.transaction(async (tx) => {
-      const locked = await this.grants.lock(tx, grant);
-      const row = await tx.manager.findOneByOrFail(ExtensionRow, { id });
-      const now = await tx.now();
-      const shown = extensionOf(row, locked.body, await this.exposures.of(row.basis.task, tx), now);
-      if (isRepeated(shown, status, person, vote)) {
-        await this.grants.announce(tx, locked, person.user);
-        return shown;
-      }
-      assertAnswerable(shown, vote);
-      if (status === 'confirmed') {
-        assertExtensible(locked.body, row.request, alive(locked.body, authority, 'access_refused').principal);
-        await this.grants.revise(tx, locked, shown.after, { by: person.user, action: 'extended' });
-      }
-      Object.assign(row, { status, basis: locked.body, answer: answerOf(person, vote, now) });
-      return this.#save(tx, row, person.user, status, now);
+    const { tenant, user: by } = person;
+    const { grant, principal, basis } = await this.#find(person, id);
+    const exposure = await this.exposures.of(basis.task);
+    const authority = this.view.of(tenant);
+    const lock = async (tx: Transaction) => ({
+      locked: await this.grants.lock(tx, grant),
+      row: await tx.manager.findOneByOrFail(ExtensionRow, { id }),
+    });
+    return answerPrompt(this.database, { by, status, fingerprint }, lock, {
+      authorize: () => {
+        assertSpeaksFor(by, principal, authority);
+        if (status === 'confirmed') fitApprover(by, authority);
+      },
+      stateOf: ({ row, locked }, now) => ({
+        name: 'The extension',
+        ...extensionOf(row, locked.body, exposure, now),
+        answeredBy: row.answer?.by,
+      }),
+      record: async (tx, { row, locked }, now) => {
+        const before = locked.body;
+        if (status === 'confirmed') {
+          assertExtensible(before, row.request, alive(before, authority, 'access_refused').principal);
+          await this.grants.revise(tx, locked, extended(before, row.request), { by, action: 'extended' });
+        }
+        Object.assign(row, { status, basis: before, answer: { by, at: toTime(now), comment } });
+        await this.#save(tx, row, by, now);
+      },
+      republish: (tx, { locked }) => this.grants.announce(tx, locked, by),
+      show: (_, { row }, now) => extensionOf(row, undefined, exposure, now),
     });
   }
 
@@ -134,7 +136,7 @@ export class ExtensionsService {
   async list(person: Person, { status, ...page }: ExtensionQuery): Promise<Page<Extension>> {
     const query = this.database.manager
       .createQueryBuilder(ExtensionRow, 'entry')
-      .where({ ...visibleTo(person, this.view), ...whereStatus(status, new Date()) });
+      .where({ ...visibleTo(person, this.view), ...EXPIRY.where(status, Date.now()) });
     const rows = await paginate(query, byTime('createdAt', 'id', 'DESC'), page);
     const exposureOf = await this.exposures.load(rows.items.map(({ basis }) => basis.task));
     return mapPage(rows, (row) => this.#show(row, exposureOf(row.basis.task)));
@@ -153,7 +155,7 @@ export class ExtensionsService {
   async #assertRoom(tx: Transaction, grant: string, now: number): Promise<void> {
     const { pendingExtensions, extensionsPerHour } = ACCESS_LIMITS;
     const caps = [
-      [{ status: 'pending', expiresAt: MoreThan(new Date(now)) }, pendingExtensions, 'waiting'],
+      [EXPIRY.where('pending', now), pendingExtensions, 'waiting'],
       [{ createdAt: MoreThan(new Date(now - HOUR)) }, extensionsPerHour, 'from the last hour'],
     ] as const;
     for (const [where, most, which] of caps) {
@@ -162,16 +164,15 @@ export class ExtensionsService {
     }
   }
 
-  async #save(
-    tx: Transaction,
-    row: ExtensionRow,
-    by: string,
-    action: string,
-    now: number,
-  ): Promise<Extension> {
+  async #save(tx: Transaction, row: ExtensionRow, by: string, now: number): Promise<Extension> {
     await tx.writeAll(ExtensionRow, [row], 'replace');
     const after = extensionOf(row, row.basis, await this.exposures.of(row.basis.task, tx), now);
-    tx.emit(this.events.change({ tenant: row.tenant, by, kind: 'extension', id: row.id, action, after }));
+    const notice = noticeOf(row.tenant, after, this.view.of(row.tenant), now);
+    announcePrompt(tx, this.events, notice, {
+      by,
+      action: row.status === 'pending' ? 'requested' : row.status,
+      after,
+    });
     return after;
   }
 }

@@ -3,9 +3,11 @@ import type { EntityManager } from 'typeorm';
 import { AuthorityLog } from '#authority-log';
 import { Problem } from '#contracts';
 import type { Transaction } from '#database';
+import { announcePrompt } from '#prompts';
 import { Events } from '#service';
 import { BundleRow } from './bundle.entity.js';
 import { abridged, differencesOf, EMPTY_BUNDLE } from './differences.js';
+import { noticeOf, type ProposalHead } from './proposal.js';
 
 /** A checked bundle that is not active yet. */
 export type Candidate = Pick<BundleRow, 'tenant' | 'digest' | 'body' | 'restores'>;
@@ -76,13 +78,16 @@ export class Activations {
       }),
     );
 
-    const overtaken = await tx.query<{ id: string }>(
+    const superseded = await tx.query<ProposalHead>(
       `UPDATE policy.bundle_proposals SET status = 'superseded', decided_at = $2
-       WHERE tenant = $1 AND status = 'pending' RETURNING id`,
+       WHERE tenant = $1 AND status = 'pending' RETURNING tenant, id, status, digest, base, proposed_by AS "proposedBy"`,
       [tenant, row.appliedAt],
     );
-    for (const { id } of overtaken)
-      tx.emit(this.events.change({ tenant, by, kind: 'proposal', id, action: 'superseded' }));
+    for (const proposal of superseded)
+      announcePrompt(tx, this.events, noticeOf(proposal, row.appliedAt.getTime()), {
+        by,
+        action: 'superseded',
+      });
     return version;
   }
 

@@ -43,7 +43,7 @@ export class BundlesService {
     private readonly log: Log,
   ) {}
 
-  /** Applying the active bundle again keeps its version. It is the active one that says who must confirm. */
+  /** Applying the active bundle again keeps its version. Whether a second person must confirm is up to the active bundle, not the new one. */
   async apply(
     { tenant, user }: Person,
     body: Bundle,

@@ -10,7 +10,7 @@ type Members = Map<string, Json>;
 
 const membersOf = (object: JsonObject): Members => new Map(Object.entries(object));
 
-/** A list whose entries each have an id or a name, by that. */
+/** A list's entries by their id or name, if each has one of its own. */
 function entriesOf(list: Json | undefined): Members | undefined {
   if (!Array.isArray(list)) return undefined;
   const entries: Members = new Map();
@@ -58,7 +58,7 @@ export const differencesOf = (before: Bundle, after: Bundle): Difference[] => [
   ...compare('', asJson(before), asJson(after)),
 ];
 
-/** As many as suit an entry of the trail, the large ones without their values. The history has them all. */
+/** Cuts differences down to fit an entry of the audit trail: a large one loses its values, and the last may be dropped. */
 export function abridged(all: Difference[]): { differences: Difference[]; abridged: boolean } {
   const sizeOf = (difference: Difference): number => Buffer.byteLength(JSON.stringify(difference));
   const differences: Difference[] = [];

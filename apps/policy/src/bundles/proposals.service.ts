@@ -12,13 +12,16 @@ import {
 } from '#contracts';
 import { byTime, Database, mapPage, paginate, type Transaction } from '#database';
 import type { Authority } from '#domain';
+import { announcePrompt, answerPrompt, assertSecondPerson, fitApprover } from '#prompts';
 import { Events, found, type Person } from '#service';
 import { Activations, checkBase, lockActive, transition, type Candidate } from './activations.js';
 import type { BundleRow } from './bundle.entity.js';
 import { differencesOf } from './differences.js';
 import { HistoryService } from './history.service.js';
 import { ProposalRow } from './proposal.entity.js';
+import { noticeOf, proposalOf } from './proposal.js';
 
+/** A list leaves out each proposal's bundle, which can be large. */
 const LISTED = [
   'id',
   'status',
@@ -32,33 +35,16 @@ const LISTED = [
   'comment',
 ];
 
-const show = (row: ProposalRow): BundleProposal => ({
-  id: row.id,
-  status: row.status,
-  base: row.base,
-  digest: row.digest,
-  restores: row.restores ?? undefined,
-  proposedBy: row.proposedBy,
-  proposedAt: row.proposedAt.toISOString(),
-  decidedBy: row.decidedBy ?? undefined,
-  decidedAt: row.decidedAt?.toISOString(),
-  comment: row.comment ?? undefined,
-  version: row.status === 'confirmed' ? row.base + 1 : undefined,
-});
-
-/** Why the caller cannot be the second person. A policy administrator needs no entry among the users. */
-function disqualification(
+/** A policy administrator needs no entry among the users. One who has an entry must be fit to approve. */
+function assertMayConfirm(
   { user, authentication }: Person,
   { proposedBy }: ProposalRow,
   authority: Authority,
-): string | undefined {
-  const entry = authority.user(user);
-  if (user === proposedBy || user === authority.user(proposedBy)?.owner)
-    return 'You, or a service that you own, proposed this. Another policy administrator must confirm it.';
-  if (entry?.kind === 'service') return 'A service confirms nothing. Ask a person.';
-  return entry?.active === false || entry?.risk === 'high' || authority.isSignedOut(user, authentication)
-    ? 'Your user is disabled or suspended, or your login session was revoked.'
-    : undefined;
+): void {
+  assertSecondPerson(user, proposedBy, authority);
+  if (authority.user(user)) fitApprover(user, authority);
+  if (authority.isSignedOut(user, authentication))
+    throw new Problem('forbidden', 'Your login session was revoked.');
 }
 
 @Injectable()
@@ -85,7 +71,7 @@ export class ProposalsService {
       proposedBy,
       status: 'pending',
     });
-    if (waiting) return show(waiting);
+    if (waiting) return proposalOf(waiting);
 
     const row: ProposalRow = {
       ...candidate,
@@ -99,17 +85,12 @@ export class ProposalsService {
       comment: null,
     };
     await tx.writeAll(ProposalRow, [row]);
-    tx.emit(
-      this.events.change({
-        tenant,
-        by: proposedBy,
-        kind: 'proposal',
-        id: row.id,
-        action: 'proposed',
-        ...transition(active, candidate),
-      }),
-    );
-    return show(row);
+    announcePrompt(tx, this.events, noticeOf(row, row.proposedAt.getTime()), {
+      by: proposedBy,
+      action: 'proposed',
+      ...transition(active, candidate),
+    });
+    return proposalOf(row);
   }
 
   async list(tenant: string, { status, ...page }: ProposalQuery): Promise<Page<BundleProposal>> {
@@ -117,78 +98,63 @@ export class ProposalsService {
       .createQueryBuilder(ProposalRow, 'p')
       .select(LISTED.map((property) => `p.${property}`))
       .where({ tenant, ...(status && { status }) });
-    return mapPage(await paginate(query, byTime('proposedAt', 'id', 'DESC'), page), show);
+    return mapPage(await paginate(query, byTime('proposedAt', 'id', 'DESC'), page), proposalOf);
   }
 
   async read(tenant: string, id: string): Promise<Omit<ProposalDetail, 'bundle'> & { bundle: Bundle }> {
     const row = found(await this.database.manager.findOneBy(ProposalRow, { tenant, id }), 'proposal');
     const { bundle: base } = await this.history.version(tenant, row.base);
-    return { ...show(row), differences: differencesOf(base, row.body), bundle: row.body };
+    return { ...proposalOf(row), differences: differencesOf(base, row.body), bundle: row.body };
   }
 
-  /** Its proposer may reject a proposal too. The same answer from the same person again changes nothing. */
-  async decide(
+  /** Any policy administrator may reject a proposal, its proposer too. */
+  decide(
     person: Person,
     id: string,
     status: 'confirmed' | 'rejected',
     { digest, base, comment }: Partial<ProposalConfirmation>,
   ): Promise<BundleProposal> {
-    const { tenant, user } = person;
-    const isYes = status === 'confirmed';
-
-    return this.database.transaction(async (tx) => {
-      const active = await lockActive(tx, tenant);
-      const row = found(await tx.manager.findOneBy(ProposalRow, { tenant, id }), 'proposal');
-      const refusal = isYes ? disqualification(person, row, this.view.of(tenant)) : undefined;
-      if (refusal !== undefined) throw new Problem('forbidden', refusal);
-      if ((digest ?? row.digest) !== row.digest)
-        throw new Problem('fingerprint_mismatch', 'That is not the digest of this proposal. Read it again.');
-
-      if (row.status === status && row.decidedBy === user) {
-        if (isYes && active) await this.activations.publish(tx, active);
-        return show(row);
-      }
-      if (row.status !== 'pending') {
-        const stale = `Version ${row.base}, on which this was proposed, is no longer active. Propose it again.`;
-        throw new Problem(
-          'not_pending',
-          row.status === 'superseded' ? stale : `The proposal is already ${row.status}.`,
-        );
-      }
-      checkBase(active, base);
-
-      const decision = {
-        status,
-        decidedBy: user,
-        decidedAt: new Date(await tx.now()),
-        comment: comment ?? null,
-      };
-      await tx.manager.update(ProposalRow, { id }, decision);
-      const before = show(row);
-      const after = show(Object.assign(row, decision));
-      tx.emit(
-        this.events.change({
-          tenant,
-          by: user,
-          kind: 'proposal',
-          id,
-          action: status,
-          before,
-          after,
-        }),
-      );
-      if (isYes) {
-        const { body, restores, proposedBy } = row;
+    const { tenant, user: by } = person;
+    const lock = async (tx: Transaction) => ({
+      active: await lockActive(tx, tenant),
+      row: found(await tx.manager.findOneBy(ProposalRow, { tenant, id }), 'proposal'),
+    });
+    return answerPrompt(this.database, { by, status, fingerprint: digest }, lock, {
+      authorize: ({ row }) => {
+        if (status === 'confirmed') assertMayConfirm(person, row, this.view.of(tenant));
+      },
+      stateOf: ({ row }) => ({
+        name: 'The proposal',
+        status: row.status,
+        fingerprint: row.digest,
+        answeredBy: row.decidedBy ?? undefined,
+        whyClosed:
+          row.status === 'superseded'
+            ? `Version ${row.base}, on which it was proposed, is no longer active. Propose it again.`
+            : undefined,
+      }),
+      record: async (tx, { active, row }, now) => {
+        checkBase(active, base);
+        const decision = { status, decidedBy: by, decidedAt: new Date(now), comment: comment ?? null };
+        await tx.manager.update(ProposalRow, { id }, decision);
+        const before = proposalOf(row);
+        const after = proposalOf(Object.assign(row, decision));
+        announcePrompt(tx, this.events, noticeOf(row, now), { by, action: status, before, after });
+        if (status === 'rejected') return;
+        const { body, restores, proposedBy: appliedBy } = row;
         await this.activations.activate(tx, active, {
           tenant,
           digest: row.digest,
           body,
           restores,
-          appliedBy: proposedBy,
-          confirmedBy: user,
+          appliedBy,
+          confirmedBy: by,
         });
-      }
-      return after;
+      },
+      republish: async (tx, { active }) => {
+        if (active) await this.activations.publish(tx, active);
+      },
+      show: (_, { row }) => proposalOf(row),
     });
   }
 }

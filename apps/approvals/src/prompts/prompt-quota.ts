@@ -1,8 +1,10 @@
+import { Inject, Injectable } from '@nestjs/common';
 import { toMilliseconds, type AskingLimits, type Requirement } from '#contracts';
-import type { Transaction } from '#database';
+import { Backlog, type Transaction } from '#database';
 import { defaultApprover, type Authority } from '#domain';
+import { ENVIRONMENT, type ServiceEnvironment } from '#service';
 
-/** One task's or one approver's share of attention. */
+/** Counts the requests and plans of one task, or for one approver, against the bundle's cap. */
 export interface Counter {
   key: string;
   name: string;
@@ -34,19 +36,46 @@ export function countersFor(
   ];
 }
 
-/** How much people have been asked. It is exact while the transaction holds the lock of each counter's key. */
-export class Askings {
+const pendingIn = (table: string): string =>
+  `(SELECT count(*) FROM approvals.${table} WHERE tenant = key AND status = 'pending')`;
+
+/** The operator's cap on the requests and plans that wait in one tenant. */
+@Injectable()
+export class PromptBacklog extends Backlog {
+  constructor(@Inject(ENVIRONMENT) environment: ServiceEnvironment) {
+    super(environment.WRIT_MAX_PENDING_PER_TENANT, `${pendingIn('requests')} + ${pendingIn('plans')}`);
+  }
+}
+
+const tooManyWaiting = (name: string, limit: number): string =>
+  `Nobody was asked: ${name} is at its limit of ${limit} waiting for approval. Wait for an answer, or cancel one.`;
+
+/** Limits how often people are asked. The counts are exact while the transaction holds the lock of each counter's key. */
+export class PromptQuota {
   readonly #added: { id: string; counter: string; openUntil: Date }[] = [];
 
   private constructor(
     private readonly tx: Transaction,
+    private readonly backlog: PromptBacklog,
     private readonly usage: Map<string, Usage>,
     private readonly now: number,
   ) {}
 
-  static async load(tx: Transaction, counters: Counter[], now: number): Promise<Askings> {
+  /** @param prompts the tenant and the counters of each prompt that may be opened */
+  static async load(
+    tx: Transaction,
+    backlog: PromptBacklog,
+    prompts: { tenant: string; counters: Counter[] }[],
+    now: number,
+  ): Promise<PromptQuota> {
+    await backlog.expect(
+      tx,
+      prompts.map(({ tenant }) => tenant),
+    );
     const since = new Map(
-      counters.map(({ key, cap }) => [key, new Date(now - toMilliseconds(cap.rate.per))]),
+      prompts
+        .flatMap(({ counters }) => counters)
+        .map(({ key, cap }) => [key, new Date(now - toMilliseconds(cap.rate.per))]),
     );
     const rows = await tx.query<Usage & { key: string }>(
       `SELECT key,
@@ -55,24 +84,27 @@ export class Askings {
        FROM unnest($1::text[], $2::timestamptz[]) AS given (key, since)`,
       [[...since.keys()], [...since.values()], new Date(now)],
     );
-    return new Askings(tx, new Map(rows.map((row) => [row.key, row])), now);
+    return new PromptQuota(tx, backlog, new Map(rows.map((row) => [row.key, row])), now);
   }
 
   /** Counts one more request or plan. If that would be too many, it counts nothing, and says why. */
-  ask(id: string, counters: Counter[], openUntil: Date): string | undefined {
+  take(
+    { id, tenant, expiresAt }: { id: string; tenant: string; expiresAt: Date },
+    counters: Counter[],
+  ): string | undefined {
+    if (this.backlog.isFull(tenant)) return tooManyWaiting('the tenant', this.backlog.limit);
     for (const { key, name, cap } of counters) {
       const { pending, recent } = this.#usageOf(key);
-      if (pending >= cap.pending) {
-        return `Nobody was asked: ${name} is at its limit of ${cap.pending} waiting for approval. Wait for an answer, or cancel one.`;
-      }
+      if (pending >= cap.pending) return tooManyWaiting(name, cap.pending);
       if (recent >= cap.rate.calls) {
         return `Nobody was asked: ${name} is at its limit of ${cap.rate.calls} requests for approval per ${cap.rate.per}. Try later.`;
       }
     }
+    this.backlog.add(tenant);
     for (const { key } of counters) {
       const { pending, recent } = this.#usageOf(key);
       this.usage.set(key, { pending: pending + 1, recent: recent + 1 });
-      this.#added.push({ id, counter: key, openUntil });
+      this.#added.push({ id, counter: key, openUntil: expiresAt });
     }
     return undefined;
   }
@@ -94,7 +126,7 @@ export class Askings {
   }
 }
 
-/** It no longer waits. It still counts towards the rate, or asking and cancelling would cost nothing. */
-export async function stopAsking(tx: Transaction, id: string): Promise<void> {
+/** Frees a closed prompt's place among those that wait. It still counts towards the rate, or asking and cancelling would be free. */
+export async function releaseQuota(tx: Transaction, id: string): Promise<void> {
   await tx.query('UPDATE approvals.askings SET open_until = NULL WHERE id = $1', [id]);
 }

@@ -1,4 +1,6 @@
-import { visible, type Permissions } from '#contracts';
+import { Problem, visible, type Permissions } from '#contracts';
+
+export const refuse = (why: string): Problem => new Problem('access_refused', why);
 
 // An agent chooses these names, and one could otherwise pass for the sentence around it.
 const quoted = (names: string[]): string => names.map((name) => JSON.stringify(name)).join(', ');

@@ -3,8 +3,8 @@ import { giveBack } from '#domain';
 import { ConsentRow } from '../consents/consent.entity.js';
 import { ArrivalRow } from './arrival.entity.js';
 
-/** Gives consents back what these intents took from them. An intent that has given it back holds nothing more. */
-export async function returnTakings(tx: Transaction, intentIds: string[]): Promise<void> {
+/** Gives each consent back the call and the money that these intents spent. Doing it twice gives back nothing more. */
+export async function returnUnspent(tx: Transaction, intentIds: string[]): Promise<void> {
   const arrivals = [...(await tx.lockAll(ArrivalRow, intentIds)).values()];
   const consents = await tx.lockAll(
     ConsentRow,

@@ -9,15 +9,15 @@ import { PlanCloser } from '../plans/plan-closer.js';
 import { PlanRow } from '../plans/plan.entity.js';
 import { RequestCloser } from '../requests/request-closer.js';
 import { RequestRow } from '../requests/request.entity.js';
-import { lapseOf, readRequest } from '../requests/request.js';
+import { readRequest } from '../requests/request.js';
 
 const BATCH = 100;
-const NO_BEARING: AuthorityKind[] = ['consent', 'withdrawal'];
+const IRRELEVANT_KINDS: AuthorityKind[] = ['consent', 'withdrawal'];
 
 /** Ends the requests and plans that can no longer be approved, so that the agent hears and nobody is asked in vain. */
 @Injectable()
 export class Sweeper {
-  /** Where each tenant's authority last changed in a way that could take a right away. */
+  /** For each tenant, the authority position of the last change that could have taken a right away. */
   readonly #changedAt = new Map<string, number>();
   readonly #toReview = new Set<string>();
   readonly #loop: Loop;
@@ -26,20 +26,20 @@ export class Sweeper {
     private readonly database: Database,
     private readonly view: AuthorityView,
     private readonly keyring: Keyring,
-    private readonly closer: RequestCloser,
+    private readonly requestCloser: RequestCloser,
     private readonly planCloser: PlanCloser,
     lifecycle: Lifecycle,
   ) {
     this.#loop = lifecycle.every(SECOND / 2, () => this.#sweep());
     view.onChange(({ change: { kind, version, tenant }, position }) => {
       // A grant's later versions may narrow it.
-      if (NO_BEARING.includes(kind) || (kind === 'grant' && version === 1)) return;
+      if (IRRELEVANT_KINDS.includes(kind) || (kind === 'grant' && version === 1)) return;
       this.#changedAt.set(tenant, position);
       this.#toReview.add(tenant);
     });
   }
 
-  /** For a request or a plan that arrives after the change that undoes it. */
+  /** Call it after storing a request or a plan: the review that a later change caused may have run too early to see it. */
   reviewIfChangedSince(tenant: string, position: number): void {
     if ((this.#changedAt.get(tenant) ?? -1) <= position) return;
     this.#toReview.add(tenant);
@@ -71,12 +71,8 @@ export class Sweeper {
     const requests = await tx.lockAll(RequestRow, ids);
     const plans = await tx.lockAll(PlanRow, ids);
     const now = await tx.now();
-    for (const row of requests.values()) {
-      if (row.status !== 'pending') continue;
-      const request = readRequest(row, this.keyring);
-      const lapse = lapseOf(request, this.view.of(row.tenant), now);
-      if (lapse) await this.closer.close(tx, request, lapse, now);
-    }
+    for (const row of requests.values())
+      await this.requestCloser.closeIfLapsed(tx, readRequest(row, this.keyring), now);
     for (const row of plans.values()) await this.planCloser.closeIfLapsed(tx, row, now);
   }
 }

@@ -1,3 +1,0 @@
-import { Problem } from '#contracts';
-
-export const refuse = (why: string): Problem => new Problem('access_refused', why);

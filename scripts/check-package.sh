@@ -18,12 +18,20 @@ echo '{ "type": "module" }' >package.json
 npm install --no-audit --no-fund --prefer-offline "$package"
 
 cat >agent.ts <<'EOF'
-import { NotDone, type Workload } from 'writ';
+import { NotDone, type Workload, type WritClient } from 'writ';
 
 export async function statusOf(workload: Workload): Promise<string> {
   // @ts-expect-error A tool is named by a string. Were the types missing, this would pass.
   workload.tool(7);
   return workload.tool('orders.get')({ order: 'o-1' }).then(String, (error: NotDone) => error.reply.status);
+}
+
+export async function ownerOf(client: WritClient, id: string): Promise<string> {
+  // @ts-expect-error The route needs an id.
+  await client.call('GET /v1/agents/{id}');
+  // @ts-expect-error An agent has no such field. Were the answer `any`, this would pass.
+  (await client.agent(id)).absent;
+  return (await client.call('GET /v1/agents/{id}', { id })).owner;
 }
 EOF
 "$clone/node_modules/.bin/tsc" --strict --noEmit --skipLibCheck --module nodenext \

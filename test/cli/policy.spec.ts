@@ -18,6 +18,8 @@ test('a change is proposed, read and confirmed, and explains the denials that fo
   const second = { env: { WRIT_TOKEN: await cli.token('kim', ['policy-admin']) } };
   const shown = await cli.ok(/writ (bundle proposal \S+)/.exec(proposed.stdout)[1], second);
   expect(shown).toContain('added rules[frozen]\n  + id: frozen');
+  const unread = await cli.run(/writ (bundle confirm \S+)/.exec(shown)[1], { ...second, input: 'no\n' });
+  expect(unread).toMatchObject({ code: 1, stderr: expect.stringContaining('added rules[frozen]') });
   await cli.ok(/writ (bundle confirm .+)/.exec(shown)[1], second);
   expect(await cli.ok('bundle diff')).toContain(
     `From version ${version} to ${version + 1}:\nadded rules[frozen]`,

@@ -1,6 +1,7 @@
+import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { Listing, Unreachable, WritClient, WritError } from '#client';
-import { billingTenant, USER } from './billing-tenant.js';
+import { billingTenant, TASK, USER } from './billing-tenant.js';
 import { mockServer } from './mock-server.js';
 
 let tenant;
@@ -15,6 +16,23 @@ test('ids of any shape arrive as they are, and a list yields each once across pa
   expect((await tenant.admin.users({ limit: 2 }).page()).items).toHaveLength(2);
   const listed = await tenant.admin.users({ limit: 2 }).all();
   expect(listed.map(({ id }) => id).sort()).toEqual([...ids, USER].sort());
+});
+
+test('a route with no named method is reached by its key', async () => {
+  expect(await tenant.user.call('GET /v1/me')).toMatchObject({ user: USER });
+
+  const metrics = await text(await tenant.user.stream('GET /metrics'));
+  expect(metrics).toContain('# TYPE');
+
+  const { workload } = await tenant.user.startTask(TASK);
+  expect(await workload.call('POST /v1/introspections', {})).toMatchObject({ active: true });
+});
+
+test("an answer that does not fit the route's schema is refused", async () => {
+  const server = await mockServer((_request, response) => response.end('{"items": [{}], "next": null}'));
+  const listing = new WritClient({ url: server.url, token: 'token' }).list('GET /v1/users');
+  await expect(listing.all()).rejects.toMatchObject({ status: 200, code: 'unexpected_answer' });
+  await server.close();
 });
 
 test.each(['', '.', '..'])('the id "%s" is refused, since it would reach another route', async (id) => {

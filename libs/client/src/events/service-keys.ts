@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { Batcher, within } from '#async';
-import { Jwks, SECOND } from '#contracts';
+import { SECOND } from '#contracts';
 import { Keyring } from '#crypto';
 import { Http } from '../transport/http.js';
 
@@ -21,8 +21,8 @@ export class ServiceKeys {
   }
 
   /**
-   * A keyring that knows these kids, or else one fetched after this call began. Where the rate limit
-   * forbids a fetch, this waits for it: forged events must not get a new, real key refused.
+   * A keyring that knows these key ids, or else one fetched after this call began. Fetches are rate limited, and
+   * this waits for the next one. Otherwise forged events could use up the limit, and get a real new key refused.
    */
   async covering(kids: string[]): Promise<Keyring> {
     const known = this.#keyring;
@@ -43,7 +43,7 @@ export class ServiceKeys {
       await setTimeout(Math.max(0, this.#nextRefetch - performance.now()));
       this.#nextRefetch = performance.now() + REFETCH_INTERVAL;
     }
-    const jwks = await this.#http.call(Jwks, { method: 'GET', path: '/.well-known/jwks.json' });
+    const jwks = await this.#http.call('GET /.well-known/jwks.json');
     this.#check.due = performance.now() + MAX_AGE;
     return (this.#keyring = new Keyring(jwks));
   }

@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import type { z } from 'zod';
+import { fillPath, mediaOf, ROUTES, schemaOf, type ListedRoute, type RouteKey } from '#api';
 import {
   BaseUrl,
   CLOUD_EVENT_TYPE,
@@ -7,47 +7,26 @@ import {
   LIMITS,
   messageOf,
   orInvalid,
-  pageOf,
   parseOwnJson,
   ProblemBody,
   SECOND,
   SIGNATURE_HEADER,
   validate,
+  type Page,
   type Signed,
 } from '#contracts';
 import { Unreachable, WritError } from './errors.js';
 import { Listing } from './listing.js';
+import type { Answer, CallOptions, Inputs, ItemOf, JsonRoute, ListRoute } from './route-types.js';
 
 const ANSWER_TIMEOUT = LIMITS.longestWait + 10 * SECOND;
 
-export type Query = Record<string, string | number | undefined>;
-
-export interface Call {
-  method: 'GET' | 'PUT' | 'POST' | 'DELETE';
-  path: string;
-  query?: Query;
-  headers?: Record<string, string>;
-  body?: string | Buffer;
-  signal?: AbortSignal | undefined;
+/** The input of any route. Its other fields are path parameters. */
+interface AnyInput extends CallOptions, Record<string, unknown> {
+  query?: Record<string, string | number | boolean | undefined>;
+  body?: unknown;
+  signed?: Signed;
 }
-
-/** A path in which each value fills exactly one segment. */
-export const route = (parts: TemplateStringsArray, ...ids: string[]): string =>
-  String.raw(parts, ...ids.map(encodeURIComponent));
-
-export const withJson = (method: Call['method'], path: string, value: object): Call => ({
-  method,
-  path,
-  headers: { 'content-type': 'application/json' },
-  body: JSON.stringify(value),
-});
-
-export const withSignature = (path: string, signed: Signed, headers: Call['headers'] = {}): Call => ({
-  method: 'POST',
-  path,
-  headers: { ...headers, 'content-type': CLOUD_EVENT_TYPE, [SIGNATURE_HEADER]: signed.signature },
-  body: signed.payload,
-});
 
 /** fetch says only "fetch failed", and keeps the reason in its cause. */
 function faultOf(error: unknown): string {
@@ -55,7 +34,20 @@ function faultOf(error: unknown): string {
   return error instanceof Error && error.cause ? faultOf(error.cause) : messageOf(error);
 }
 
-/** One address of Writ. */
+function contentOf(key: RouteKey, { body, signed }: AnyInput): { headers?: object; body?: string | Buffer } {
+  if (signed) {
+    const headers = { 'content-type': CLOUD_EVENT_TYPE, [SIGNATURE_HEADER]: signed.signature };
+    return { headers, body: signed.payload };
+  }
+  const [mediaType] = Object.keys(mediaOf(ROUTES[key].body ?? {}));
+  if (mediaType === undefined) return {};
+  return {
+    headers: { 'content-type': mediaType },
+    body: Buffer.isBuffer(body) ? body : JSON.stringify(body),
+  };
+}
+
+/** Calls the routes that `#api` declares, at one address. Each call may throw WritError or Unreachable. */
 export class Http {
   readonly url: string;
   readonly #headers: Record<string, string>;
@@ -68,81 +60,79 @@ export class Http {
     this.#headers = headers;
   }
 
-  /** @throws WritError, Unreachable */
-  async call<Schema extends z.ZodType>(answer: Schema, call: Call): Promise<z.output<Schema>> {
-    const { status, text } = await this.#exchange(call);
-    const body = text === '' ? undefined : orInvalid(() => parseOwnJson(text));
-    const unexpected = (what: string): WritError =>
-      new WritError({
-        status,
-        code: 'unexpected_answer',
-        detail: `The answer from ${this.url} is not one of Writ's: ${what}.`,
-      });
-
-    if (status >= 300) {
-      const problem = ProblemBody.safeParse(body).data;
-      throw problem ? new WritError(problem) : unexpected('it is neither a success nor a problem');
-    }
-    const parsed = body instanceof InvalidInput ? body : orInvalid(() => validate(answer, body));
-    if (parsed instanceof InvalidInput) throw unexpected(parsed.message);
-    return parsed;
+  /** Calls any route, like `call('PUT /v1/users/{id}', { id, body })`, and checks the answer against its schema. */
+  call<K extends JsonRoute>(key: K, ...[input]: Inputs<K>): Promise<Answer<K>> {
+    return this.#call(key, input ?? {}) as Promise<Answer<K>>;
   }
 
-  /** The body of a successful answer, as it arrives. It has no time limit. @throws WritError, Unreachable */
-  async stream(call: Call): Promise<Readable> {
-    const response = await this.#fetch(call, call.signal).catch((error: unknown) => {
-      throw error instanceof InvalidInput
-        ? error
-        : new Unreachable(`Writ cannot be reached at ${this.url}: ${faultOf(error)}`, { cause: error });
-    });
-    if (response.ok && response.body) return Readable.fromWeb(response.body);
-    const problem = ProblemBody.safeParse(await response.json().catch(() => undefined)).data;
-    throw new WritError(
-      problem ?? {
-        status: response.status,
-        code: 'unexpected_answer',
-        detail: `The answer from ${this.url} is not one of Writ's.`,
-      },
-    );
+  /** Any paged route. In its query, `limit` is the size of each page, and `cursor` is where the list begins. */
+  list<K extends ListRoute>(key: K, ...[input]: Inputs<K>): Listing<ItemOf<K>> {
+    const { query = {}, ...rest }: AnyInput = input ?? {};
+    const page = (cursor = query.cursor) => this.#call(key, { ...rest, query: { ...query, cursor } });
+    return new Listing(page as (cursor?: string) => Promise<Page<ItemOf<K>>>);
   }
 
-  get<Schema extends z.ZodType>(answer: Schema, path: string, query?: Query): Promise<z.output<Schema>> {
-    return this.call(answer, { method: 'GET', path, query });
+  /** The body of any route's successful answer, as it arrives. It has no time limit. */
+  async stream<K extends RouteKey>(key: K, ...[input]: Inputs<K>): Promise<Readable> {
+    const { body } = await this.#exchange(key, input ?? {}, (response) => response);
+    return body ? Readable.fromWeb(body) : Readable.from([]);
   }
 
-  list<Item>(item: z.ZodType<Item>, path: string, query: Query = {}): Listing<Item> {
-    const page = pageOf(item);
-    return new Listing((cursor) => this.get(page, path, { ...query, cursor: cursor ?? query.cursor }));
+  async #call(key: RouteKey, input: AnyInput): Promise<unknown> {
+    const read = async (response: Response) => ({ status: response.status, text: await response.text() });
+    const { status, text } = await this.#exchange(key, input, read, AbortSignal.timeout(ANSWER_TIMEOUT));
+    const { answers }: ListedRoute = ROUTES[key];
+    const schema = schemaOf(answers[status] ?? Object.values(answers)[0]);
+    const answer = schema && orInvalid(() => validate(schema, parseOwnJson(text)));
+    if (answer instanceof InvalidInput) throw this.#unexpected(status, answer.message);
+    return answer;
   }
 
-  async #exchange(call: Call): Promise<{ status: number; text: string }> {
-    const { signal } = call;
-    const late = AbortSignal.timeout(ANSWER_TIMEOUT);
+  /** Sends the request, and lets `read` have a successful response. */
+  async #exchange<Value>(
+    key: RouteKey,
+    input: AnyInput,
+    read: (response: Response) => Value | Promise<Value>,
+    timeout?: AbortSignal,
+  ): Promise<Value> {
+    const url = this.#urlOf(key, input);
+    const { headers, body } = contentOf(key, input);
+    let refusal: { status: number; text: string };
     try {
-      const response = await this.#fetch(call, signal ? AbortSignal.any([signal, late]) : late);
-      return { status: response.status, text: await response.text() };
+      const response = await fetch(url, {
+        method: ROUTES[key].method,
+        headers: { ...this.#headers, ...headers, ...input.headers },
+        body,
+        // Tokens and signed requests go to this address and to no other.
+        redirect: 'manual',
+        signal: AbortSignal.any([input.signal, timeout].filter((signal) => signal !== undefined)),
+      });
+      if (response.ok) return await read(response);
+      refusal = { status: response.status, text: await response.text() };
     } catch (error) {
-      if (error instanceof InvalidInput) throw error;
-      signal?.throwIfAborted();
-      const fault = late.aborted ? 'it did not answer in time' : faultOf(error);
+      input.signal?.throwIfAborted();
+      const fault = timeout?.aborted ? 'it did not answer in time' : faultOf(error);
       throw new Unreachable(`Writ cannot be reached at ${this.url}: ${fault}`, { cause: error });
     }
+    const problem = ProblemBody.safeParse(orInvalid(() => parseOwnJson(refusal.text))).data;
+    throw problem
+      ? new WritError(problem)
+      : this.#unexpected(refusal.status, 'it is neither a success nor a problem');
   }
 
-  async #fetch({ method, path, query = {}, headers, body }: Call, signal?: AbortSignal): Promise<Response> {
+  #urlOf(key: RouteKey, input: AnyInput): URL {
+    const path = fillPath(key, (name) => encodeURIComponent(String(input[name])));
     // A URL parser drops such segments, however they are encoded, and the call would reach another route.
     if (/\/\.{0,2}(\/|$)/.test(path)) throw new InvalidInput('an id cannot be empty, . or ..');
     const url = new URL(this.url + path);
-    for (const [name, value] of Object.entries(query)) {
+    for (const [name, value] of Object.entries(input.query ?? {})) {
       if (value !== undefined) url.searchParams.set(name, String(value));
     }
-    // Tokens and signed requests go to this address and to no other.
-    return fetch(url, {
-      method,
-      headers: { ...this.#headers, ...headers },
-      body,
-      redirect: 'manual',
-      signal,
-    });
+    return url;
+  }
+
+  #unexpected(status: number, why: string): WritError {
+    const detail = `The answer from ${this.url} is not one of Writ's: ${why}.`;
+    return new WritError({ status, code: 'unexpected_answer', detail });
   }
 }

@@ -1,4 +1,7 @@
-import type { Page } from '#contracts';
+import type { Page, PageQuery } from '#contracts';
+
+/** `limit` is the size of each page, and `cursor` is where the list begins. */
+export type Paging = Partial<PageQuery>;
 
 /** A paged list. Iterating it fetches pages as they are needed. */
 export class Listing<Item> implements AsyncIterable<Item> {

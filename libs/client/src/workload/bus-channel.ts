@@ -11,10 +11,9 @@ import {
   type Reply,
   type Signed,
 } from '#contracts';
-import type { Channel, SignedIntent, Wait } from './channel.js';
 import { NoOutcome } from '../transport/errors.js';
 import { EventReader, type ReaderSettings, type Stream } from '../events/event-reader.js';
-import { DEFAULT_RETRIES, retry } from '../transport/retry.js';
+import { DEFAULT_RETRIES, retry, type SignedIntent, type Transport, type Wait } from './transport.js';
 
 type Answer = Reply | PendingReply;
 
@@ -23,7 +22,7 @@ const REPLIES: Stream<Answer> = {
   types: EVENT_TYPES.replies,
 };
 
-const addressOf = ({ requestId, grant, submission }: Answer | SignedIntent): string =>
+const correlationOf = ({ requestId, grant, submission }: Answer | SignedIntent): string =>
   JSON.stringify([requestId, grant, submission]);
 
 /** Over the bus, an intent that cannot be read gets a dead letter and no reply. */
@@ -35,7 +34,7 @@ function assertReadable({ payload }: Signed): void {
 }
 
 /** One integration's intents over the bus. All of its workloads share one subscription to the replies. */
-export class BusChannel implements Channel {
+export class BusChannel implements Transport {
   #closed = false;
 
   private constructor(
@@ -52,12 +51,12 @@ export class BusChannel implements Channel {
     const answers = new EventEmitter().setMaxListeners(0);
     // Replies are not deduplicated, because a repeat is answered again.
     const subscription = await reader.read(REPLIES, { topic, from: 'now' }, ({ data }) => {
-      answers.emit(addressOf(data), data);
+      answers.emit(correlationOf(data), data);
     });
     return new BusChannel(settings.bus, reader.topics.shared('intents'), answers, subscription);
   }
 
-  /** Publishes these bytes once more, and awaits no reply. */
+  /** Publishes a signed intent, and waits for no reply. */
   async publish({ payload, signature, key }: Signed & { key?: string }): Promise<void> {
     await this.bus.publish([{ topic: this.intents, key, value: payload, signature }]);
   }
@@ -66,20 +65,21 @@ export class BusChannel implements Channel {
     if (this.#closed) throw new Error('The channel is closed.');
     assertReadable(intent);
     const { requestId } = intent;
-    const answers = on(this.answers, addressOf(intent), { signal, close: ['close'] });
-    const standIn = addressOf({ ...intent, requestId: withheldId(intent) });
-    const forward = (answer: Answer): void => void this.answers.emit(addressOf(intent), answer);
-    this.answers.on(standIn, forward);
+    const answers = on(this.answers, correlationOf(intent), { signal, close: ['close'] });
+    // If the request id holds a secret, policy replaces it, and replies under the replacement.
+    const withheld = correlationOf({ ...intent, requestId: withheldId(intent) });
+    const forward = (answer: Answer): void => void this.answers.emit(correlationOf(intent), answer);
+    this.answers.on(withheld, forward);
     try {
-      const isPassing = (error: unknown): boolean => !(error instanceof NotPermitted) && !this.#closed;
-      await retry(() => this.publish(intent), { requestId, retries: DEFAULT_RETRIES, signal, isPassing });
+      const isTransient = (error: unknown): boolean => !(error instanceof NotPermitted) && !this.#closed;
+      await retry(() => this.publish(intent), { requestId, retries: DEFAULT_RETRIES, signal, isTransient });
       for await (const [answer] of answers as AsyncIterable<[Answer]>) {
         if ('status' in answer) return answer;
         await onPending(answer);
       }
       throw new NoOutcome(requestId, 'the channel was closed');
     } finally {
-      this.answers.off(standIn, forward);
+      this.answers.off(withheld, forward);
       await answers.return?.();
     }
   }

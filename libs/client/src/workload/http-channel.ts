@@ -1,22 +1,18 @@
 import { setTimeout } from 'node:timers/promises';
-import { z } from 'zod';
-import { Progress, Reply, type Signed } from '#contracts';
-import type { Channel, SignedIntent, Wait } from './channel.js';
+import type { Progress, Reply, Signed } from '#contracts';
 import { Unreachable, WritError } from '../transport/errors.js';
-import { Http, withSignature } from '../transport/http.js';
-import { DEFAULT_RETRIES, retry } from '../transport/retry.js';
+import { Http } from '../transport/http.js';
+import { DEFAULT_RETRIES, retry, type SignedIntent, type Transport, type Wait } from './transport.js';
 
 const WAIT_SECONDS = 20;
 const POLL_INTERVAL = 250;
 
-const Answer = z.union([Reply, Progress]);
-
-const isPassing = (error: unknown): boolean =>
+const isTransient = (error: unknown): boolean =>
   error instanceof Unreachable ||
   (error instanceof WritError && [429, 500, 502, 503, 504].includes(error.status));
 
 /** Intents over HTTP. It polls by posting the same bytes again. */
-export class HttpChannel implements Channel {
+export class HttpChannel implements Transport {
   readonly #http: Http;
   readonly #retries: number;
 
@@ -27,12 +23,15 @@ export class HttpChannel implements Channel {
 
   /** Posts once, and gives the outcome, or the intent's state if it has none after `wait` seconds. */
   post(intent: Signed, wait = 0, signal?: AbortSignal): Promise<Reply | Progress> {
-    const call = withSignature('/v1/intents', intent, { prefer: `wait=${wait}` });
-    return this.#http.call(Answer, { ...call, signal });
+    return this.#http.call('POST /v1/intents', {
+      signed: intent,
+      headers: { prefer: `wait=${wait}` },
+      signal,
+    });
   }
 
   async exchange(intent: SignedIntent, { signal, onPending }: Wait): Promise<Reply> {
-    const policy = { requestId: intent.requestId, retries: this.#retries, signal, isPassing };
+    const policy = { requestId: intent.requestId, retries: this.#retries, signal, isTransient };
     for (;;) {
       const answer = await retry(() => this.post(intent, WAIT_SECONDS, signal), policy);
       if ('status' in answer) return answer;

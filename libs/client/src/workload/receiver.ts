@@ -7,7 +7,6 @@ import {
   Slug,
   TOKEN_TYPES,
   TokenQuery,
-  TokenStanding,
   validate,
   WritClaims,
   type EffectDetails,
@@ -168,7 +167,7 @@ export class Receiver {
   /** Whoever has a retired key can put any date in a token, so Writ is asked whether it made this one. */
   async #requireIssued(token: string, { txn }: WritClaims): Promise<void> {
     const query = validate(TokenQuery, { txn, digest: digestBytes(token) });
-    const { issued } = await this.#http.get(TokenStanding, '/v1/credentials/tokens', query);
+    const { issued } = await this.#http.call('GET /v1/credentials/tokens', { query });
     demand(issued, 'its key is retired, and Writ did not issue it');
   }
 }

@@ -1,34 +1,28 @@
 import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
 import {
-  Grant,
   Id,
   InvalidInput,
   parseOwnJson,
-  Preview,
   PublicJwk,
   quoteInexactNumbers,
   stringifyExactly,
-  toTime,
   type DelegationRequest,
+  type Grant,
   type IntentData,
   type Json,
+  type Preview,
   type Progress,
   type Reply,
   type Result,
   type Reviewed,
-  type Signed,
 } from '#contracts';
-import { digestJson, generateKey, publicPart, Signer, type PrivateJwk } from '#crypto';
-import type { Channel, SignedIntent } from './channel.js';
-import { PlanRequests } from './plan-requests.js';
-import { ApprovalRequests } from './approval-requests.js';
-import { AuthorityRequests } from './authority-requests.js';
-import { ContentRequests } from './content-requests.js';
-import type { Signing } from './signing.js';
+import { digestJson, generateKey, publicPart, type PrivateJwk } from '#crypto';
 import { NoOutcome, NotDone } from '../transport/errors.js';
 import { HttpChannel } from './http-channel.js';
-import { Http, withSignature } from '../transport/http.js';
+import { Keyholder, type Attributes } from './keyholder.js';
+import { approvals, authority, contents, plans } from './requests.js';
+import type { SignedIntent, Transport } from './transport.js';
 
 /** JSON, in which a `bigint` is a number. */
 export type Argument = Json | bigint | Argument[] | { [key: string]: Argument };
@@ -53,18 +47,9 @@ export interface Handover {
   workload: Workload;
 }
 
-/** The CloudEvent attributes that a caller may choose. */
-export interface Attributes {
-  /** The request id. Left out, a new one. */
-  id?: string | undefined;
-  time?: string | undefined;
-  source?: string | undefined;
-  traceparent?: string | undefined;
-}
-
 export interface SendOptions {
   /** Left out, HTTP. */
-  via?: Channel | undefined;
+  via?: Transport | undefined;
   /** Called once and awaited, if the intent has to wait for approval. If it throws, so does `send`. */
   onPending?: ((pending: Progress) => unknown) | undefined;
   signal?: AbortSignal | undefined;
@@ -83,41 +68,32 @@ export async function generateWorkloadKey(): Promise<{ publicKey: PublicJwk; pri
   return { publicKey: PublicJwk.parse(publicPart(privateKey)), privateKey };
 }
 
+/** Makes a key, has `create` make a grant for its public part, and gives the workload that signs with it. */
+export async function withNewKey(url: string, create: (key: PublicJwk) => Promise<Grant>): Promise<Handover> {
+  const { publicKey, privateKey } = await generateWorkloadKey();
+  return Workload.receive(url, await create(publicKey), privateKey);
+}
+
 /** An agent at work under one grant. */
-export class Workload {
+export class Workload extends Keyholder {
   readonly grant: string;
-  readonly plans: PlanRequests;
-  readonly approvals: ApprovalRequests;
-  readonly authority: AuthorityRequests;
-  readonly contents: ContentRequests;
+  readonly plans = plans(this);
+  /** This workload's calls that await approval. */
+  readonly approvals = approvals(this);
+  /** What a workload can learn and change of its own grant. Each `id` is a request id, and by default a new one. */
+  readonly authority = authority(this);
+  /** Attachments. */
+  readonly contents = contents(this, this.http);
   readonly #task: string | undefined;
-  readonly #signer: Signer;
-  readonly #http: Http;
 
   constructor({ url, grant, key, task }: WorkloadSettings) {
+    super(url, key, grant);
     this.grant = grant;
     this.#task = task;
-    this.#signer = new Signer(key, grant);
-    this.#http = new Http(url);
-    const signing: Signing = {
-      http: this.#http,
-      sign: (type, data, id) => this.signRequest(type, data, { id }),
-    };
-    this.plans = new PlanRequests(signing);
-    this.approvals = new ApprovalRequests(signing);
-    this.authority = new AuthorityRequests(signing);
-    this.contents = new ContentRequests(signing);
   }
 
   static receive(url: string, grant: Grant, key: PrivateJwk): Handover {
     return { grant, key, workload: new Workload({ url, grant: grant.id, task: grant.task, key }) };
-  }
-
-  /** Any request of a workload, as a signed CloudEvent. */
-  signRequest(type: string, data: object, attributes: Attributes = {}): Signed {
-    const { id = randomUUID(), time = toTime(Date.now()), source = '/writ-client', traceparent } = attributes;
-    const payload = stringifyExactly({ specversion: '1.0', type, id, source, time, traceparent, data });
-    return { payload, signature: this.#signer.signBytes(payload) };
   }
 
   sign(intent: Intent, { id = randomUUID(), ...attributes }: Attributes = {}): SignedIntent {
@@ -129,7 +105,7 @@ export class Workload {
       ...this.signRequest('writ.intent.v1', intent, { id, ...attributes }),
       requestId: id,
       grant: this.grant,
-      // As policy digests it, with each large integer as text.
+      // The same digest as policy makes, which reads each large integer as a string.
       submission: digestJson(parseOwnJson(quoteInexactNumbers(submitted))),
       key: this.#task ?? this.grant,
     };
@@ -141,7 +117,7 @@ export class Workload {
    */
   async send(intent: Intent | SignedIntent, options: SendOptions = {}): Promise<Reply> {
     const signed = 'signature' in intent ? intent : this.sign(intent);
-    const { via = new HttpChannel({ url: this.#http.url }), timeout } = options;
+    const { via = new HttpChannel({ url: this.http.url }), timeout } = options;
     const late = timeout === undefined ? undefined : AbortSignal.timeout(timeout);
     const signal = AbortSignal.any([options.signal, late].filter((given) => given !== undefined));
 
@@ -175,20 +151,17 @@ export class Workload {
 
   /** The effect that an intent would have, and the verdict on it. Nothing is executed. */
   preview(intent: Intent, attributes?: Attributes): Promise<Preview> {
-    const request = this.signRequest('writ.preview.v1', intent, attributes);
-    return this.#http.call(Preview, withSignature('/v1/previews', request));
+    // The route's schema knows no `bigint`, which is signed as a plain JSON number.
+    return this.call('POST /v1/previews', intent as z.input<typeof IntentData>, attributes);
   }
 
   /** For a workload elsewhere, which has sent its public key. */
   createDelegation(terms: z.input<typeof DelegationRequest>, attributes?: Attributes): Promise<Grant> {
-    const request = this.signRequest('writ.delegation.v1', terms, attributes);
-    return this.#http.call(Grant, withSignature('/v1/delegations', request));
+    return this.call('POST /v1/delegations', terms, attributes);
   }
 
   /** Hands part of this grant to a workload in this process, with a new key. */
-  async delegate(terms: DelegationTerms): Promise<Handover> {
-    const { publicKey, privateKey } = await generateWorkloadKey();
-    const grant = await this.createDelegation({ ...terms, key: publicKey });
-    return Workload.receive(this.#http.url, grant, privateKey);
+  delegate(terms: DelegationTerms): Promise<Handover> {
+    return withNewKey(this.http.url, (key) => this.createDelegation({ ...terms, key }));
   }
 }

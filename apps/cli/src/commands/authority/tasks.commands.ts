@@ -1,4 +1,4 @@
-import { generateWorkloadKey, Workload } from '#client';
+import { withNewKey } from '#client';
 import { ScheduleRequest, TaskRequest, type PageQuery } from '#contracts';
 import { describeGrant, GRANT_COLUMNS } from '../../output/describe-grant.js';
 import type { Command } from '../command.js';
@@ -22,10 +22,7 @@ async function createSchedule(file: string, options: OutOptions): Promise<void> 
 
 async function startRun(options: GrantOptions & OutOptions): Promise<void> {
   const { authority } = await loadWorkload(options.grant);
-  const { publicKey: key, privateKey } = await generateWorkloadKey();
-  await saveGrant(options, async () =>
-    Workload.receive(serverUrl(), await authority.createRun({ key }), privateKey),
-  );
+  await saveGrant(options, () => withNewKey(serverUrl(), (key) => authority.createRun({ key })));
 }
 
 export function addTaskCommands(program: Command): void {

@@ -1,0 +1,63 @@
+import type { z } from 'zod';
+import {
+  parseOwnJson,
+  ReplayLine,
+  validate,
+  type AlertQuery,
+  type ErasureRequest,
+  type ExportQuery,
+  type LogName,
+  type ReplayRequest,
+  type ReplayTotals,
+  type Retention,
+  type StatisticsQuery,
+} from '#contracts';
+import { Unreachable } from '../transport/errors.js';
+import type { Http } from '../transport/http.js';
+import type { Paging } from '../transport/listing.js';
+import { readLines } from '../transport/read-lines.js';
+
+export const ledger = (http: Http) => ({
+  /** Keep the checkpoint outside Writ: every later log must extend it. */
+  checkpoint: (log?: LogName) => http.call('GET /v1/audit/checkpoint', { query: { log } }),
+  proof: (intentId: string) => http.call('GET /v1/audit/records/{intentId}/proof', { intentId }),
+  /** @param from the size of the earlier tree */
+  consistency: (from: number, log?: LogName) =>
+    http.call('GET /v1/audit/consistency', { query: { from, log } }),
+  /** A whole log in JSON Lines, for `verifyEvidence`. */
+  evidence: ({ log, redacted }: { log?: LogName | undefined; redacted?: boolean | undefined } = {}) =>
+    http.stream('GET /v1/audit/evidence', { query: { log, redacted } }),
+
+  retention: () => http.call('GET /v1/audit/retention'),
+  setRetention: (body: Retention) => http.call('PUT /v1/audit/retention', { body }),
+  /** Erases argument values whose retention has passed. Call it again while there is `more`. */
+  erase: (body: ErasureRequest = {}) => http.call('POST /v1/audit/erasures', { body }),
+});
+
+export type ReplayDifference = Extract<ReplayLine, { type: 'difference' }>;
+
+export const reports = (http: Http) => ({
+  /** Newest first. */
+  alerts: (query?: Partial<AlertQuery>) => http.list('GET /v1/audit/alerts', { query }),
+  deadLetters: (query?: Paging) => http.list('GET /v1/audit/dead-letters', { query }),
+  /** The matching records, oldest first. */
+  export: (query?: Partial<ExportQuery>) => http.stream('GET /v1/audit/export', { query }),
+  statistics: async (query: Partial<StatisticsQuery> & { from: string }) =>
+    (await http.call('GET /v1/audit/statistics', { query })).items,
+
+  /** Makes past decisions again, under their own bundles or another. `onDifference` gets each that comes out otherwise. */
+  async replay(
+    body: z.input<typeof ReplayRequest>,
+    onDifference: (difference: ReplayDifference) => void = () => undefined,
+  ): Promise<ReplayTotals> {
+    for await (const text of readLines(await http.stream('POST /v1/audit/replays', { body }))) {
+      const line = validate(ReplayLine, parseOwnJson(text));
+      if (line.type === 'difference') onDifference(line);
+      else if (line.done) {
+        const { type, done, ...totals } = line;
+        return totals;
+      }
+    }
+    throw new Unreachable('The replay broke off before its end.');
+  },
+});

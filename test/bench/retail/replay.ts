@@ -1,4 +1,4 @@
-import type { Channel, Handover, WritClient } from '#client';
+import type { Transport, Handover, WritClient } from '#client';
 import { MINUTE, type Progress, type Reply } from '#contracts';
 import type { LocalTenant } from '../../../apps/demo/src/local-tenant.js';
 import type { Call, Script } from './data.js';
@@ -16,7 +16,7 @@ export type ApprovalMode = (start: {
 
 export interface Replay {
   tenant: LocalTenant;
-  channel: Channel;
+  channel: Transport;
   mode: ApprovalMode;
   expect: (script: Script) => Expectation[];
 }

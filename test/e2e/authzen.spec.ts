@@ -53,10 +53,16 @@ test('a person is judged directly, and a grant with its floor and its exposure, 
   );
   await task.workload.send(reviews());
   expect(await ask(grant, 'notes.add')).toMatchObject(refused('approval_required'));
+  const misnamed = (subject) =>
+    world.admin.authzen.evaluate({ ...question(subject, 'notes.add'), resource: { type: 'invoice', id: '1' } });
+  expect(await misnamed(grant)).toMatchObject(refused('invalid_arguments'));
   await world.admin.revoke({ kind: 'task', id: task.grant.task, reason: 'Done' });
   expect(await ask(grant, 'notes.add')).toMatchObject(refused('revoked'));
   await world.admin.revoke({ kind: 'user', id: 'rep', reason: 'Left' });
   expect(await ask(REP, 'notes.add')).toMatchObject(refused('principal_inactive'));
+  // As with an intent, whoever may not act learns nothing about the tool.
+  expect(await misnamed(grant)).toMatchObject(refused('principal_inactive'));
+  expect(await misnamed(REP)).toMatchObject(refused('principal_inactive'));
 });
 
 test('batches, refusals and discovery follow the standard', async () => {

@@ -1,12 +1,23 @@
-import { useInfiniteQuery, useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
+import { useInfiniteQuery, useMutation, useQuery, useQueryClient, type UseInfiniteQueryResult } from '@tanstack/react-query';
 import { useRef } from 'react';
+import type { AnswerOf, ParamsOf, RouteKey } from '#api';
 import type { Page, ProblemBody } from '#contracts';
 import { session } from './session.js';
 
 type Query = Record<string, string | number | undefined>;
 
+/** A route's path parameters by name, beside its query and its body. */
+type Parts<Key extends RouteKey> = ParamsOf<Key> & { query?: Query; body?: object };
+
+/** The routes that answer with a page, and have no parameter in their path. */
+type ListKey = Exclude<
+  { [Key in RouteKey]: AnswerOf<Key> extends Page<unknown> ? Key : never }[RouteKey & `GET ${string}`],
+  `${string}{${string}`
+>;
+type ItemOf<Key extends ListKey> = AnswerOf<Key> extends Page<infer Item> ? Item : never;
+
 export const POLL_INTERVAL = 2000;
-const PATIENCE = 20_000;
+const TIMEOUT = 20_000;
 
 export class ApiError extends Error {
   constructor(
@@ -18,7 +29,7 @@ export class ApiError extends Error {
   }
 }
 
-/** A path in which each value fills exactly one segment. */
+/** A link within the console, in which each value fills exactly one segment. */
 export const path = (parts: TemplateStringsArray, ...ids: (string | number)[]): string =>
   String.raw(parts, ...ids.map(encodeURIComponent));
 
@@ -34,7 +45,7 @@ export const isInDoubt = (error: unknown): boolean => error instanceof ApiError 
 
 const UNREACHABLE = 'Writ cannot be reached.';
 
-/** The API's words are for programs, and name an item by its id. Here the message stands beside its item. */
+/** Rewords the API's messages, which are meant for programs and name an item by its id, for a person who sees the item. */
 function plainly(code: string, detail: string): string {
   switch (code) {
     case 'not_pending':
@@ -52,10 +63,10 @@ function plainly(code: string, detail: string): string {
 
 /** Only a refusal proves that a change was not made. Without an answer, or with a fault, it may have been. */
 function faultOf(method: string, status: number, { code = '', detail }: Partial<ProblemBody> = {}): ApiError {
-  const isAway = status === 0 || status > 500;
-  const said = isAway ? `${UNREACHABLE} ${detail ?? ''}`.trim() : (detail ?? `Writ answered ${status}.`);
+  const isUnreachable = status === 0 || status > 500;
+  const said = isUnreachable ? `${UNREACHABLE} ${detail ?? ''}`.trim() : (detail ?? `Writ answered ${status}.`);
   if (method === 'GET') return new ApiError(status, code, said);
-  if (isAway || status === 500) {
+  if (isUnreachable || status === 500) {
     const doubt =
       'What you sent may have arrived and taken effect, so check before you repeat it. It will not be sent again by itself.';
     return new ApiError(status, 'in_doubt', `${said} ${doubt}`);
@@ -63,15 +74,17 @@ function faultOf(method: string, status: number, { code = '', detail }: Partial<
   return new ApiError(status, code, `Writ refused this, and it did not count. ${plainly(code, said)}`);
 }
 
+type AnyParts = Record<string, unknown> & { query?: Query; body?: object };
+
 async function request<Answer>(
-  {
-    method,
-    route,
-    body,
-    signal,
-  }: { method: string; route: string; body?: object | undefined; signal?: AbortSignal },
+  key: RouteKey,
+  { query = {}, body, ...params }: AnyParts,
   read: (response: Response) => Promise<Answer>,
+  signal?: AbortSignal,
 ): Promise<Answer> {
+  const [method = '', template = ''] = key.split(' ');
+  const filled = template.replaceAll(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(String(params[name])));
+  const route = withQuery(filled, query);
   const headers = {
     authorization: `Bearer ${(await session.token()) ?? ''}`,
     ...(body && { 'content-type': 'application/json' }),
@@ -91,40 +104,40 @@ async function request<Answer>(
   });
 }
 
-export const call = <Answer>(method: string, route: string, body?: object): Promise<Answer> =>
-  request(
-    { method, route, body, signal: AbortSignal.timeout(PATIENCE) },
-    (response) => response.json() as Promise<Answer>,
-  );
+const json = <Answer>(key: RouteKey, parts: AnyParts): Promise<Answer> =>
+  request(key, parts, (response) => response.json() as Promise<Answer>, AbortSignal.timeout(TIMEOUT));
 
-export async function save(route: string, name: string): Promise<void> {
-  const bytes = await request({ method: 'GET', route }, (response) => response.arrayBuffer());
-  // Never its own type, under which the browser might run it in the console's origin.
+/** Calls a route of the API's table, which gives the types of its parameters and of its answer. */
+export const call = <Key extends RouteKey>(key: Key, parts: Parts<Key>): Promise<AnswerOf<Key>> => json(key, parts);
+
+/** Downloads a route's answer as a file of this name. */
+export async function save<Key extends RouteKey>(key: Key, parts: Parts<Key>, name: string): Promise<void> {
+  const bytes = await request(key, parts, (response) => response.arrayBuffer());
+  // Under the file's own media type, the browser might run it in the console's origin.
   const href = URL.createObjectURL(new Blob([bytes], { type: 'application/octet-stream' }));
   Object.assign(document.createElement('a'), { href, download: name }).click();
   URL.revokeObjectURL(href);
 }
 
 /** @param pollWhile whether to ask again in a moment */
-export const useResource = <Answer>(route: string, pollWhile?: (answer: Answer) => boolean) =>
+export const useResource = <Key extends RouteKey>(key: Key, parts: Parts<Key>, pollWhile?: (answer: AnswerOf<Key>) => boolean) =>
   useQuery({
-    queryKey: [route],
-    queryFn: () => call<Answer>('GET', route),
+    queryKey: [key, parts],
+    queryFn: () => call(key, parts),
     refetchInterval: ({ state: { data } }) => (data !== undefined && pollWhile?.(data) ? 1000 : false),
   });
 
-export const useList = <Item>(route: string, query: Query = {}, { live = false } = {}) =>
+export type List<Item> = UseInfiniteQueryResult<Item[]>;
+
+export const useList = <Key extends ListKey>(key: Key, query: Query = {}, { live = false } = {}): List<ItemOf<Key>> =>
   useInfiniteQuery({
-    queryKey: [route, query],
-    queryFn: ({ pageParam }) =>
-      call<Page<Item>>('GET', withQuery(route, { limit: 25, ...query, cursor: pageParam })),
+    queryKey: [key, query],
+    queryFn: ({ pageParam }) => json<Page<ItemOf<Key>>>(key, { query: { limit: 25, ...query, cursor: pageParam } }),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ next }) => next,
     select: ({ pages }) => pages.flatMap(({ items }) => items),
     refetchInterval: live && POLL_INTERVAL,
   });
-
-export type List<Item> = ReturnType<typeof useList<Item>>;
 
 /** A change, after which everything on the screen is read again. While it is under way, asking again does nothing. */
 export function useChange<Answer, Given = void>(change: (given: Given) => Promise<Answer>) {

@@ -7,7 +7,7 @@ import { watchPage } from './parts/steadiness.js';
 import { session } from './session.js';
 import { SignIn } from './sign-in.js';
 
-const isPassing = (error: Error): boolean =>
+const isTransient = (error: Error): boolean =>
   error instanceof ApiError && error.code !== 'offline' && (error.status === 0 || error.status === 503);
 
 // Each read of the audit is recorded, so nothing is read again merely because the window is in front.
@@ -17,7 +17,7 @@ const cache = new QueryClient({
       networkMode: 'always',
       refetchOnReconnect: true,
       refetchOnWindowFocus: false,
-      retry: (failures, error) => failures < 2 && isPassing(error),
+      retry: (failures, error) => failures < 2 && isTransient(error),
     },
     // By default a change made offline is kept, and sent on reconnecting, when the person may no longer mean it.
     mutations: { networkMode: 'always' },

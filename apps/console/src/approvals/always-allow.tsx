@@ -1,5 +1,5 @@
 import type { ApprovalItem } from '#contracts';
-import { call, isInDoubt, path, withQuery } from '../api.js';
+import { call, isInDoubt } from '../api.js';
 import { Ask } from '../parts/dialog.js';
 import { Choice, Field, type Answers } from '../parts/fields.js';
 import { session } from '../session.js';
@@ -9,7 +9,7 @@ const DURATIONS = { '1h': 'An hour', '1d': 'A day', '7d': 'A week', '30d': '30 d
 /** Someone who is told that it failed must not be left with a consent in force. */
 async function takeBack(id: string, failure: unknown): Promise<void> {
   const reason = 'The approval that it was given with failed.';
-  await call('DELETE', withQuery(path`/v1/consents/${id}`, { reason })).catch((cause: unknown) => {
+  await call('DELETE /v1/consents/{id}', { id, query: { reason } }).catch((cause: unknown) => {
     throw new Error(
       `${failure instanceof Error ? failure.message : ''} But the consent was given first, and may still be in force. Withdraw it under My authority.`,
       { cause },
@@ -46,11 +46,7 @@ export function AlwaysAllow({
       expiresIn,
       limits,
     };
-    const { id } = await call<{ id: string }>(
-      'POST',
-      '/v1/consents',
-      principal === session.me?.user ? consent : { ...consent, principal },
-    ).catch((cause: unknown) => {
+    const { id } = await call('POST /v1/consents', { body: principal === session.me?.user ? consent : { ...consent, principal } }).catch((cause: unknown) => {
       if (!isInDoubt(cause)) throw cause;
       throw new Error(
         'Writ cannot be reached. The request is not approved, but the consent may have arrived. Look under My authority before you repeat this.',

@@ -1,6 +1,6 @@
 import type { ApprovalItem, PlanItem, Requirement } from '#contracts';
-import { path, save, useChange } from '../api.js';
-import { Setback } from '../parts/states.js';
+import { save, useChange } from '../api.js';
+import { ActionFailure } from '../parts/states.js';
 import { Badge, Facts, Lines, Text } from '../parts/text.js';
 import { AlwaysAllow } from './always-allow.js';
 import { AgentsWords, EffectView, ExposureNote } from './effect-view.js';
@@ -12,14 +12,13 @@ const describeNeed = ({ role, count, stepUp }: Requirement): string =>
 
 export function RequestCard({ item, isListed }: { item: ApprovalItem; isListed: boolean }) {
   const { id, requirements, approvers, effect, mayApprove } = item;
-  const route = path`/v1/approvals/${id}`;
   const byFloorAlone = requirements.every(({ rule }) => rule === undefined);
   const fetching = useChange(({ digest, name }: { digest: string; name: string }) =>
-    save(route + path`/attachments/${digest}`, name),
+    save('GET /v1/approvals/{id}/attachments/{digest}', { id, digest }, name),
   );
   return (
     <VoteCard
-      {...{ route, item, isListed, mayApprove }}
+      {...{ item, isListed, mayApprove }}
       more={(approve) =>
         byFloorAlone && effect.money !== 'unknown' && <AlwaysAllow item={item} approve={approve} />
       }
@@ -39,7 +38,7 @@ export function RequestCard({ item, isListed }: { item: ApprovalItem; isListed: 
       {!mayApprove && (
         <p className="soft">This is on your behalf. Others must approve it, but you can reject it.</p>
       )}
-      <Setback error={fetching.error} />
+      <ActionFailure error={fetching.error} />
     </VoteCard>
   );
 }
@@ -47,7 +46,7 @@ export function RequestCard({ item, isListed }: { item: ApprovalItem; isListed: 
 export function PlanCard({ item, isListed }: { item: PlanItem; isListed: boolean }) {
   const { risk, consequence, tools, resources, limits, principal, chain, purpose, unverified } = item.display;
   return (
-    <VoteCard route={path`/v1/plans/${item.id}`} {...{ item, isListed }}>
+    <VoteCard {...{ item, isListed }}>
       <p>
         <Badge of={risk} suffix=" risk" /> <Text>{consequence}</Text>
       </p>

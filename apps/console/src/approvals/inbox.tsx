@@ -1,6 +1,5 @@
 import { useState } from 'react';
 import { Link, useSearchParams } from 'wouter';
-import type { ApprovalItem, PlanItem } from '#contracts';
 import { useList } from '../api.js';
 import { Failure, Title } from '../parts/states.js';
 import { steady } from '../parts/steadiness.js';
@@ -21,8 +20,8 @@ function useCards(waiting: Asked[]) {
 }
 
 function Cards({ linked }: { linked: string | null }) {
-  const requests = useList<ApprovalItem>('/v1/approvals', { limit: linked ? 500 : 25 }, { live: true });
-  const plans = useList<PlanItem>('/v1/plans', {}, { live: true });
+  const requests = useList('GET /v1/approvals', { limit: linked ? 500 : 25 }, { live: true });
+  const plans = useList('GET /v1/plans', {}, { live: true });
   const lists = linked ? [requests] : [requests, plans];
   const isLoading = lists.some(({ isPending }) => isPending);
   const waiting: Asked[] = linked

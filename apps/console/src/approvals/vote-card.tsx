@@ -4,13 +4,15 @@ import type { ApprovalItem, PlanItem } from '#contracts';
 import { ApiError, call, isInDoubt, POLL_INTERVAL } from '../api.js';
 import { Field } from '../parts/fields.js';
 import { useAction } from '../parts/notices.js';
-import { Setback } from '../parts/states.js';
+import { ActionFailure } from '../parts/states.js';
 import { steady } from '../parts/steadiness.js';
 import { Badge, Countdown, Text } from '../parts/text.js';
 import { session } from '../session.js';
 
 export type Asked = ApprovalItem | PlanItem;
 type Choice = 'approve' | 'reject';
+
+const routeOf = (item: Asked) => ('effect' in item ? '/v1/approvals/{id}' : '/v1/plans/{id}');
 
 const isMine = (vote: { user: string } | undefined): boolean => vote?.user === session.me?.user;
 
@@ -37,11 +39,11 @@ function endingOf(item: Asked, answered: Choice | undefined): string | undefined
 
 const isHidden = (error: Error | null): boolean => error instanceof ApiError && error.code === 'not_found';
 
-/** The inbox lists only what waits, so one that has left it is asked what became of it. */
-function useLatest(route: string, item: Asked, isListed: boolean) {
+/** The inbox lists only pending items, so an item that has left it is fetched by its id, to show how it ended. */
+function useLatest(item: Asked, isListed: boolean) {
   const { data, error } = useQuery({
-    queryKey: [route],
-    queryFn: () => call<Asked>('GET', route),
+    queryKey: ['asked', item.id],
+    queryFn: () => call(`GET ${routeOf(item)}`, { id: item.id }),
     enabled: ({ state }) =>
       !isListed && (state.data?.status ?? 'pending') === 'pending' && !isHidden(state.error),
     refetchInterval: POLL_INTERVAL,
@@ -51,7 +53,6 @@ function useLatest(route: string, item: Asked, isListed: boolean) {
 }
 
 interface Props {
-  route: string;
   item: Asked;
   isListed: boolean;
   mayApprove?: boolean;
@@ -60,21 +61,18 @@ interface Props {
 }
 
 /** A vote carries the fingerprint of the very item that is on the screen. */
-export function VoteCard({ route, item, isListed, mayApprove = true, more, children }: Props) {
+export function VoteCard({ item, isListed, mayApprove = true, more, children }: Props) {
   const { id, fingerprint, expiresAt, display } = item;
   const heading = useId();
   const cache = useQueryClient();
   const [comment, setComment] = useState('');
   const [answered, setAnswered] = useState<Choice>();
-  const { latest, isGone } = useLatest(route, item, isListed);
+  const { latest, isGone } = useLatest(item, isListed);
 
   const vote = async (choice: Choice): Promise<void> => {
-    const answer = await call<Asked>('POST', `${route}/${choice}`, {
-      fingerprint,
-      comment: comment || undefined,
-    });
+    const answer = await call(`POST ${routeOf(item)}/${choice}`, { id, body: { fingerprint, comment: comment || undefined } });
     setAnswered(choice);
-    cache.setQueryData([route], answer);
+    cache.setQueryData(['asked', id], answer);
   };
   const change = useAction({ id, title: display.title }, vote);
 
@@ -97,7 +95,7 @@ export function VoteCard({ route, item, isListed, mayApprove = true, more, child
         {ending ? <Badge of={isGone ? 'closed' : latest.status} /> : <Countdown to={expiresAt} />}
       </div>
       {children}
-      <Setback error={hasCounted ? null : change.error} />
+      <ActionFailure error={hasCounted ? null : change.error} />
       {/* The buttons keep their room under the mark, so that no other card moves into their place. */}
       <div className="stacked">
         <div className={ending ? 'row unshown' : 'row'}>

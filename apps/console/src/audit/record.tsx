@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import type { AuditRecord, InclusionProof, Jwks, Vote } from '#contracts';
-import { call, path, useResource } from '../api.js';
+import type { AuditRecord, Vote } from '#contracts';
+import { call, useResource } from '../api.js';
 import { EffectView } from '../approvals/effect-view.js';
 import { Card, Loaded, Title } from '../parts/states.js';
 import { Badge, Code, describePermissions, Facts, Lines, Text, When } from '../parts/text.js';
@@ -98,10 +98,10 @@ function Proof({ intentId }: { intentId: string }) {
   const checked = useQuery({
     queryKey: ['proof', intentId],
     queryFn: async () => {
-      const proof = await call<InclusionProof>('GET', path`/v1/audit/records/${intentId}/proof`);
+      const proof = await call('GET /v1/audit/records/{intentId}/proof', { intentId });
       return {
         ...proof,
-        holds: await isProven(intentId, proof, await call<Jwks>('GET', '/.well-known/jwks.json')),
+        holds: await isProven(intentId, proof, await call('GET /.well-known/jwks.json', {})),
       };
     },
   });
@@ -187,7 +187,7 @@ function Record({ record }: { record: AuditRecord }) {
 }
 
 export function RecordPage({ id }: { id: string }) {
-  const record = useResource<AuditRecord>(path`/v1/audit/records/${id}`);
+  const record = useResource('GET /v1/audit/records/{intentId}', { intentId: id });
   return (
     <>
       <Title>Audit record</Title>

@@ -1,9 +1,9 @@
 import { useMemo } from 'react';
 import { Link, useSearchParams } from 'wouter';
-import type { AuditRecord, Tally } from '#contracts';
+import type { AuditRecord } from '#contracts';
 import { path, save, useChange, useList, useResource, withQuery } from '../api.js';
 import { answersOf, Choice, Field, type Answers } from '../parts/fields.js';
-import { Card, Loaded, Setback, Title } from '../parts/states.js';
+import { Card, Loaded, ActionFailure, Title } from '../parts/states.js';
 import { ListTable, type Columns } from '../parts/table.js';
 import { Badge, Text, When, words } from '../parts/text.js';
 import { Chart } from './chart.js';
@@ -76,12 +76,10 @@ function Results({ range, filters }: { range: Range; filters: Answers }) {
   );
   const from = new Date(periods[0] ?? 0).toISOString();
   const query = range === 'all' ? filters : { ...filters, from };
-  const records = useList<AuditRecord>('/v1/audit/records', query);
-  const statistics = useResource<{ items: Tally[] }>(
-    withQuery('/v1/audit/statistics', { ...filters, from, per }),
-  );
+  const records = useList('GET /v1/audit/records', query);
+  const statistics = useResource('GET /v1/audit/statistics', { query: { ...filters, from, per } });
   const exporting = useChange(() =>
-    save(withQuery('/v1/audit/export', { ...query, format: 'csv' }), 'records.csv'),
+    save('GET /v1/audit/export', { query: { ...query, format: 'csv' } }, 'records.csv'),
   );
   const label = (period: number): string =>
     new Date(period).toLocaleString(
@@ -121,7 +119,7 @@ function Results({ range, filters }: { range: Range; filters: Answers }) {
             Export as CSV
           </button>
         </p>
-        <Setback error={exporting.error} />
+        <ActionFailure error={exporting.error} />
       </Card>
     </>
   );

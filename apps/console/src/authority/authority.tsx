@@ -1,42 +1,34 @@
 import { Link } from 'wouter';
-import type { ConnectionItem, ConsentItem, Grant } from '#contracts';
+import type { ConnectionItem, ConsentItem, GrantItem } from '#contracts';
 import { path, useList } from '../api.js';
 import { Revoke } from '../parts/revoke.js';
 import { Card, Title } from '../parts/states.js';
 import { ListTable, type Columns } from '../parts/table.js';
 import { Badge, describePermissions, Lines, moneyOf, Text, When } from '../parts/text.js';
 import { session } from '../session.js';
-import { useLife } from './life.js';
+import { isRevocable, WhyNot } from './grant-status.js';
 
-function Tasks() {
-  const lifeOf = useLife();
-  const columns: Columns<Grant> = {
-    Task: ({ task, purpose }) => (
-      <Link href={path`/tasks/${task}`}>
-        <Text>{purpose}</Text>
-      </Link>
-    ),
-    Agent: ({ actor, principal }) => (principal === session.me?.user ? actor : `${actor}, for ${principal}`),
-    May: ({ permissions }) => <Lines>{describePermissions(permissions)}</Lines>,
-    Until: ({ expiresAt }) => <When at={expiresAt} />,
-    Status: (grant) =>
-      lifeOf(grant) !== 'active' ? (
-        <Badge of={lifeOf(grant)} />
-      ) : (
+const TASKS: Columns<GrantItem> = {
+  Task: ({ task, purpose }) => (
+    <Link href={path`/tasks/${task}`}>
+      <Text>{purpose}</Text>
+    </Link>
+  ),
+  Agent: ({ actor, principal }) => (principal === session.me?.user ? actor : `${actor}, for ${principal}`),
+  May: ({ permissions }) => <Lines>{describePermissions(permissions)}</Lines>,
+  Until: ({ expiresAt }) => <When at={expiresAt} />,
+  Status: (grant) => (
+    <div>
+      {grant.status !== 'active' && <Badge of={grant.status} />}
+      <WhyNot reason={grant.reason} />
+      {isRevocable(grant) && (
         <Revoke action="Revoke" title={`Revoke "${grant.purpose}"`} target={{ kind: 'task', id: grant.task }}>
           The task and all its delegates stop for good.
         </Revoke>
-      ),
-  };
-  return (
-    <ListTable
-      list={useList<Grant>('/v1/tasks')}
-      columns={columns}
-      keyOf={({ id }) => id}
-      empty="No agent has had a task from you."
-    />
-  );
-}
+      )}
+    </div>
+  ),
+};
 
 const spentOf = ({ spent, limits: { calls, each, spend = [] } }: ConsentItem): string[] => [
   `${spent.calls}${calls === undefined ? '' : ` of ${calls}`} calls`,
@@ -49,10 +41,11 @@ const spentOf = ({ spent, limits: { calls, each, spend = [] } }: ConsentItem): s
 
 const CONSENTS: Columns<ConsentItem> = {
   For: ({ agent, task = '' }) => agent ?? <Link href={path`/tasks/${task}`}>A task's plan</Link>,
-  Allows: ({ tools, resources, unlimitedTools }) => (
+  Allows: ({ tools, resources, changedTools, unlimitedTools }) => (
     <Lines>
       {[
         `${tools.map(({ name }) => name).join(', ')} on ${resources.join(', ')}`,
+        ...changedTools.map((name) => `You are asked about ${name} again, since the tool has changed.`),
         ...unlimitedTools.map(
           (name) => `You are still asked about ${name}, since this sets no limit on its money.`,
         ),
@@ -61,17 +54,18 @@ const CONSENTS: Columns<ConsentItem> = {
   ),
   Spent: (consent) => <Lines>{spentOf(consent)}</Lines>,
   Until: ({ expiresAt }) => <When at={expiresAt} />,
-  Status: ({ id, kind, status, agent, tools }) =>
-    status !== 'active' && status !== 'used_up' ? (
-      <Badge of={status} />
-    ) : (
+  Status: ({ id, kind, status, agent, tools }) => (
+    <div>
+      {status !== 'active' && <Badge of={status} />}{' '}
+      {/* A call that fails gives back what it took, so a consent that is used up may answer again. */}
+      {(status === 'active' || status === 'used_up') && (
       <Revoke
         action="Withdraw"
         title={`Withdraw ${agent === undefined ? 'the plan' : `the consent to ${agent}`} for ${tools.map(({ name }) => name).join(', ')}`}
-        target={kind === 'plan' ? path`/v1/plans/${id}` : path`/v1/consents/${id}`}
+        target={{ route: kind === 'plan' ? 'DELETE /v1/plans/{id}' : 'DELETE /v1/consents/{id}', id }}
       >
         Calls that it has answered and that were not yet sent stop. From now on you are asked again.
-      </Revoke>
+      </Revoke>)}</div>
     ),
 };
 
@@ -84,20 +78,21 @@ const CONNECTIONS: Columns<ConnectionItem> = {
     status === 'disconnected' ? (
       <Badge of={status} />
     ) : (
-      <Revoke action="Disconnect" title={`Disconnect ${connector}`} target={path`/v1/connections/${id}`}>
+      <Revoke action="Disconnect" title={`Disconnect ${connector}`} target={{ route: 'DELETE /v1/connections/{id}', id }}>
         Agents can no longer use this account, and its tokens are revoked.
       </Revoke>
     ),
 };
 
 export function Authority() {
-  const consents = useList<ConsentItem>('/v1/consents');
-  const connections = useList<ConnectionItem>('/v1/connections');
+  const tasks = useList('GET /v1/tasks');
+  const consents = useList('GET /v1/consents');
+  const connections = useList('GET /v1/connections');
   return (
     <>
       <Title>My authority</Title>
       <Card title="Tasks">
-        <Tasks />
+        <ListTable list={tasks} columns={TASKS} keyOf={({ id }) => id} empty="No agent has had a task from you." />
       </Card>
       <Card title="Consents and plans">
         <ListTable

@@ -1,21 +1,18 @@
-import type { Grant } from '#contracts';
-import { path, useResource } from '../api.js';
+import type { GrantItem } from '#contracts';
+import { useResource } from '../api.js';
 import { Revoke } from '../parts/revoke.js';
 import { Loaded, Title } from '../parts/states.js';
 import { Badge, describePermissions, Lines, Text, When, words } from '../parts/text.js';
-import { useLife, type Life } from './life.js';
+import { isRevocable, WhyNot } from './grant-status.js';
 import { narrowingOf } from './narrowing.js';
 
 interface Branch {
-  grant: Grant;
-  parent?: Grant;
-  above: Life;
-  grants: Grant[];
-  lifeOf: (grant: Grant) => Life;
+  grant: GrantItem;
+  parent?: GrantItem;
+  grants: GrantItem[];
 }
 
-function Node({ grant, parent, above, grants, lifeOf }: Branch) {
-  const life = above === 'active' ? lifeOf(grant) : above;
+function Node({ grant, parent, grants }: Branch) {
   const children = grants.filter((each) => each.parent === grant.id);
   return (
     <li>
@@ -24,12 +21,12 @@ function Node({ grant, parent, above, grants, lifeOf }: Branch) {
           <Text>{narrowingOf(parent, grant).join(' · ') || 'hands on the same rights'}</Text>
         </div>
       )}
-      <div role="group" aria-label={grant.actor} className={life === 'active' ? 'card' : 'card dead'}>
+      <div role="group" aria-label={grant.actor} className={grant.status === 'active' ? 'card' : 'card dead'}>
         <div className="spread">
           <h2>
-            <Text>{grant.actor}</Text> <Badge of={life} />
+            <Text>{grant.actor}</Text> <Badge of={grant.status} />
           </h2>
-          {life === 'active' && (
+          {isRevocable(grant) && (
             <Revoke
               action="Revoke"
               title={`Revoke the grant of ${grant.actor}`}
@@ -39,6 +36,7 @@ function Node({ grant, parent, above, grants, lifeOf }: Branch) {
             </Revoke>
           )}
         </div>
+        <WhyNot reason={grant.reason} />
         <Lines>{describePermissions(grant.permissions)}</Lines>
         <p className="soft">
           Up to {words(grant.maxEffect)}, until <When at={grant.expiresAt} />
@@ -47,7 +45,7 @@ function Node({ grant, parent, above, grants, lifeOf }: Branch) {
       {children.length > 0 && (
         <ul>
           {children.map((child) => (
-            <Node key={child.id} grant={child} parent={grant} above={life} {...{ grants, lifeOf }} />
+            <Node key={child.id} grant={child} parent={grant} grants={grants} />
           ))}
         </ul>
       )}
@@ -56,8 +54,7 @@ function Node({ grant, parent, above, grants, lifeOf }: Branch) {
 }
 
 export function Task({ id }: { id: string }) {
-  const tree = useResource<{ grants: Grant[] }>(path`/v1/tasks/${id}`);
-  const lifeOf = useLife();
+  const tree = useResource('GET /v1/tasks/{task}', { task: id });
   return (
     <>
       <Title>Delegation</Title>
@@ -69,7 +66,7 @@ export function Task({ id }: { id: string }) {
                 <Text>{`${root.principal} gave this task: ${root.purpose}`}</Text>
               </p>
               <ul className="tree">
-                <Node grant={root} above="active" {...{ grants, lifeOf }} />
+                <Node grant={root} grants={grants} />
               </ul>
             </>
           )

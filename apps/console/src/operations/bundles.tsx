@@ -1,6 +1,6 @@
 import { useState } from 'react';
-import type { BundleVersion, Comparison } from '#contracts';
-import { path, useList, useResource } from '../api.js';
+import type { BundleVersion } from '#contracts';
+import { useList, useResource } from '../api.js';
 import { Opener } from '../parts/dialog.js';
 import { Loaded } from '../parts/states.js';
 import { ListTable, type Columns } from '../parts/table.js';
@@ -9,7 +9,7 @@ import { Differences } from './differences.js';
 import { Rollback } from './rollback.js';
 
 const Changes = ({ version }: { version: number }) => (
-  <Loaded query={useResource<Comparison>(path`/v1/bundles/${version}/differences`)}>
+  <Loaded query={useResource('GET /v1/bundles/{version}/differences', { version })}>
     {({ differences }) => <Differences differences={differences} />}
   </Loaded>
 );
@@ -25,7 +25,7 @@ function WhatChanged({ version }: { version: number }) {
 }
 
 export function Bundles() {
-  const history = useList<BundleVersion>('/v1/bundles', { limit: 10 });
+  const history = useList('GET /v1/bundles', { limit: 10 });
   const active = history.data?.[0]?.version ?? 0;
   const columns: Columns<BundleVersion> = {
     Version: ({ version, restores }) =>

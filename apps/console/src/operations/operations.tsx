@@ -54,9 +54,9 @@ const AGENTS: Columns<Agent> = {
 };
 
 function ForOperators() {
-  const unknown = useList<IntentItem>('/v1/intents', { state: 'unknown' }, { live: true });
-  const alerts = useList<Alert>('/v1/audit/alerts', { limit: 10 });
-  const letters = useList<DeadLetter>('/v1/audit/dead-letters', { limit: 10 });
+  const unknown = useList('GET /v1/intents', { state: 'unknown' }, { live: true });
+  const alerts = useList('GET /v1/audit/alerts', { limit: 10 });
+  const letters = useList('GET /v1/audit/dead-letters', { limit: 10 });
   return (
     <>
       <Card title="Unknown outcomes">
@@ -84,7 +84,7 @@ function ForOperators() {
 
 const Agents = () => (
   <ListTable
-    list={useList<Agent>('/v1/agents')}
+    list={useList('GET /v1/agents')}
     columns={AGENTS}
     keyOf={({ id }) => id}
     empty="No agent is registered."

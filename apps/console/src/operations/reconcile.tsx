@@ -6,7 +6,7 @@ import { tell } from '../parts/notices.js';
 import { Code, Text } from '../parts/text.js';
 
 /** The answer is final, so none is chosen in advance. */
-const FINDINGS = { '': 'Choose…', succeeded: 'Took effect', failed: 'Did not take effect' };
+const STATUSES = { '': 'Choose…', succeeded: 'Took effect', failed: 'Did not take effect' };
 
 function Answer({ result }: Pick<IntentItem, 'result'>) {
   if (!result) return null;
@@ -33,7 +33,7 @@ function Answer({ result }: Pick<IntentItem, 'result'>) {
 export function Reconcile({ intentId, requestId, tool = 'the call', reason, result }: IntentItem) {
   const subject = { id: intentId, title: `What became of ${tool}, request ${requestId}?` };
   async function run(answers: Answers): Promise<void> {
-    await call('POST', '/v1/reconciliations', { intentId, ...answers });
+    await call('POST /v1/reconciliations', { body: { intentId, ...answers } });
     const word = (
       <p role="status" className="note neutral">
         Recorded: it {answers.status === 'succeeded' ? 'took' : 'did not take'} effect.
@@ -51,7 +51,7 @@ export function Reconcile({ intentId, requestId, tool = 'the call', reason, resu
       <Answer result={result} />
       <p>Look in the downstream system first. Your word is final.</p>
       <div className="row">
-        <Choice label="The call" name="status" options={FINDINGS} required />
+        <Choice label="The call" name="status" options={STATUSES} required />
       </div>
       <Field label="How you know" name="evidence" required />
     </Ask>

@@ -2,8 +2,8 @@ import { createContext, useContext, useId, useLayoutEffect, useRef, useState, ty
 import { ApiError } from '../api.js';
 import { answersOf, type Answers } from './fields.js';
 import { tell, useAction, type Subject } from './notices.js';
-import { Failure, Setback } from './states.js';
-import { steady, unsettleAll } from './steadiness.js';
+import { Failure, ActionFailure } from './states.js';
+import { steady, holdAll } from './steadiness.js';
 import { Text } from './text.js';
 
 const Show = createContext<(dialog: ReactNode) => void>(() => undefined);
@@ -11,7 +11,7 @@ const Show = createContext<(dialog: ReactNode) => void>(() => undefined);
 /** Holds the open dialog, which so outlives the row or the card that opened it. */
 export function WithDialogs({ children }: { children: ReactNode }) {
   const [dialog, show] = useState<ReactNode>();
-  useLayoutEffect(unsettleAll, [dialog]);
+  useLayoutEffect(holdAll, [dialog]);
   return (
     <Show value={show}>
       {children}
@@ -59,7 +59,7 @@ export function Dialog({ id, title, action, danger, isLoading = false, run, chil
           <Text>{title}</Text>
         </h2>
         {children}
-        <Setback error={change.error} />
+        <ActionFailure error={change.error} />
         <div className="row">
           <button
             ref={steady}

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef, useSyncExternalStore, type ReactNode } from 'react';
 import { useChange } from '../api.js';
 import { Failure } from './states.js';
-import { steady, unsettleAll } from './steadiness.js';
+import { steady, holdAll } from './steadiness.js';
 import { Text } from './text.js';
 
 /** What an action is about. Two items may have the same title. */
@@ -12,7 +12,7 @@ export interface Subject {
 
 interface Notice extends Subject {
   body: ReactNode;
-  /** Good news goes when the next action begins, so that it never seems to be about that one. */
+  /** A notice of success is removed when the next action begins, so that nobody takes it for that action's result. */
   isGood: boolean;
 }
 
@@ -40,8 +40,8 @@ export const markGood = (id: string): void =>
 
 export function Notices() {
   const shown = useSyncExternalStore(subscribe, () => notices);
-  // They lie over a page that is scrolled, so one that goes can uncover a control.
-  useLayoutEffect(unsettleAll, [shown]);
+  // Notices cover part of a scrolled page, so removing one can uncover a button under the person's finger.
+  useLayoutEffect(holdAll, [shown]);
   return (
     <div className="notices">
       {shown.map((notice) => (

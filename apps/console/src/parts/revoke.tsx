@@ -1,15 +1,15 @@
 import { useEffect } from 'react';
-import type { RevocationRequest, RevocationStatus } from '#contracts';
-import { call, path, useResource, withQuery } from '../api.js';
+import type { RevocationRequest } from '#contracts';
+import { call, useResource } from '../api.js';
 import { Ask } from './dialog.js';
 import { Field } from './fields.js';
 import { markGood, tell } from './notices.js';
 import { Failure } from './states.js';
 import { Lines } from './text.js';
 
-/** What a revocation came too late for. */
-function Aftermath({ id, subject }: { id: string; subject: string }) {
-  const status = useResource<RevocationStatus>(path`/v1/revocations/${id}`, ({ settled }) => !settled);
+/** Lists the calls that were already in flight when a revocation took effect. */
+function InFlight({ id, subject }: { id: string; subject: string }) {
+  const status = useResource('GET /v1/revocations/{id}', { id }, ({ settled }) => !settled);
   const { settled = false, inFlight = [] } = status.data ?? {};
   const isClear = settled && inFlight.length === 0;
   useEffect(() => {
@@ -39,17 +39,17 @@ interface Props {
   action: string;
   title: string;
   /** What to revoke, or the route that withdraws it. */
-  target: Omit<RevocationRequest, 'reason'> | string;
+  target: Omit<RevocationRequest, 'reason'> | { route: `DELETE /v1/${'consents' | 'plans' | 'connections'}/{id}`; id: string };
   children: string;
 }
 
 export function Revoke({ action, title, target, children }: Props) {
   const subject = { id: JSON.stringify(target), title };
   async function run({ reason = 'Stopped from the console.' }): Promise<void> {
-    const { id } = await (typeof target === 'string'
-      ? call<{ id: string }>('DELETE', withQuery(target, { reason }))
-      : call<{ id: string }>('POST', '/v1/revocations', { ...target, reason }));
-    tell(subject, <Aftermath id={id} subject={subject.id} />);
+    const { id } = await ('route' in target
+      ? call(target.route, { id: target.id, query: { reason } })
+      : call('POST /v1/revocations', { body: { ...target, reason } }));
+    tell(subject, <InFlight id={id} subject={subject.id} />);
   }
   return (
     <Ask {...subject} action={action} danger run={run}>

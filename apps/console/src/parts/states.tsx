@@ -2,7 +2,7 @@ import type { UseQueryResult } from '@tanstack/react-query';
 import { useEffect, useId, useLayoutEffect, useRef, type ReactNode } from 'react';
 import { ApiError, type List } from '../api.js';
 import { session } from '../session.js';
-import { unsettleAll } from './steadiness.js';
+import { holdAll } from './steadiness.js';
 import { Text } from './text.js';
 
 /** Takes the focus when it appears, so that a keyboard or a screen reader begins at the new page. */
@@ -60,12 +60,12 @@ export function Failure({ error, retry }: { error: Error | null; retry?: () => u
 }
 
 /** The failure of something that the person did, brought into view. */
-export function Setback({ error }: { error: Error | null }) {
+export function ActionFailure({ error }: { error: Error | null }) {
   const box = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     if (!error) return;
     box.current?.scrollIntoView({ block: 'nearest' });
-    unsettleAll();
+    holdAll();
   }, [error]);
   return (
     <div ref={box} className="setback">

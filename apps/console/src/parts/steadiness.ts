@@ -1,7 +1,10 @@
-/** Longer than it takes a person to notice a change, and to hold back a finger that is already on its way. */
-const SETTLING = 700;
+// A button that has just appeared, moved or changed its subject is held: it ignores taps and keys for a moment.
+// Otherwise a tap that was meant for one request could approve another that slid into its place.
 
-/** What a control acts on. When that changes, the control is as good as new. */
+/** Longer than it takes a person to notice a change, and to hold back a finger that is already on its way. */
+const HOLD_TIME = 700;
+
+/** What a control acts on. When its content changes, the control is held like a new one. */
 const SUBJECT = 'dialog, article, tr, [role=group]';
 
 interface Place {
@@ -13,8 +16,8 @@ interface Place {
 interface Watch {
   place: Place;
   timer?: ReturnType<typeof setTimeout>;
-  /** It was settling when the latest tap began. */
-  wasSettling?: boolean;
+  /** It was held when the latest tap began. */
+  wasHeld?: boolean;
 }
 
 const watches = new Map<Element, Watch>();
@@ -42,18 +45,18 @@ const hasMoved = (from: Place, to: Place): boolean =>
   differ(from.onScreen, to.onScreen) &&
   (differ(from.inContent, to.inContent) || from.contentHeight !== to.contentHeight);
 
-const isSettling = (control: Element): boolean => control.ariaDisabled === 'true';
+const isHeld = (control: Element): boolean => control.ariaDisabled === 'true';
 
 /** `aria-disabled`, because `disabled` would take the keyboard's focus away. */
-function unsettle(control: Element, watch: Watch): void {
+function hold(control: Element, watch: Watch): void {
   clearTimeout(watch.timer);
   control.ariaDisabled = 'true';
-  watch.timer = setTimeout(() => (control.ariaDisabled = null), SETTLING);
+  watch.timer = setTimeout(() => (control.ariaDisabled = null), HOLD_TIME);
 }
 
 /** For when the console itself scrolls, or uncovers the page. */
-export function unsettleAll(): void {
-  for (const [control, watch] of watches) unsettle(control, watch);
+export function holdAll(): void {
+  for (const [control, watch] of watches) hold(control, watch);
 }
 
 function review(changes: MutationRecord[] = []): void {
@@ -67,7 +70,7 @@ function review(changes: MutationRecord[] = []): void {
   const measured = Array.from(watches, ([control, watch]) => ({ control, watch, place: placeOf(control) }));
   for (const { control, watch, place } of measured) {
     const subject = control.closest(SUBJECT);
-    if (hasMoved(watch.place, place) || (subject && changed.has(subject))) unsettle(control, watch);
+    if (hasMoved(watch.place, place) || (subject && changed.has(subject))) hold(control, watch);
     watch.place = place;
   }
 }
@@ -78,15 +81,15 @@ const around = ({ target }: Event, selector: string): Element | null =>
 function notePress(event: Event): void {
   review();
   pressed = around(event, 'button');
-  for (const [control, watch] of watches) watch.wasSettling = isSettling(control);
+  for (const [control, watch] of watches) watch.wasHeld = isHeld(control);
 }
 
 /** A tap is judged by when it began, however late it ends. */
-const isEarlyTap = (control: Element, { wasSettling = false }: Watch): boolean =>
-  wasSettling || (isSettling(control) && control !== pressed);
+const isEarlyTap = (control: Element, { wasHeld = false }: Watch): boolean =>
+  wasHeld || (isHeld(control) && control !== pressed);
 
 /** Someone who has just filled a form in has seen it. */
-const isEarlyKey = (control: Element): boolean => isSettling(control) && !edited?.contains(control);
+const isEarlyKey = (control: Element): boolean => isHeld(control) && !edited?.contains(control);
 
 /** A key arrives here too, as a click with no count. So does Enter in a field, as a click of its form's button. */
 function screenClick(event: MouseEvent): void {
@@ -101,7 +104,7 @@ function screenClick(event: MouseEvent): void {
   edited = null;
 }
 
-/** A key that is held down would otherwise act on whatever settles under it. Space acts when it is let go. */
+/** A key that is held down would otherwise act on whatever comes to have the focus. Space acts when it is let go. */
 function screenKey(event: KeyboardEvent): void {
   const control = around(event, 'button');
   if (event.key === 'Enter' && event.repeat) event.preventDefault();
@@ -119,7 +122,7 @@ export function watchPage(): void {
   new ResizeObserver(() => review()).observe(document.body);
   addEventListener('scroll', () => review(), true);
   addEventListener('resize', () => review());
-  document.addEventListener('visibilitychange', unsettleAll);
+  document.addEventListener('visibilitychange', holdAll);
   addEventListener('pointerdown', notePress, true);
   addEventListener('input', (event) => (edited = around(event, 'form')), true);
   addEventListener('keydown', screenKey, true);
@@ -130,7 +133,7 @@ export function watchPage(): void {
 export function steady(control: HTMLButtonElement): () => void {
   const watch: Watch = { place: { onScreen: [], inContent: [], contentHeight: 0 } };
   watches.set(control, watch);
-  unsettle(control, watch);
+  hold(control, watch);
   return () => {
     clearTimeout(watch.timer);
     watches.delete(control);

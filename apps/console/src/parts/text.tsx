@@ -3,7 +3,7 @@ import type { Money, Permissions } from '#contracts';
 
 const UNSEEN = /([\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]|\\u[\da-f]{4})/u;
 
-/** Someone else's text. Whatever could hide or reorder some of it is spelled out and marked, as is what a service has spelled out. */
+/** Shows untrusted text. An invisible character appears as a marked escape, and so does one that a service has already escaped. */
 export function Text({ children }: { children: string }) {
   const spelled = (piece: string): string =>
     piece.startsWith('\\') ? piece : `\\u${(piece.codePointAt(0) ?? 0).toString(16).padStart(4, '0')}`;
@@ -66,6 +66,7 @@ const TONES: Partial<Record<string, string>> = {
   failed: 'warn',
   high: 'warn',
   incomplete: 'warn',
+  suspended: 'warn',
 };
 
 export const words = (code: string): string => code.replaceAll('_', ' ');

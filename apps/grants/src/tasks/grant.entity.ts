@@ -1,5 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { Grant } from '#contracts';
+import type { Grant, GrantItem } from '#contracts';
+import { statusOfGrant, type Authority } from '#domain';
 
 export type GrantKind = 'task' | 'delegation' | 'schedule' | 'run';
 
@@ -44,3 +45,8 @@ export function newGrantRow(kind: GrantKind, body: Grant): GrantRow {
     createdAt: new Date(body.createdAt),
   };
 }
+
+export const grantItemOf = ({ body }: GrantRow, authority: Authority): GrantItem => ({
+  ...body,
+  ...statusOfGrant(body, authority, Date.now()),
+});

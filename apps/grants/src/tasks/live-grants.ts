@@ -1,10 +1,10 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { AuthorityView } from '#authority-log';
 import { MINUTE, Problem, SECOND, type Grant } from '#contracts';
-import { chainOf, isReason, liveChainOf } from '#domain';
+import { chainOf, statusOfGrant } from '#domain';
 import { ENVIRONMENT, Lifecycle, type ServiceEnvironment } from '#service';
 
-/** How many are looked at each second. All at once, a million would hold up a revocation. */
+/** How many grants a sweep checks each second. Checking a million at once would hold up a revocation. */
 const SLICE = 10_000;
 
 /** Caps the live grants. It counts from the view, so it costs no query. */
@@ -13,7 +13,7 @@ export class LiveGrants {
   readonly #live = new Map<string, { grant: Grant; root: string }>();
   readonly #byTenant = new Map<string, number>();
   readonly #byRoot = new Map<string, number>();
-  #hand = this.#live.values();
+  #cursor = this.#live.values();
 
   constructor(
     private readonly view: AuthorityView,
@@ -60,8 +60,8 @@ export class LiveGrants {
   #sweep(): void {
     const now = Date.now();
     for (let seen = 0; seen < SLICE; seen++) {
-      const next = this.#hand.next();
-      if (next.done) return void (this.#hand = this.#live.values());
+      const next = this.#cursor.next();
+      if (next.done) return void (this.#cursor = this.#live.values());
       const { grant, root } = next.value;
       if (!this.#isOver(grant, now)) continue;
       this.#live.delete(grant.id);
@@ -73,10 +73,9 @@ export class LiveGrants {
   #isOver(grant: Grant, now: number): boolean {
     // Its transaction may have failed. If it reaches the log after all, it is counted again.
     if (!this.view.grant(grant.id)) return now > Date.parse(grant.createdAt) + MINUTE;
-    if (now >= Date.parse(grant.expiresAt)) return true;
-    const standing = liveChainOf(grant, this.view.of(grant.tenant), now);
-    // A risk can be cleared, and the grant then works again.
-    return isReason(standing) && standing.code !== 'risk_signalled';
+    // A suspended grant may work again, so it keeps its place.
+    const { status } = statusOfGrant(grant, this.view.of(grant.tenant), now);
+    return status === 'revoked' || status === 'expired';
   }
 }
 

@@ -13,12 +13,12 @@ export const GRANTS = {
     summary: 'List tasks',
     who: 'person',
     query: c.PageQuery,
-    answers: { 200: c.pageOf(c.Grant) },
+    answers: { 200: c.pageOf(c.GrantItem) },
   },
   'GET /v1/tasks/{task}': {
     summary: "Read a task's grants",
     who: 'person',
-    answers: { 200: z.object({ grants: z.array(c.Grant) }) },
+    answers: { 200: z.object({ grants: z.array(c.GrantItem) }) },
   },
   'POST /v1/delegations': {
     summary: 'Delegate',
@@ -55,14 +55,14 @@ export const GRANTS = {
     summary: 'List schedules',
     who: 'person',
     query: c.PageQuery,
-    answers: { 200: c.pageOf(c.Grant) },
+    answers: { 200: c.pageOf(c.GrantItem) },
   },
-  'GET /v1/schedules/{id}': { summary: 'Read a schedule', who: 'person', answers: { 200: c.Grant } },
+  'GET /v1/schedules/{id}': { summary: 'Read a schedule', who: 'person', answers: { 200: c.GrantItem } },
   'GET /v1/schedules/{id}/runs': {
     summary: "List a schedule's runs",
     who: 'person',
     query: c.PageQuery,
-    answers: { 200: c.pageOf(c.Grant) },
+    answers: { 200: c.pageOf(c.GrantItem) },
   },
   'POST /v1/runs': {
     summary: 'Start a run of the signing schedule',

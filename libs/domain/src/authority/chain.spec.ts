@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { HOUR, toTime } from '#contracts';
-import { decide, permissionsOf } from '#domain';
+import { decide, permissionsOf, statusOfGrant } from '#domain';
 import {
   aChange,
   aGrant,
@@ -163,4 +163,32 @@ it('an agent holds its live elevations: those for the task, or all of them if no
     ['order:7'],
     ['order:7', 'order:8'],
   ]);
+});
+
+describe("a grant's status", () => {
+  const taskRevoked = { revocations: [aRevocation('task', uuid(1))] };
+  const atRisk = { users: [aUser({ risk: 'high' })] };
+  const removedDelegate = {
+    agents: [anAgent(), anAgent({ id: 'helper' })],
+    grants: [aGrant(), { ...child, actor: 'helper' }],
+  };
+
+  it.each([
+    ['active', undefined, {}],
+    ['not_started', 'starts at', { grants: [aGrant({ startsAt: toTime(NOW + 1) })] }],
+    ['suspended', 'high risk', atRisk],
+    ['suspended', 'not in the delegatesTo', removedDelegate],
+    ['suspended', 'no longer in the bundle', { bundle: { integrations: [] } }],
+    ['suspended', 'owner of alice is disabled', service({ active: false, epoch: 1 }, { creator: undefined })],
+    ['revoked', 'who began this task', service({ active: false, epoch: 1 })],
+    ['revoked', 'is stopped', { agents: [anAgent({ active: false, epoch: 1 })] }],
+    ['revoked', 'was stopped', { agents: [anAgent({ epoch: 1 })] }],
+    ['revoked', 'task was revoked', { ...atRisk, ...taskRevoked }],
+    ['expired', 'expired at', { grants: [{ ...child, expiresAt: toTime(NOW) }] }],
+  ])('is %s: %s', (status, why, world) => {
+    const { grant, authority } = aSituation(world);
+    const reason = why && { code: expect.any(String), message: expect.stringContaining(why) };
+    expect(statusOfGrant(grant, authority, NOW)).toEqual({ status, reason });
+    expect(ruling(world).verdict).toBe(status === 'active' ? 'allow' : 'deny');
+  });
 });

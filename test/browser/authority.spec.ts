@@ -1,0 +1,65 @@
+import { expect, test } from '@jest/globals';
+import { DAY, toTime } from '#contracts';
+import { note, refund } from '../e2e/support/bundle.js';
+import { World } from '../e2e/support/world.js';
+import { button, confirm, describeBrowser, expectUsable, signedIn } from './page.js';
+
+/** What an item says once it has appeared, and the names of its buttons. */
+const shown = async (item) => [await item.innerText(), await item.getByRole('button').allInnerTexts()];
+const says = (pattern, ...buttons) => [expect.stringMatching(pattern), buttons];
+
+describeBrowser('the console says what still works', () => {
+  test('of tasks whose agent was stopped or disabled, one that starts tomorrow, and a removed delegate', async () => {
+    const world = await World.create();
+    // Another person's agents, so the user can read no revocation of them.
+    await Promise.all(['stopped', 'disabled'].map((id) => world.putAgent(id, { owner: 'root' })));
+    const [task] = await Promise.all([
+      world.task({ purpose: 'Working' }),
+      world.task({ purpose: 'First', agent: 'stopped' }),
+      world.task({ purpose: 'Second', agent: 'disabled' }),
+      world.task({ purpose: 'Tomorrow', startsAt: toTime(Date.now() + DAY) }),
+    ]);
+    const delegate = await world.delegate(task);
+    await world.admin.revoke({ kind: 'agent', id: 'stopped', reason: 'Misbehaves' });
+    await world.putAgent('stopped', { owner: 'root' });
+    await world.putAgent('disabled', { owner: 'root', active: false });
+    await world.putAgent('assistant', { delegatesTo: [] });
+
+    const page = await signedIn(world, 'rep', { at: 'authority' });
+    const row = (purpose) => shown(page.getByRole('row').filter({ hasText: purpose }));
+    expect(await row('Working')).toEqual(says(/\d\s[ap]m\s+Revoke$/, 'Revoke'));
+    expect(await row('First')).toEqual(says(/revoked\s+The agent stopped was stopped after it got its grant\.\s*$/));
+    expect(await row('Second')).toEqual(says(/revoked\s+The agent disabled is stopped/));
+    expect(await row('Tomorrow')).toEqual(says(/not started\s+The grant starts at/, 'Revoke'));
+    await expectUsable(page, 'task-statuses');
+
+    await page.getByRole('link', { name: 'Working' }).click();
+    const card = (name) => page.getByRole('group', { name });
+    expect(await shown(card('assistant'))).toEqual(says(/active/, 'Revoke'));
+    expect(await shown(card('specialist'))).toEqual(says(/suspended.*not in the delegatesTo/s, 'Revoke'));
+    await world.expectDenied(world.send(delegate, note()), 'revoked');
+
+    await button(card('specialist'), 'Revoke').click();
+    await confirm(page, 'Revoke');
+    await card('specialist').getByText('revoked', { exact: true }).waitFor();
+    await world.putAgent('assistant', { delegatesTo: ['specialist'] });
+    await world.expectDenied(world.send(delegate, note()), 'revoked');
+  });
+
+  test('of a consent that is used up, and one whose tool has changed', async () => {
+    const world = await World.create();
+    const give = (tool, limits) =>
+      world.rep.consents.give({ agent: 'assistant', tools: [tool], resources: ['order:*'], expiresIn: '1d', limits });
+    await give('refunds.create', { calls: 1, each: { amount: '100', currency: 'AUD' } });
+    await give('notes.add', {});
+    expect((await world.send(await world.task(), refund('5'))).status).toBe('succeeded');
+    await world.apply(({ tools }) => (tools.find(({ name }) => name === 'notes.add').description = 'New.'));
+
+    const page = await signedIn(world, 'rep', { at: 'authority' });
+    const consents = page.getByRole('region', { name: 'Consents and plans' });
+    const row = (tool) => shown(consents.getByRole('row').filter({ hasText: tool }));
+    expect(await row('refunds.create')).toEqual(says(/1 of 1 calls.*used up/s, 'Withdraw'));
+    expect(await row('notes.add')).toEqual(says(/asked about notes\.add again, since the tool has changed/, 'Withdraw'));
+    await expectUsable(page, 'consent-statuses');
+  });
+});

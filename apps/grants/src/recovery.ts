@@ -14,7 +14,7 @@ type Change<Kind> = Extract<AuthorityChange, { kind: Kind }>;
 const keptIn = <Item>(now: Item[], before: Item[]): Item[] =>
   before.filter((item) => now.some((other) => isDeepStrictEqual(item, other)));
 
-/** The log holds a user together with what their teams confer, which must not become their own. */
+/** The log holds a user together with what their teams confer. Only what the stored row also has is the user's own. */
 const withoutConferred = (logged: User, stored: User): User => ({
   ...logged,
   permissions: keptIn(logged.permissions, stored.permissions),
@@ -63,7 +63,10 @@ async function restoreGroup(tx: Transaction, { tenant, id: address, body }: Chan
     await tx.writeAll(GroupRow, [{ tenant, address, body }], 'replace');
 }
 
-/** Brings restored rows up to the authority log. The views would take a change to an older version for a duplicate. */
+/**
+ * After a restore, brings the rows up to the authority log. Otherwise a new change would reuse a version, and the views
+ * would drop it as a duplicate.
+ */
 @Injectable()
 export class Recovery {
   constructor(database: Database, view: AuthorityView, lifecycle: Lifecycle) {

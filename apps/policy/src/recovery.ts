@@ -9,8 +9,8 @@ import { Events, Lifecycle } from '#service';
 import { PastDossiers } from '#stage';
 import { BundleRow } from './bundles/bundle.entity.js';
 import { Exposures } from './exposure/exposures.js';
-import { changedTaskOf, IntentRow } from './intents/intent.entity.js';
-import { requestKeyOf, submittedIn } from './intents/proposal.js';
+import { IntentRow, newIntentRow } from './intents/intent.entity.js';
+import { requestKeyOf, submittedIn } from './intents/candidate.js';
 import { resultTermsOf } from './intents/result-terms.js';
 
 const bundleRowsOf = (changes: AuthorityChange[]): BundleRow[] =>
@@ -52,36 +52,13 @@ export class Recovery {
       tx,
       dossiers.map(({ decision }) => decision.task),
     );
-    const rows = dossiers.map(({ intent, intentId, decision }): IntentRow => {
-      const { tenant, integration, principal, requestId, grant, verdict, reason } = decision;
+    const rows = dossiers.map(({ intent, decision }) => {
+      const { tenant, verdict } = decision;
       const tool = verdict === 'deny' ? undefined : this.view.of(tenant).catalog.tool(decision.tool ?? '');
       const resultExposure = tool ? exposureByResult(tool.definition) : UNEXPOSED;
       exposures.mark(decision.task, combine([decision.exposure, resultExposure]));
-      return {
-        id: intentId,
-        tenant,
-        integration,
-        principal,
-        requestId,
-        grant,
-        reason,
-        resultExposure,
-        requestKey: requestKeyOf(decision, requestId),
-        submission: submittedIn(intent).submission,
-        repeaters: [],
-        tool: decision.tool ?? null,
-        state:
-          verdict === 'require_approval' && !decision.hasConsent ? 'awaiting_approval' : 'policy_checked',
-        resultTerms: resultTermsOf(decision.obligations, []),
-        sequence: 0,
-        result: null,
-        dossier: null,
-        overdueAt: null,
-        changesTask: changedTaskOf(decision),
-        endedAt: null,
-        delivered: false,
-        createdAt: new Date(decision.at),
-      };
+      return newIntentRow(decision, {
+requestKey: requestKeyOf(decision, decision.requestId), submission: submittedIn(intent).submission, resultExposure, resultTerms: resultTermsOf(decision.obligations, []) });
     });
     await tx.writeAll(IntentRow, rows, 'keep');
     await exposures.save(this.events);

@@ -56,7 +56,10 @@ export async function authenticate(
   return { grant, signed: { payload: decodeText(value), signature: jws ?? '' } };
 }
 
-/** Whose rate a workload spends. Dead grants share one of their own, so revoking a flood ends its harm. */
+/**
+ * The key of the rate limit that a workload's request counts against. A tenant's dead grants share a separate one, so
+ * revoking a flood frees the rate.
+ */
 export const allowanceOf = (grant: Grant, view: AuthorityView): string =>
   `${grant.tenant} ${isReason(liveChainOf(grant, view.of(grant.tenant), Date.now())) ? 'dead' : 'live'}`;
 
@@ -80,7 +83,7 @@ export async function receive<Request extends WorkloadRequest>(
   return received;
 }
 
-/** Like `receive`, for a caller that has its own answer to a stored credential in the request. */
+/** Like `receive`, but without the search for stored credentials, which the caller does itself. */
 export async function receiveUnscreened<Request extends WorkloadRequest>(
   bytes: SignedBytes,
   schema: z.ZodType<Request>,
@@ -91,7 +94,7 @@ export async function receiveUnscreened<Request extends WorkloadRequest>(
   return received;
 }
 
-/** Like `receive`, where a repeat gets its answer whatever the rate. Call `meter` once the request proves new. */
+/** Like `receive`, but a repeat is not rate-limited. Call `meter` once the request proves to be new. */
 export async function receiveRepeatable<Request extends WorkloadRequest>(
   bytes: SignedBytes,
   schema: z.ZodType<Request>,

@@ -24,11 +24,14 @@ export const authorityKeysMigration = (schema: string): Migration =>
      CREATE INDEX ON ${schema}.authority_keys (tombstone_at) WHERE tombstone_at IS NOT NULL;`,
   );
 
-/** The digest of each record, by which a service knows its own without trusting their signatures. */
+/** The digest of each record, by which a service recognises its own records when their signing key has been retired. */
 export const authorityDigestsMigration = (schema: string): Migration =>
   migration('AuthorityDigests1798000000600', `ALTER TABLE ${schema}.authority_keys ADD COLUMN digest text;`);
 
-/** Keyed by entity alone, a late duplicate would survive compaction and undo a later change. */
+/**
+ * The key includes the version. With the entity alone, a late duplicate would survive compaction and undo a later
+ * change.
+ */
 const keyOf = (entity: string, version: number): string => `${entity}/${version}`;
 
 /** The writing end of the authority log. */
@@ -54,7 +57,7 @@ export class AuthorityLog {
     const { tenant, version } = change;
     const entity = `${tenant}/${change.kind}/${encodeURIComponent(change.id)}`;
     const { payload, signature } = this.signer.sign({ ...change, at: toTime(Date.now()) });
-    // No recovery reads old prints, and each refresh of a token leaves some.
+    // Superseded prints are kept only briefly: no recovery reads them, and each refresh of a token leaves some behind.
     const keptFor = change.kind === 'prints' ? 10 * MINUTE : LIMITS.retention;
     await tx.query(
       `WITH superseded AS (
@@ -65,7 +68,8 @@ export class AuthorityLog {
       [entity, version, tenant, change.forgetAt ?? null, keptFor, digestBytes(payload)],
     );
     tx.emit({ ...this.#placeOf(tenant), key: keyOf(entity, version), value: payload, signature });
-    // Not left to the table alone, which a restore can make forget a record. Prints must not outlast their withdrawal.
+    // The tombstone is sent at once, because a restore can make the table forget a record, and prints must not outlast
+    // their withdrawal.
     if (change.kind === 'prints' && version > 1)
       tx.emit({ ...this.#placeOf(tenant), key: keyOf(entity, version - 1), value: null });
     tx.acknowledged.add(this.view.topic);

@@ -80,7 +80,7 @@ export class AuthorityView {
     return this.#tenants.get(tenant) ?? NO_AUTHORITY;
   }
 
-  /** A grant of any tenant: a workload's signature names nothing else. */
+  /** Finds a grant in any tenant, because a workload's signature names only its grant. */
   grant(id: string): Grant | undefined {
     return this.#grants.get(id);
   }
@@ -145,7 +145,10 @@ export class AuthorityView {
     return asOf;
   }
 
-  /** A change that is unreadable, or newer than the keyring, throws. That holds the view, and so all decisions. */
+  /**
+   * Throws for a change that is unreadable, or signed by a key that the keyring lacks. The view then goes no further,
+   * so nothing is decided.
+   */
   #apply(record: BusRecord): void {
     const fault = record.value?.length ? orInvalid(() => this.#read(record)) : undefined;
     if (fault instanceof InvalidInput)

@@ -8,10 +8,16 @@ import { Detector } from '#egress';
 import { ENVIRONMENT, Events, type ServiceEnvironment } from '#service';
 import { AuthorityView } from './authority-view.js';
 
-/** Finds a tenant's stored credentials in what its workloads say, by the prints that `credentials` has sealed to this service. */
+/**
+ * Finds a tenant's stored credentials in its workloads' requests, by the prints (digests) that `credentials` has
+ * encrypted to this service's key.
+ */
 @Injectable()
 export class LeakScreen {
-  /** Also those that the file no longer has, so that a rotation leaves no gap until the prints are sealed again. */
+  /**
+   * Keeps keys that the key file no longer has, so that screening goes on after a rotation until the prints are
+   * encrypted to the new key.
+   */
   readonly #keys = new Map<string, SigningJwk>();
   readonly #opened = new WeakMap<PrintRecord, Sought>();
   readonly #detectors = new LRUCache<PrintRecord[], Promise<Detector>>({
@@ -32,7 +38,7 @@ export class LeakScreen {
     };
   }
 
-  /** Catch up first. @throws Problem while a credential's prints are sealed only to keys that this replica lacks */
+  /** Catch up first. @throws Problem while a credential's prints are encrypted only to keys that this replica lacks */
   detectorOf(tenant: string): Promise<Detector> {
     const records = this.view.prints.of(tenant);
     return this.#detectors.memo(records).catch((error: unknown) => {
@@ -41,7 +47,7 @@ export class LeakScreen {
     });
   }
 
-  /** For a request that leaves no audit record. It raises the alert itself. */
+  /** Searches a request that leaves no audit record, and raises the alert itself if it finds a credential. */
   async report(grant: Grant, request: { id: string; data?: unknown }): Promise<Leak | undefined> {
     const { tenant, principal, actor, task } = grant;
     // The names of a request's own fields are Writ's words, which a short secret may happen to be.
@@ -76,7 +82,7 @@ export class LeakScreen {
     }
     throw new Problem(
       'unavailable',
-      "The credentials service has not yet sealed its prints to this service's new key. Try again.",
+      "The credentials service has not yet encrypted its prints to this service's new key. Try again.",
     );
   }
 

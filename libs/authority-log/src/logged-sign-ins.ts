@@ -3,7 +3,10 @@ import { Problem } from '#contracts';
 import { invalidToken, type Person, type SignIns } from '#service';
 import { AuthorityView } from './authority-view.js';
 
-/** Judges people by the authority log. Someone who is not registered is let in, or no tenant could begin. */
+/**
+ * Refuses people whom the authority log has disabled or signed out. Someone who is not registered is let in, or a new
+ * tenant could not be set up.
+ */
 @Injectable()
 export class LoggedSignIns implements SignIns {
   constructor(private readonly view: AuthorityView) {}

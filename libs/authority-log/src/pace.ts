@@ -1,7 +1,10 @@
 /** How long a view that nobody waits for may lag. */
 const REST = 250;
 
-/** Every marker reaches every view. One that nobody is waiting for takes them a few at a time, which costs far less. */
+/**
+ * Slows a view's reading while nobody waits for it. Every service's markers reach every view, and reading them in
+ * batches costs far less.
+ */
 export class Pace {
   #waiting = 0;
   #resume: (() => void) | undefined;

@@ -28,7 +28,10 @@ export class PrintRecords {
     return [...this.#tenants.keys()];
   }
 
-  /** Those that are not withdrawn: the same array until one changes. */
+  /**
+   * The tenant's prints that are not withdrawn. It returns the same array until one changes, so callers can cache by
+   * it.
+   */
   of(tenant: string): PrintRecord[] {
     const live =
       this.#live.get(tenant) ??
@@ -45,7 +48,8 @@ export class PrintRecords {
     const { tenant, id, version, at } = record;
     const records = this.#tenants.get(tenant) ?? new Map<string, PrintRecord>();
     const known = records.get(id);
-    // A restore can bring a value back. A writer that has forgotten its withdrawal counts from 1 again.
+    // A restore can bring a credential back. Its writer has then forgotten the withdrawal, and counts versions from 1
+    // again.
     if (known && version <= known.version && !isForgotten(known, Date.parse(at))) return;
     this.#tenants.set(tenant, records.set(id, record));
     this.#live.delete(tenant);

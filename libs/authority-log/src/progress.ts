@@ -1,6 +1,6 @@
 interface Waiter {
   offset: number;
-  settle: (reached: boolean) => void;
+  finish: (reached: boolean) => void;
 }
 
 /** How far one partition has been applied, and who waits for it to go further. */
@@ -14,17 +14,17 @@ export class Progress {
 
   advance(offset: number): void {
     this.#offset = Math.max(this.#offset, offset);
-    for (const waiter of this.#waiters) if (waiter.offset <= this.#offset) waiter.settle(true);
+    for (const waiter of this.#waiters) if (waiter.offset <= this.#offset) waiter.finish(true);
   }
 
   /** Whether the offset was reached in time. */
   reach(offset: number, milliseconds: number): Promise<boolean> {
     if (offset <= this.#offset) return Promise.resolve(true);
     return new Promise((resolve) => {
-      const timer = setTimeout(() => waiter.settle(false), milliseconds);
+      const timer = setTimeout(() => waiter.finish(false), milliseconds);
       const waiter: Waiter = {
         offset,
-        settle: (reached) => {
+        finish: (reached) => {
           clearTimeout(timer);
           this.#waiters.delete(waiter);
           resolve(reached);

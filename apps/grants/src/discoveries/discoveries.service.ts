@@ -17,7 +17,10 @@ export class DiscoveriesService {
     private readonly view: AuthorityView,
   ) {}
 
-  /** Capable ∩ authorized ∩ healthy. It says nothing of the agents that this grant cannot reach. */
+  /**
+   * The healthy agents that have the wanted capabilities, and that this grant may delegate to. No other agent is
+   * revealed.
+   */
   async discover(bytes: SignedBytes): Promise<Page<DiscoveredAgent>> {
     const { grant, request } = await receive(bytes, Discovery, this.view);
     const authority = this.view.of(grant.tenant);
@@ -31,9 +34,9 @@ export class DiscoveriesService {
       order: { agent: 'ASC' },
     });
 
-    const standing = alive(grant, authority, 'access_refused');
+    const chain = alive(grant, authority, 'access_refused');
     const items = healthy.flatMap(({ agent, until }) => {
-      const tools = eligibility(agent, request.data, standing, authority, Date.now());
+      const tools = eligibility(agent, request.data, chain, authority, Date.now());
       const capabilities = authority.agent(agent)?.capabilities ?? [];
       return tools ? [{ agent, capabilities, tools, healthyUntil: until.toISOString() }] : [];
     });

@@ -42,7 +42,7 @@ export class HealthService {
     return healthOf(agent, row, Date.now());
   }
 
-  /** Not a workload: any user can start a task for any agent, and so sign in its name. */
+  /** A workload may not report health, because any user can start a task for any agent, and so sign in its name. */
   #authorize(person: Person, id: string): void {
     const authority = this.view.of(person.tenant);
     const agent = authority.agent(id);

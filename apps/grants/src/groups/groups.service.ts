@@ -14,7 +14,10 @@ export class GroupsService {
     private readonly events: Events,
   ) {}
 
-  /** A new revision denies the sends that wait, so the same members in another order or spelling make none. */
+  /**
+   * A new revision denies every waiting send to the group, so the same members in another order or spelling make no
+   * revision.
+   */
   put({ tenant, user: by }: Person, address: string, request: GroupRequest): Promise<Group> {
     const content = { address, members: [...new Set(request.members)].sort(), freezable: request.freezable };
     return this.database.transaction(async (tx) => {

@@ -15,9 +15,8 @@ import { byText, Database, mapPage, paginate, type Transaction } from '#database
 import { assertMatchable, brokenSeparation, permissionsOf, unmatchedIn, type Authority } from '#domain';
 import { found } from '#service';
 import { IdentityRow } from './identity.entity.js';
-import { epochAfter, replaced, shown, type Author, type Identity, type IdentityKind } from './identity.js';
+import { assertMayEnable, epochAfter, outlastRevocation, replaced, shown, type Author, type Identity, type IdentityKind } from './identity.js';
 import { IdentityStore } from './identity.store.js';
-import { outlastRevocation } from './outlast-revocation.js';
 
 function checkDuties(agent: Agent, authority: Authority): void {
   const broken = brokenSeparation(
@@ -31,17 +30,14 @@ function checkDuties(agent: Agent, authority: Authority): void {
   );
 }
 
-function checkProvider({ provider }: Identity, { active, kind }: UserRequest): void {
+function checkProvider(identity: Identity, { active, kind }: UserRequest): void {
+  const { provider } = identity;
   if (!provider || provider.state === 'deleted') return;
   if (kind === 'service') throw new Problem('conflict', 'A provisioned user cannot become a service.');
-  if (active && provider.state === 'inactive')
-    throw new Problem(
-      'conflict',
-      'The identity provider has deactivated this user. Activate them there first.',
-    );
+  if (active) assertMayEnable(identity);
 }
 
-/** No service owns a service, whichever of the two is put last. */
+/** A service's owner must be a human. Both sides are checked, because either user may be registered last. */
 async function checkOwner(tx: Transaction, tenant: string, id: string, owner: string): Promise<void> {
   const [other] = await tx.query<{ id: string }>(
     `SELECT id FROM grants.identities WHERE tenant = $1 AND kind = 'user'
@@ -60,7 +56,10 @@ export class IdentitiesService {
     private readonly store: IdentityStore,
   ) {}
 
-  /** Disabling is never refused for what is in the permissions. */
+  /**
+   * The permissions of a user who is being disabled are not checked, so that a fault in them cannot block the
+   * disabling.
+   */
   async putUser(by: Author, id: string, request: UserRequest): Promise<Reviewed<User>> {
     const authority = this.view.of(by.tenant);
     if (request.active) assertMatchable(request, authority.catalog);
@@ -78,7 +77,9 @@ export class IdentitiesService {
     return { ...user, unmatched: unmatchedIn(request, authority) };
   }
 
-  /** Disabling is never refused: it must work on the very agent that holds too much. */
+  /**
+   * An agent that is being disabled is not checked, because an agent that holds too much is the very one to disable.
+   */
   async putAgent(by: Author, id: string, request: AgentRequest): Promise<Reviewed<Agent>> {
     const authority = this.view.of(by.tenant);
     if (request.active) assertMatchable(request, authority.catalog);

@@ -26,7 +26,10 @@ interface Unpublished {
 
 const USER_BYTES = 4 * LIMITS.requestBytes;
 
-/** A record that the views cannot read would stop every decision, so a user's teams must not add up to one. */
+/**
+ * The body for the authority log. A record that the views cannot read would stop every decision, so a user's teams must
+ * not make it too large.
+ */
 function entityOf({ body, provider }: Identity) {
   if ('delegatesTo' in body) return { kind: 'agent', body } as const;
   const user = withConferred(body, provider?.conferred);
@@ -44,7 +47,10 @@ function actionOf(before: User | Agent | undefined, after: User | Agent): string
   return after.active && !before.active ? 'enabled' : 'updated';
 }
 
-/** The one way in which users and agents change: row, authority log and trail together. */
+/**
+ * Every change of a user or an agent goes through here, which writes the row, the authority log and the audit trail
+ * together.
+ */
 @Injectable()
 export class IdentityStore {
   constructor(
@@ -63,7 +69,7 @@ export class IdentityStore {
    * A transaction under the users' lock. When it resolves, every earlier change is in the authority log too: a request
    * that is sent again finds nothing left to do, and must not succeed before its first try has taken effect.
    */
-  async inTurn<Value>(tenant: string, work: (tx: Transaction) => Promise<Value>): Promise<Value> {
+  async withUsersLocked<Value>(tenant: string, work: (tx: Transaction) => Promise<Value>): Promise<Value> {
     await this.database.outbox.flush();
     const { earlier, value } = await this.database.transaction(async (tx) => {
       await this.lock(tx, tenant, 'user');
@@ -96,7 +102,8 @@ export class IdentityStore {
       const identity = change(row as Identity<Kind> | undefined, id);
       const before = row && shown(row);
       const after = shown(identity);
-      // Under the lock, so it also stops a request that passed the guard just before its sender was revoked.
+      // Checked under the lock, so this also refuses a request that passed the guard just before its sender was
+      // revoked.
       if (kind === 'user' && id === maker && before && reinstates(before, after))
         throw new Problem(
           'forbidden',

@@ -1,4 +1,5 @@
-import { RISK_LEVELS, type Agent, type Conferred, type RiskSignal, type User } from '#contracts';
+import { setTimeout } from 'node:timers/promises';
+import { Problem, RISK_LEVELS, SECOND, type Agent, type Conferred, type RiskSignal, type User } from '#contracts';
 import type { Person } from '#service';
 
 interface Bodies {
@@ -13,7 +14,7 @@ export interface Author extends Pick<Person, 'tenant' | 'user'> {
   maker?: string | undefined;
 }
 
-/** The identity provider's part in a user. */
+/** What the identity provider has said about a user over SCIM. */
 export interface Provider {
   state: 'active' | 'inactive' | 'deleted';
   /** Whether the provider alone disabled the user, and so may enable them again. */
@@ -29,7 +30,7 @@ export interface Identity<Kind extends IdentityKind = IdentityKind> {
   riskAt: number | null;
 }
 
-/** As the routes and the trail show it. */
+/** The user or agent as the routes and the audit trail show it. */
 export const shown = <Kind extends IdentityKind>({ body, provider }: Identity<Kind>): Bodies[Kind] =>
   provider?.conferred ? { ...body, conferred: provider.conferred } : body;
 
@@ -43,7 +44,10 @@ export const withConferred = (user: User, conferred: Conferred | undefined): Use
       }
     : user;
 
-/** An administrator's word on whether it is active replaces the provider's leave to enable it. */
+/**
+ * Replaces the body. After such a change the identity provider may no longer enable the user, so it cannot undo an
+ * administrator's stop.
+ */
 export const replaced = <Kind extends IdentityKind>(
   before: Identity<Kind> | undefined,
   body: Bodies[Kind],
@@ -56,15 +60,17 @@ export const replaced = <Kind extends IdentityKind>(
 export const epochAfter = (before: User | Agent | undefined, active: boolean): number =>
   (before?.epoch ?? 0) + (before?.active && !active ? 1 : 0);
 
-/** Disabled, with its grants dead for good. */
+/** Disables a user or an agent. The new epoch ends its grants for good. */
 export const stopped = <Kind extends IdentityKind>(before: Identity<Kind>): Identity<Kind> =>
   replaced(before, { ...before.body, active: false, epoch: before.body.epoch + 1 });
 
-/** How an administrator who was never registered is entered, once there is something to hold against them. */
+/**
+ * An administrator need not be registered as a user. This makes the user when a revocation must be stored against them.
+ */
 export const unregistered = (id: string): Identity<'user'> =>
   replaced<'user'>(undefined, { id, kind: 'human', active: true, permissions: [], roles: [], epoch: 0 });
 
-/** Stopped, with every sign-in so far dead for good too. */
+/** Disables a user, and also ends every sign-in up to `revokedAt` for good. */
 export function revokedUser(
   before: Identity<'user'> | undefined,
   id: string,
@@ -105,9 +111,28 @@ export function provisioned(
 export const isRiskier = (risk: RiskSignal, { body }: Identity): boolean =>
   RISK_LEVELS.indexOf(risk) > RISK_LEVELS.indexOf(body.risk ?? 'low');
 
-/** The latest event holds, whatever the order of arrival. Of two at the same time, the higher risk does. */
+/**
+ * Applies a risk signal. The latest event wins, whatever the order of arrival. Of two at the same time, the higher risk
+ * wins.
+ */
 export function atRisk(before: Identity, risk: RiskSignal, at: number): Identity {
   const holds =
     before.riskAt === null || at > before.riskAt || (at === before.riskAt && isRiskier(risk, before));
   return holds ? { ...before, body: { ...before.body, risk }, riskAt: at } : before;
+}
+
+/** Nobody in Writ can enable a user whom the identity provider has deactivated. */
+export function assertMayEnable({ provider }: Identity): void {
+  if (provider?.state === 'inactive')
+    throw new Problem('conflict', 'The identity provider has deactivated this user. Activate them there first.');
+}
+
+/**
+ * Tokens give their time in whole seconds, so one from the second of a revocation counts as revoked. Enabling a user
+ * waits that second out, and their next sign-in then works.
+ */
+export async function outlastRevocation({ active, revokedAt }: User): Promise<void> {
+  if (!active || revokedAt === undefined) return;
+  const left = Date.parse(revokedAt) + SECOND - Date.now();
+  if (left > 0) await setTimeout(Math.min(left, SECOND));
 }

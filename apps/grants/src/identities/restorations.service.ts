@@ -14,9 +14,8 @@ import {
 import { importPublicKey, publicPart, readSignature } from '#crypto';
 import { staleness } from '#domain';
 import { ENVIRONMENT, Events, found, type ServiceEnvironment, type SignedBytes } from '#service';
-import { replaced } from './identity.js';
+import { assertMayEnable, outlastRevocation, replaced } from './identity.js';
 import { IdentityStore } from './identity.store.js';
-import { outlastRevocation } from './outlast-revocation.js';
 
 const Restoration = workloadRequest(RESTORATION_TYPE, RestorationRequest);
 
@@ -48,7 +47,7 @@ export class RestorationsService {
 
     const { tenant, user: id, reason } = data;
     const by = `operator:${key.kid}`;
-    const user = await this.identities.inTurn(tenant, async (tx) => {
+    const user = await this.identities.withUsersLocked(tenant, async (tx) => {
       const fresh = await tx.query(
         'INSERT INTO grants.restorations VALUES ($1) ON CONFLICT DO NOTHING RETURNING 1',
         [requestId],
@@ -56,13 +55,9 @@ export class RestorationsService {
       if (fresh.length === 0)
         throw new Problem('request_id_conflict', 'This request has been used. Sign a new one.');
       const [restored] = await this.identities.change(tx, { tenant, user: by }, 'user', [id], (before) => {
-        const { body, provider } = found(before, 'user');
-        if (provider?.state === 'inactive')
-          throw new Problem(
-            'conflict',
-            'The identity provider has deactivated this user. Activate them there first.',
-          );
-        return replaced(before, { ...body, active: true, risk: undefined });
+        const identity = found(before, 'user');
+        assertMayEnable(identity);
+        return replaced(before, { ...identity.body, active: true, risk: undefined });
       });
       tx.emit(this.events.change({ tenant, by, kind: 'user', id, action: 'restored', after: { reason } }));
       return found(restored, 'user').body;

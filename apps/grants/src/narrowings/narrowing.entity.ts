@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 
-/** A request that was carried out. */
+/** A narrowing that was carried out. It is kept so that a repeat of the request is recognised. */
 @Entity('narrowings')
 export class NarrowingRow {
   @PrimaryColumn('uuid', { name: 'grant_id' }) grant!: string;

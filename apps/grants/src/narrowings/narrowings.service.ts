@@ -31,7 +31,7 @@ export class NarrowingsService {
     const by = grant.actor;
 
     return this.database.transaction(async (tx) => {
-      // The row, and not the view, which another replica's narrowing may not have reached.
+      // The row is read, and not the view, because the view may lack a narrowing that another replica has just made.
       const row = await this.grants.lock(tx, grant.id);
       const earlier = await tx.manager.findOneBy(NarrowingRow, { grant: grant.id, requestId: request.id });
       if (earlier) {

@@ -5,13 +5,13 @@ import type { InFlight, Revocation, RevocationStatus } from '#contracts';
 export class RevocationRow {
   @PrimaryColumn('uuid') id!: string;
   @Column('text') tenant!: string;
-  /** Whose the revoked thing is. They may read this, like an administrator and whoever revoked it. */
+  /** The owner of what was revoked. They may read this row, as may an administrator and whoever revoked it. */
   @Column('text', { nullable: true }) owner!: string | null;
   @Column('timestamptz', { name: 'created_at' }) createdAt!: Date;
   @Column('json') body!: Revocation;
-  /** Where it stands in the authority log. Set when it is broadcast. */
+  /** Its offset in the authority log. Set when its event is published. */
   @Column('float8', { nullable: true }) position!: number | null;
-  /** Set when dispatch has stopped for it. */
+  /** The calls that were in flight. Null until dispatch has settled the revocation. */
   @Column('json', { name: 'in_flight', nullable: true }) inFlight!: InFlight[] | null;
 }
 

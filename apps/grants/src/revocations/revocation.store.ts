@@ -37,7 +37,7 @@ export class RevocationStore {
 
   settle(settlements: Settlement[]): Promise<void> {
     return this.database.transaction(async (tx) => {
-      await this.#keep(tx, settlements);
+      await this.#ensureRows(tx, settlements);
       for (const { tenant, revocation, inFlight } of settlements) {
         await tx.manager.update(
           RevocationRow,
@@ -50,7 +50,7 @@ export class RevocationStore {
 
   async #broadcast(revocations: LoggedRevocation[]): Promise<void> {
     await this.database.transaction(async (tx) => {
-      await this.#keep(tx, revocations);
+      await this.#ensureRows(tx, revocations);
       for (const { tenant, revocation, position } of revocations) {
         const { id, kind, target } = revocation;
         const { affected } = await tx.manager.update(
@@ -66,7 +66,7 @@ export class RevocationStore {
     for (const { revocation } of revocations) this.#waiting.delete(revocation.id);
   }
 
-  async #keep(tx: Transaction, revocations: { tenant: string; revocation: Revocation }[]): Promise<void> {
+  async #ensureRows(tx: Transaction, revocations: { tenant: string; revocation: Revocation }[]): Promise<void> {
     await tx.lock(revocations.map(({ revocation }) => `revocation ${revocation.id}`));
     const rows = revocations.map(({ tenant, revocation }) => newRevocationRow(tenant, revocation));
     await tx.writeAll(RevocationRow, rows, 'keep');

@@ -50,7 +50,7 @@ export class RevocationsService {
     const target = found(candidate, kind);
 
     const status = await this.database.transaction(async (tx) => {
-      // First, so that whoever has read the revocation has read the new epoch too.
+      // The epoch is raised first, so that a view which holds the revocation holds the new epoch too.
       if (kind === 'agent')
         await this.identities.change(tx, person, kind, [target.id], (before) => stopped(found(before, kind)));
       if (kind === 'user')

@@ -10,20 +10,23 @@ export interface Target {
   id: string;
   /** Who may revoke it besides an administrator. */
   owner?: string | undefined;
-  /** When the revocation has nothing left to stop. Left out, never. */
+  /**
+   * When the views may forget the revocation, because nothing that it covers can still be alive. If absent, they never
+   * do.
+   */
   forgetAt?: string;
 }
 
 const after = (lifetime: number): string => toTime(Date.now() + lifetime + LIMITS.retention);
 
-/** It must outlast all that the session can have left behind, and a consent lives longer than a grant. */
+/** A session's revocation must outlast every grant and consent that was made in that session. */
 export const sessionTarget = (id: string, owner?: string): Target => ({
   id,
   owner,
   forgetAt: after(Math.max(LIMITS.grantLifetime, LIMITS.consentLifetime)),
 });
 
-/** The new epoch does the stopping, so the revocation need not outlast its own broadcast. */
+/** The raised epoch is what ends the grants, so the revocation need be kept only until every service has read it. */
 export const identityTarget = (id: string, owner: string): Target => ({ id, owner, forgetAt: after(0) });
 
 export const taskTarget = ({ task, principal, body }: GrantRow): Target => ({
@@ -51,7 +54,7 @@ export async function findTarget(
       return row ? { ...taskTarget(row), id: kind === 'grant' ? row.id : row.task } : undefined;
     }
     case 'session': {
-      // Any id is a session: one that has no task yet must be kept from starting one.
+      // An unknown id is accepted too, because a session that has no task yet must be kept from starting one.
       const isOwn =
         id === person.authentication.session ||
         (await manager.existsBy(GrantRow, {

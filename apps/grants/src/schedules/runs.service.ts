@@ -87,7 +87,10 @@ export class RunsService {
     });
   }
 
-  /** Exact across replicas: the schedule's row is locked, and the clock is the database's. */
+  /**
+   * Refuses a run that is not due. Replicas agree, because the schedule's row is locked and the clock is the
+   * database's.
+   */
   async #assertDue(tx: Transaction, grant: Grant, { every, runs }: Schedule, now: number): Promise<void> {
     const where = { schedule: grant.id };
     if (runs !== undefined && (await tx.manager.countBy(GrantRow, where)) >= runs)
@@ -101,7 +104,10 @@ export class RunsService {
     }
   }
 
-  /** The notice's id is the owner's, because a change's event carries no values. */
+  /**
+   * Tells the agent's owner, once, that the schedule's creator is gone. The notice's id names the owner, because a
+   * change's event carries no values.
+   */
   async #tellIfOrphaned(grant: Grant, authority: Authority): Promise<void> {
     const { id, tenant, actor: agent } = grant;
     const creator = goneCreator(grant, authority);

@@ -35,7 +35,7 @@ export class Memberships {
     return rows.map(({ id }) => id);
   }
 
-  async move(
+  async changeMembers(
     tx: Transaction,
     by: Author,
     group: ResourceRow,
@@ -62,7 +62,7 @@ export class Memberships {
     if (group.confers) await this.refresh(tx, by, [...added, ...removed]);
   }
 
-  /** Works out afresh what these users hold, and appends each to the authority log. */
+  /** Recomputes what these users' teams confer, and appends each user to the authority log. */
   async refresh(tx: Transaction, by: Author, ids: string[]): Promise<void> {
     const users = await tx.manager.findBy(ResourceRow, { tenant: by.tenant, id: Any(ids) });
     const links = await tx.query<{ user: string; team: string }>(
@@ -83,7 +83,7 @@ export class Memberships {
       const user = bySubject.get(subject);
       const groups = (linksOf.get(user?.id ?? '') ?? []).flatMap(({ team }) => teams.get(team) ?? []);
       const state = user?.body.active === true ? 'active' : 'inactive';
-      // A token never enables its own maker, who waits for another administrator.
+      // A SCIM token must not enable the person who made it. Another administrator has to.
       const known = before && subject === by.maker ? replaced(before, before.body) : before;
       return provisioned(known, subject, { state, conferred: conferredBy(groups) });
     });
@@ -107,8 +107,11 @@ export class Memberships {
     return found(retired, 'user');
   }
 
-  /** A new name sheds neither an administrator's stop nor a risk, and lowers none that it already bears. */
-  async succeed(tx: Transaction, by: Author, former: string, subject: string): Promise<void> {
+  /**
+   * Moves a SCIM user to a new Writ id. An administrator's stop and a risk move with them, and a higher risk of the new
+   * id stays.
+   */
+  async rename(tx: Transaction, by: Author, former: string, subject: string): Promise<void> {
     const {
       body: { risk },
       provider,

@@ -53,7 +53,7 @@ export class ProvisioningService {
   ) {}
 
   create(by: Author, type: ResourceType, resource: JsonObject): Promise<ResourceRow> {
-    return this.identities.inTurn(by.tenant, (tx) => this.#save(tx, by, type, undefined, [], resource));
+    return this.identities.withUsersLocked(by.tenant, (tx) => this.#save(tx, by, type, undefined, [], resource));
   }
 
   update(
@@ -62,7 +62,7 @@ export class ProvisioningService {
     id: string,
     change: (resource: JsonObject) => JsonObject,
   ): Promise<ResourceRow> {
-    return this.identities.inTurn(by.tenant, async (tx) => {
+    return this.identities.withUsersLocked(by.tenant, async (tx) => {
       const before = await this.#find(tx, by, type, id);
       const members = await this.memberships.of(tx, id);
       const listed: JsonObject = members.length > 0 ? { members: members.map((value) => ({ value })) } : {};
@@ -71,7 +71,7 @@ export class ProvisioningService {
   }
 
   delete(by: Author, type: ResourceType, id: string): Promise<void> {
-    return this.identities.inTurn(by.tenant, async (tx) => {
+    return this.identities.withUsersLocked(by.tenant, async (tx) => {
       const { subject, confers, body } = await this.#find(tx, by, type, id);
       const members = await this.memberships.of(tx, id);
       await tx.manager.delete(ResourceRow, { id });
@@ -87,7 +87,7 @@ export class ProvisioningService {
   }
 
   configure({ tenant, user: by }: Author, after: Provisioning): Promise<Provisioning> {
-    return this.identities.inTurn(tenant, async (tx) => {
+    return this.identities.withUsersLocked(tenant, async (tx) => {
       const before = await settingsOf(tx.manager, tenant);
       if (before.subject === after.subject) return after;
       if (await tx.manager.existsBy(ResourceRow, { tenant, type: 'User' }))
@@ -153,18 +153,18 @@ export class ProvisioningService {
     const has = new Set(itemsOf(listed).map(({ value }) => textOf(value)?.toLowerCase() ?? ''));
     const added = [...has].filter((id) => !had.has(id));
     const removed = members.filter((id) => !has.has(id));
-    const isMoving = added.length + removed.length > 0;
-    if (before && !isMoving && canonicalJson(before.body) === canonicalJson(body)) return before;
+    const membersDiffer = added.length + removed.length > 0;
+    if (before && !membersDiffer && canonicalJson(before.body) === canonicalJson(body)) return before;
 
     await checkUnique(tx, type, row);
     await tx.writeAll(ResourceRow, [row], 'replace');
     if (before?.subject && row.subject && before.subject !== row.subject)
-      await this.memberships.succeed(tx, by, before.subject, row.subject);
+      await this.memberships.rename(tx, by, before.subject, row.subject);
     if (type === USER) await this.memberships.refresh(tx, by, [row.id]);
-    if (isMoving) await this.memberships.move(tx, by, row, added, removed);
+    if (membersDiffer) await this.memberships.changeMembers(tx, by, row, added, removed);
 
     const change = { kind: TRAIL_KINDS[type.name], id: row.id, action: before ? 'updated' : 'created' };
-    const after = isMoving ? { ...body, added, removed } : body;
+    const after = membersDiffer ? { ...body, added, removed } : body;
     tx.emit(this.events.change({ tenant, by: by.user, ...change, before: before?.body, after }));
     return row;
   }

@@ -72,7 +72,7 @@ export class TokensService implements ScimTokens {
     if (!row || (row.body.expiresAt !== undefined && Date.parse(row.body.expiresAt) <= Date.now()))
       return undefined;
     const { tenant, id, body } = row;
-    // Its maker has seen it, so revoking them must take it from them too.
+    // The token's maker has seen its secret, so revoking the maker must end the token too.
     const maker = (await this.database.manager.findOneBy(IdentityRow, { tenant, kind: 'user', id: body.by }))
       ?.body;
     const revokedAt = maker && 'revokedAt' in maker ? maker.revokedAt : undefined;

@@ -9,7 +9,7 @@ import { RevocationsService } from '../revocations/revocations.service.js';
 import { sessionTarget, taskTarget } from '../revocations/targets.js';
 import { GrantRow } from '../tasks/grant.entity.js';
 
-/** Ends login sessions on a transmitter's word. */
+/** Revokes login sessions when a transmitter reports that they have ended. */
 @Injectable()
 export class SessionsService {
   constructor(

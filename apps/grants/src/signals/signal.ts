@@ -102,7 +102,7 @@ export function readSignals(claims: Claims, now: number): { jti: string; signals
     const event = validate(Event, payload);
     const subject = readSubject(named ?? event.subject);
     const at = toInstant(event.event_timestamp ?? iat);
-    // It would outrank every event until then.
+    // The latest event wins, so one that is dated in the future would override all others until then.
     if (at > now + LIMITS.requestLead) throw new InvalidInput('event_timestamp: is in the future');
     if (type === `${CAEP}session-revoked`) {
       const reason = event.reason_admin.en ?? Object.values(event.reason_admin)[0];

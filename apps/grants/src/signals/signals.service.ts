@@ -13,11 +13,14 @@ import { TransmitterRow } from './transmitter.entity.js';
 
 type SignalOf<Type> = Extract<Signal, { type: Type }>;
 
-/** What became of a signal, as the trail puts it. */
-type Fate = 'applied' | 'superseded' | 'unmatched' | 'verified';
+/** What became of a signal. It is the `action` in the audit trail. */
+type SignalResult = 'applied' | 'superseded' | 'unmatched' | 'verified';
 
-/** Where a risk may belong, in order. That of a device or a tenant is not its user's. */
-function bearersOf({ principal, subject }: SignalOf<'risk-level-change'>): [IdentityKind, Identifier[]][] {
+/**
+ * Whom a change of risk may be about, in the order in which to look. The risk of a device or a tenant applies to
+ * nobody.
+ */
+function subjectsAtRisk({ principal, subject }: SignalOf<'risk-level-change'>): [IdentityKind, Identifier[]][] {
   const { simple, user, agent } = subject;
   if (principal === 'agent' || principal === 'application') return [['agent', [...simple, ...agent]]];
   if (principal !== undefined && principal !== 'user') return [];
@@ -53,7 +56,7 @@ export class SignalsService {
 
     await this.view.catchUp();
     const by = { tenant, user: `transmitter:${transmitter.id}`, maker: transmitter.body.by };
-    await this.identities.inTurn(tenant, async (tx) => {
+    await this.identities.withUsersLocked(tenant, async (tx) => {
       const fresh = await tx.query(
         'INSERT INTO grants.signals VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING 1',
         [tenant, issuer, jti],
@@ -67,7 +70,7 @@ export class SignalsService {
     });
   }
 
-  #apply(tx: Transaction, by: Author, subjects: Subjects, signal: Signal): Promise<Fate> | Fate {
+  #apply(tx: Transaction, by: Author, subjects: Subjects, signal: Signal): Promise<SignalResult> | SignalResult {
     switch (signal.type) {
       case 'verification':
         return 'verified';
@@ -83,7 +86,7 @@ export class SignalsService {
     by: Author,
     subjects: Subjects,
     { subject, at, reason }: SignalOf<'session-revoked'>,
-  ): Promise<Fate> {
+  ): Promise<SignalResult> {
     const aliases = [...subject.simple, ...subject.user];
     const registered = await subjects.find('user', aliases);
     // An administrator need not be registered.
@@ -91,7 +94,7 @@ export class SignalsService {
       registered.length > 0
         ? registered
         : subjects.names(aliases).filter((name) => this.view.of(by.tenant).knowsPerson(name));
-    // An opaque subject that is no user's is a session's.
+    // An opaque id that matches no user is taken for the id of a session.
     const opaque = users.length > 0 ? [] : subject.simple.filter(({ format }) => format === 'opaque');
     const sessions = subjects.names([...subject.session, ...opaque]);
     if (sessions.length > 0) await this.sessions.revoke(tx, by, sessions, reason, users[0]);
@@ -104,9 +107,9 @@ export class SignalsService {
     by: Author,
     subjects: Subjects,
     signal: SignalOf<'risk-level-change'>,
-  ): Promise<Fate> {
+  ): Promise<SignalResult> {
     const { risk, at } = signal;
-    for (const [kind, aliases] of bearersOf(signal)) {
+    for (const [kind, aliases] of subjectsAtRisk(signal)) {
       const ids = await subjects.find(kind, aliases);
       if (ids.length === 0) continue;
       const after = await this.identities.change(tx, by, kind, ids, (before, id) => {

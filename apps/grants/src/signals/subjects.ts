@@ -40,7 +40,7 @@ export class Subjects {
     return this.#spell(aliases).map(({ name }) => name);
   }
 
-  /** By Writ's own ids if any matches, and otherwise by what SCIM knows. */
+  /** Finds users or agents by their ids in Writ, or else users by their SCIM attributes. */
   async find(kind: IdentityKind, aliases: Identifier[]): Promise<string[]> {
     const { manager, tenant } = this;
     const rows = await manager.findBy(IdentityRow, { tenant, kind, id: Any(this.names(aliases)) });

@@ -5,7 +5,7 @@ import type { Stop } from '#contracts';
 export class StopRow {
   @PrimaryColumn('uuid') id!: string;
   @Column('text') tenant!: string;
-  /** Whose agents were stopped, if it was by owner. They may read this, like an administrator. */
+  /** The owner whose agents were stopped, for a stop by owner. They may read this row, as may an administrator. */
   @Column('text', { nullable: true }) owner!: string | null;
   @Column('timestamptz', { name: 'created_at' }) createdAt!: Date;
   @Column('json') body!: Stop;

@@ -64,7 +64,10 @@ export class StopsService {
     private readonly revocations: RevocationsService,
   ) {}
 
-  /** All of the agents or none. One that is disabled already is revoked too: it may still have effects in flight. */
+  /**
+   * Stops the agents in one transaction. An agent that is disabled already is revoked too, because it may still have
+   * effects in flight.
+   */
   async stop(person: Person, { kind, id: target = person.tenant, reason }: StopRequest): Promise<StopStatus> {
     const { tenant, user: by } = person;
     const authority = this.view.of(tenant);
@@ -121,7 +124,7 @@ export class StopsService {
     return this.database.manager.createQueryBuilder(StopRow, 'stop').where({ tenant, ...own });
   }
 
-  /** An effect of a delegate is in the list of each agent in its chain, and is shown once. */
+  /** A delegate's effect is in flight for every agent in its chain, so the lists are merged by intent. */
   async #statuses(rows: StopRow[]): Promise<(row: StopRow) => StopStatus> {
     const ids = rows.flatMap(({ body }) => body.agents.map(({ revocationId }) => revocationId));
     const revocations = await this.database.manager.findBy(RevocationRow, { id: Any(ids) });

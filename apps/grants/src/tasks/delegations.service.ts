@@ -30,13 +30,13 @@ function lifetimeOf(request: DelegationRequest, parent: Grant, now: number) {
   return { startsAt, createdAt: toTime(now), expiresAt: toTime(end) };
 }
 
-function childOf(standing: LiveChain, request: DelegationRequest, authority: Authority): Grant {
-  const wider = widening(request, standing, authority);
+function childOf(chain: LiveChain, request: DelegationRequest, authority: Authority): Grant {
+  const wider = widening(request, chain, authority);
   if (wider !== undefined) throw refuse(`The delegation would widen ${wider}.`);
 
   assertMatchable(request, authority.catalog);
 
-  const parent = standing.grant;
+  const parent = chain.grant;
   const { agent: actor, expiresIn, integration = parent.integration, audiences, ...terms } = request;
   const agent = authority.agent(actor);
   if (!agent?.active) throw refuse(`The agent ${actor} is ${agent ? 'stopped' : 'not registered'}.`);
@@ -63,7 +63,7 @@ export class DelegationsService {
   async delegate(bytes: SignedBytes): Promise<Grant> {
     const { grant: parent, request, meter } = await receiveRepeatable(bytes, Delegation, this.view);
     const authority = this.view.of(parent.tenant);
-    const standing = alive(parent, authority, 'delegation_refused', 'The parent grant');
+    const chain = alive(parent, authority, 'delegation_refused', 'The parent grant');
     const mark = markOf(request);
 
     return this.database.transaction(async (tx) => {
@@ -77,7 +77,7 @@ export class DelegationsService {
       return this.grants.add(
         tx,
         'delegation',
-        childOf(standing, request.data, authority),
+        childOf(chain, request.data, authority),
         parent.actor,
         mark,
       );

@@ -11,9 +11,9 @@ export class GrantRow {
   @Column('uuid') task!: string;
   @Column('text') kind!: GrantKind;
   @Column('integer') version!: number;
-  /** Only a delegation's. A run is the root of its own task. */
+  /** Set only for a delegation. A run is the root of its own task. */
   @Column('uuid', { nullable: true }) parent!: string | null;
-  /** Only a run's. */
+  /** Set only for a run. */
   @Column('uuid', { nullable: true }) schedule!: string | null;
   /** The agent's owner, once they have been told that this schedule's creator is gone. */
   @Column('text', { nullable: true }) told!: string | null;

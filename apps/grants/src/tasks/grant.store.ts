@@ -36,7 +36,7 @@ export class GrantStore {
     return this.announce(tx, row, by);
   }
 
-  /** Its latest version, which nobody else can change until the transaction ends. */
+  /** Returns the grant's latest version, and locks it until the transaction ends. */
   async lock(tx: Transaction, id: string): Promise<GrantRow> {
     return found((await tx.lockAll(GrantRow, [id])).get(id), 'grant');
   }
@@ -57,7 +57,10 @@ export class GrantStore {
     return this.announce(tx, revised, by);
   }
 
-  /** A body goes out only under its own version, so a repeated request can undo nothing. */
+  /**
+   * Appends the grant to the authority log under the row's version, so doing it again for a repeated request cannot
+   * undo a later change.
+   */
   async announce(tx: Transaction, { id, tenant, version, body }: GrantRow, by: string): Promise<Grant> {
     // A change that the views cannot read would stop every decision.
     validate(Grant, body);

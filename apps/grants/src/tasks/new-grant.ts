@@ -15,7 +15,10 @@ import type { Person } from '#service';
 
 const refuse = (why: string): Problem => new Problem('task_refused', why);
 
-/** The limit counts from now, because a session's revocation is kept only for so long. */
+/**
+ * The longest lifetime counts from now and not from `startsAt`, so that no grant outlives the revocation of its
+ * session.
+ */
 function expiryOf({ startsAt, expiresIn }: TaskRequest, now: number): string {
   const end = (startsAt === undefined ? now : Date.parse(startsAt)) + toMilliseconds(expiresIn);
   if (end <= now) throw new InvalidInput(`startsAt: ${expiresIn} after it is already past`);
@@ -63,7 +66,10 @@ export function rootGrant(
   };
 }
 
-/** All that a grant takes from the one above it unasked. The other terms above it hold through the chain. */
+/**
+ * What a delegation or a run copies from its parent. The parent's other terms apply too, because a decision checks the
+ * whole chain.
+ */
 export const lineageOf = ({
   id,
   tenant,

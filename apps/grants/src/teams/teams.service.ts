@@ -17,7 +17,10 @@ const teamOf = ({ id, body, externalId, confers }: ResourceRow): Team => ({
   ...(confers ?? { permissions: [], roles: [] }),
 });
 
-/** What SCIM groups confer. A mapping is bound to a group's id, so no name that a provider picks can claim one. */
+/**
+ * Says what SCIM groups confer. A mapping is bound to the id that Writ gave the group, so a provider cannot claim one
+ * by naming a group.
+ */
 @Injectable()
 export class TeamsService {
   constructor(
@@ -32,7 +35,7 @@ export class TeamsService {
     const { tenant, user: by } = admin;
     const authority = this.view.of(tenant);
     assertMatchable(request, authority.catalog);
-    await this.identities.inTurn(tenant, async (tx) => {
+    await this.identities.withUsersLocked(tenant, async (tx) => {
       const row = found(await tx.manager.findOneBy(ResourceRow, { tenant, type: 'Group', id }), 'team');
       const before = teamOf(row);
       row.confers = request.permissions.length + request.roles.length > 0 ? request : null;

@@ -8,7 +8,7 @@ import { Spending } from './spending.js';
 @Module({ controllers: [AuthzenController], providers: [AuthzenService, Spending] })
 export class AuthzenModule {
   constructor({ httpAdapter }: HttpAdapterHost) {
-    // A hook, because a refusal by the guard must carry the id too.
+    // AuthZEN returns the caller's X-Request-ID. A hook does it, so that a refusal by the guard carries the id too.
     httpAdapter.getInstance<FastifyInstance>().addHook('onRequest', ({ url, headers }, reply, done) => {
       const id = headers['x-request-id'];
       if (id !== undefined && /^\/(access|\.well-known)\//.test(url)) void reply.header('x-request-id', id);

@@ -15,16 +15,15 @@ import {
   type EvaluationsSemantic,
 } from '#contracts';
 import { Database } from '#database';
-import { deny, type Assessment, type Situation } from '#domain';
+import { deny, type Assessment } from '#domain';
 import { Events, type Person } from '#service';
-import { Exposures } from '../exposure/exposures.js';
+import { loadSituations } from '../intents/situations.js';
 import { loadUnresolved } from '../intents/unknowns.js';
-import { loadTrackRecords } from '../track-records/track-records.js';
 import { argumentsOf, assessQuestion, evaluate, type Circumstances } from './evaluate.js';
 import { Spending } from './spending.js';
 import { trailEntryOf, type Answered } from './trail-entry.js';
 
-/** The decision after which a batch stops. */
+/** The decision after which the rest of a batch is left unanswered. */
 const STOPS_AT: Record<EvaluationsSemantic, boolean | undefined> = {
   execute_all: undefined,
   deny_on_first_deny: false,
@@ -139,22 +138,9 @@ export class AuthzenService {
     if (grants.length === 0) return { tenant, authority, now, situations: new Map(), unresolved: new Map() };
 
     return this.database.transaction(async (tx) => {
-      const exposures = await Exposures.load(
-        tx,
-        grants.map(({ task }) => task),
-      );
-      const trackRecordOf = await loadTrackRecords(tx, grants);
-      const situations = new Map<string, Situation>();
-      for (const grant of grants) {
-        situations.set(grant.id, {
-          grant,
-          authority,
-          now,
-          exposure: exposures.of(grant.task),
-          trackRecord: trackRecordOf(grant),
-        });
-      }
-      // A name that is no tool's may hold what the database cannot take.
+      const { situationOf } = await loadSituations(tx, grants, this.view);
+      const situations = new Map(grants.map((grant) => [grant.id, situationOf(grant, now)]));
+      // An unknown tool's name may hold a NUL, which PostgreSQL refuses.
       const ofTools = calls.filter(({ data }) => authority.catalog.tool(data.tool));
       const doubted = await loadUnresolved(tx, ofTools, this.view);
       const unresolved = new Map(Array.from(doubted, ([{ question }, ids]) => [question, ids]));

@@ -17,7 +17,7 @@ import { Keyring } from '#crypto';
 import { distinctMeters, meterKey, type Meter } from '#domain';
 import { BUS, Events, Lifecycle, Log } from '#service';
 
-const PATIENCE = 5 * SECOND;
+const ANSWER_TIMEOUT = 5 * SECOND;
 
 /** What each budget has used, by `meterKey`. One that dispatch did not report on is absent. */
 export type Used = Map<string, bigint>;
@@ -39,7 +39,7 @@ export class Spending {
       for (const record of records) this.#hear(record);
       return Promise.resolve();
     };
-    // With no group, so that the replica that asked is among those that hear the answer.
+    // No consumer group: every replica gets every answer, so the one that asked is sure to get it.
     lifecycle.beforeStart(() =>
       retryForever(
         () => bus.subscribe({ topic: topics.shared('balances'), from: 'now' }, hear),
@@ -59,7 +59,7 @@ export class Spending {
     );
   }
 
-  /** Resolves with nothing if no answer comes in time. */
+  /** Resolves with an empty list if dispatch does not answer in time. */
   #ask(meters: Meter[]): Promise<string[]> {
     const inquiry = randomUUID();
     return new Promise((resolve) => {
@@ -68,7 +68,7 @@ export class Spending {
         this.#waiting.delete(inquiry);
         resolve(used);
       };
-      const timer = setTimeout(end, PATIENCE);
+      const timer = setTimeout(end, ANSWER_TIMEOUT);
       this.#waiting.set(inquiry, end);
       const question: Inquiry = { inquiry, at: toTime(Date.now()), meters };
       this.bus.publish([this.events.notice('inquiries', inquiry, question)]).catch((error: unknown) => {

@@ -40,7 +40,8 @@ export class ContentsService {
     await this.database.transaction(async (tx) => {
       if (!(await storeContent(tx, { tenant, task, digest, bytes, keepUntil }))) return;
       const after = { task, grant: grant.id, keepUntil };
-      // Without its digest or size, which would let any auditor confirm a guess at the bytes, for good.
+      // The digest and size are left out, because with them any auditor could confirm a guess at the bytes, even after
+      // an erasure.
       tx.emit(this.events.change({ tenant, by, kind: 'content', id: task, action: 'uploaded', after }));
     });
     return { digest, size, keepUntil };
@@ -48,9 +49,9 @@ export class ContentsService {
 
   /** An upload serves the whole task, which can outlive the delegate that made it. */
   #endOfTask(grant: Grant): number {
-    const standing = liveChainOf(grant, this.view.of(grant.tenant), Date.now());
-    if (isReason(standing)) throw new Problem('forbidden', standing.message);
-    const task = standing.links.find((link) => link.grant.task === grant.task)?.grant ?? grant;
+    const chain = liveChainOf(grant, this.view.of(grant.tenant), Date.now());
+    if (isReason(chain)) throw new Problem('forbidden', chain.message);
+    const task = chain.links.find((link) => link.grant.task === grant.task)?.grant ?? grant;
     return Date.parse(task.expiresAt);
   }
 }

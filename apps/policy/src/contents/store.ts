@@ -1,4 +1,4 @@
-import { LIMITS, MIB, Problem } from '#contracts';
+import { LIMITS, MIB, Problem, type Attachment, type Grant } from '#contracts';
 import type { Database, Transaction } from '#database';
 
 interface Address {
@@ -14,7 +14,7 @@ interface Content extends Address {
 
 const PURGE_BATCH = 50;
 
-/** Storing and purging both hold it, so bytes are never purged under an upload that has found them there. */
+/** Storing and purging both take this lock, so bytes are never purged while an upload counts on them being there. */
 const lockOf = ({ tenant, digest }: Address): string => `content ${tenant} ${digest}`;
 
 async function checkQuota(tx: Transaction, { task, digest, bytes }: Content): Promise<void> {
@@ -38,7 +38,7 @@ export async function storeContent(tx: Transaction, content: Content): Promise<b
   const { tenant, task, digest, bytes, keepUntil } = content;
   await tx.lock([`uploads of ${task}`, lockOf(content)]);
   await checkQuota(tx, content);
-  // Bytes that were damaged would otherwise stand in the way of sound ones for good.
+  // Damaged bytes are deleted first. Otherwise the insert would keep them, and no upload could repair them.
   await tx.query(
     `DELETE FROM content.contents WHERE tenant = $1 AND digest = $2 AND digest <> 'sha256:' || encode(sha256(bytes), 'hex')`,
     [tenant, digest],
@@ -74,4 +74,19 @@ export function purgeContents(database: Database): Promise<boolean> {
     );
     return expired.length === PURGE_BATCH;
   });
+}
+
+export type IsStored = (grant: Grant, attachment: Attachment) => boolean;
+
+/** What these tasks have uploaded. A digest from another task counts for nothing, or exposure could be passed on unseen. */
+export async function loadStored(tx: Transaction, tasks: string[]): Promise<IsStored> {
+  const rows =
+    tasks.length === 0
+      ? []
+      : await tx.query<{ task: string; digest: string; size: number }>(
+          'SELECT task, digest, size FROM policy.uploads WHERE task = ANY($1)',
+          [tasks],
+        );
+  const sizes = new Map(rows.map(({ task, digest, size }) => [`${task} ${digest}`, size]));
+  return ({ task }, { digest, size }) => sizes.get(`${task} ${digest}`) === size;
 }

@@ -6,7 +6,7 @@ import { Consumes, Lifecycle } from '#service';
 import { Stage } from '#stage';
 import { purgeContents } from '../contents/store.js';
 
-// The row and its status stay, so that a repeat is still known for one and sends nothing.
+// The row and its status stay, so that a repeat of the request is still recognised and sends nothing.
 const DROP_RESULTS = `
   UPDATE policy.intents SET result = NULL, is_erasable = false
   WHERE is_erasable AND state IN ('succeeded', 'failed', 'denied')`;
@@ -17,7 +17,7 @@ async function erase(tx: Transaction, notices: Erased[]): Promise<void> {
     intents.map(({ id }) => id),
   ]);
   await tx.query(DROP_RESULTS);
-  // Either would give the salt of the fingerprint, which stays in the record.
+  // A task's secret and a preview each reveal the fingerprint's salt, and the fingerprint stays in the audit record.
   await tx.query('DELETE FROM policy.task_secrets WHERE task = ANY($1)', [intents.map(({ task }) => task)]);
   await tx.query('DELETE FROM policy.previews WHERE fingerprint = ANY($1)', [
     intents.flatMap(({ fingerprint }) => fingerprint ?? []),

@@ -1,7 +1,10 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { Exposure } from '#contracts';
 
-/** One mark. Marks are only ever added, so replicas need no lock and none can undo another's. */
+/**
+ * One addition to a task's exposure. Marks are only ever inserted, so replicas need no lock and none can undo
+ * another's.
+ */
 @Entity('exposures')
 export class ExposureRow {
   @PrimaryColumn('uuid') task!: string;

@@ -12,7 +12,7 @@ const BATCH = 500;
 const noticeOf = (events: Events, { task, digest, exposure }: ExposureMark) =>
   events.notice('exposed', task, { task, digest, exposure } satisfies ExposureMark);
 
-/** Announces marks from before there was a topic for them. Returns whether there may be more. */
+/** Publishes the marks that an earlier release stored without announcing them. Returns whether there may be more. */
 export async function announceOldMarks(tx: Transaction, events: Events): Promise<boolean> {
   const marks = await tx.query<ExposureMark>(
     `UPDATE policy.exposures SET announced = true

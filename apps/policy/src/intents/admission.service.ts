@@ -1,34 +1,31 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { allowanceOf, AuthorityView } from '#authority-log';
-import { InvalidInput, type Problem, type State, type Verdict } from '#contracts';
+import { InvalidInput, type Problem, type Verdict } from '#contracts';
 import { digestBytes, Signer } from '#crypto';
 import { Database, type Transaction } from '#database';
 import { assess, exposureByDeclaration, exposureByResult, UNEXPOSED, type Situation } from '#domain';
 import type { VerifiedDossier } from '#dossier';
 import { ENVIRONMENT, Events, RateLimiter, type ServiceEnvironment } from '#service';
-import { loadStored, type IsStored } from '../contents/stored.js';
-import { Exposures } from '../exposure/exposures.js';
+import { loadStored, type IsStored } from '../contents/store.js';
 import { livePreviews } from '../previews/previews.service.js';
 import { Salts } from '../previews/salts.js';
 import { Telemetry } from '../telemetry/telemetry.js';
-import { countEndings, loadTrackRecords, type TrackRecordOf } from '../track-records/track-records.js';
+import { countEndings } from '../track-records/track-records.js';
 import { Announcer } from './announcer.js';
 import { answerTo, type Answer } from './answers.js';
-import { changedTaskOf, type IntentRow } from './intent.entity.js';
+import { newIntentRow, type IntentRow } from './intent.entity.js';
 import { openDossier } from './open-dossier.js';
-import type { Proposal } from './proposal.js';
+import type { Candidate } from './candidate.js';
 import { RequestIds } from './request-ids.js';
 import { mayRead, resultTermsOf } from './result-terms.js';
+import { loadSituations, type Situations } from './situations.js';
 import { loadUnresolved } from './unknowns.js';
 
-const NEXT = {
-  allow: { state: 'policy_checked', topic: 'cleared' },
-  require_approval: { state: 'awaiting_approval', topic: 'held' },
-  deny: { state: 'denied', topic: 'ended' },
-} as const satisfies Record<Verdict, { state: State; topic: string }>;
+const NEXT_TOPIC = { allow: 'cleared', require_approval: 'held', deny: 'ended' } as const satisfies Record<Verdict, string>;
 
 const MOST_REPEATERS = 20;
 
+/** The two ways in which an intent can arrive. */
 type Door = 'bus' | 'http';
 
 export interface Admitted {
@@ -36,12 +33,11 @@ export interface Admitted {
   isRepeat: boolean;
 }
 
-interface Batch {
+/** What is loaded once for all the candidates of one transaction. */
+interface Batch extends Situations {
   tx: Transaction;
   ids: RequestIds;
-  exposures: Exposures;
-  trackRecordOf: TrackRecordOf;
-  unresolved: Map<Proposal, string[]>;
+  unresolved: Map<Candidate, string[]>;
   previewed: Set<string>;
   salts: Salts;
   isStored: IsStored;
@@ -49,7 +45,7 @@ interface Batch {
   door: Door;
 }
 
-/** Where every intent enters, by either door. */
+/** Decides every intent, whether it came over the bus or over HTTP. */
 @Injectable()
 export class AdmissionService {
   readonly #rate: RateLimiter;
@@ -67,13 +63,13 @@ export class AdmissionService {
   }
 
   /**
-   * Catch up first. When this resolves, each proposal is decided or known as a repeat, and its events are stored.
+   * Catch up first. When this resolves, each candidate is decided or known as a repeat, and its events are stored.
    * Over HTTP, one that is over the rate gets a problem instead, and its request id stays free.
    */
-  async admit(proposals: Proposal[], door: Door): Promise<Map<Proposal, Admitted | Problem>> {
+  async admit(candidates: Candidate[], door: Door): Promise<Map<Candidate, Admitted | Problem>> {
     const { admitted, decided } = await this.database.transaction(async (tx) => {
-      const batch = await this.#load(tx, proposals, door);
-      const admitted = new Map(proposals.map((proposal) => [proposal, this.#admitOne(proposal, batch)]));
+      const batch = await this.#load(tx, candidates, door);
+      const admitted = new Map(candidates.map((candidate) => [candidate, this.#admitOne(candidate, batch)]));
       await batch.ids.save();
       await batch.exposures.save(this.events);
       await countEndings(
@@ -86,29 +82,25 @@ export class AdmissionService {
     return admitted;
   }
 
-  async #load(tx: Transaction, proposals: Proposal[], door: Door): Promise<Batch> {
-    const grants = proposals.map(({ grant }) => grant);
-    const attaching = proposals.filter(
+  async #load(tx: Transaction, candidates: Candidate[], door: Door): Promise<Batch> {
+    const grants = candidates.map(({ grant }) => grant);
+    const attaching = candidates.filter(
       ({ grant, tool = '' }) => this.view.of(grant.tenant).catalog.tool(tool)?.definition.attachments,
     );
-    const fingerprints = proposals.flatMap(({ request }) =>
+    const fingerprints = candidates.flatMap(({ request }) =>
       request instanceof InvalidInput ? [] : (request.data.fingerprint ?? []),
     );
-    const calls = proposals.flatMap((proposal) => {
-      const { grant, request } = proposal;
-      return request instanceof InvalidInput ? [] : [{ grant, data: request.data, proposal }];
+    const calls = candidates.flatMap((candidate) => {
+      const { grant, request } = candidate;
+      return request instanceof InvalidInput ? [] : [{ grant, data: request.data, candidate }];
     });
-    const ids = await RequestIds.lock(tx, proposals);
+    const ids = await RequestIds.lock(tx, candidates);
     const unresolved = await loadUnresolved(tx, calls, this.view);
     return {
       tx,
       ids,
-      unresolved: new Map([...unresolved].map(([{ proposal }, intentIds]) => [proposal, intentIds])),
-      exposures: await Exposures.load(
-        tx,
-        grants.map(({ task }) => task),
-      ),
-      trackRecordOf: await loadTrackRecords(tx, grants),
+      unresolved: new Map([...unresolved].map(([{ candidate }, intentIds]) => [candidate, intentIds])),
+      ...(await loadSituations(tx, grants, this.view)),
       previewed: await livePreviews(tx, fingerprints),
       salts: await Salts.load(
         tx,
@@ -124,81 +116,56 @@ export class AdmissionService {
     };
   }
 
-  #admitOne(proposal: Proposal, batch: Batch): Admitted | Problem {
-    const { grant, request } = proposal;
+  #admitOne(candidate: Candidate, batch: Batch): Admitted | Problem {
+    const { grant, request } = candidate;
     if (!(request instanceof InvalidInput))
       batch.exposures.mark(grant.task, exposureByDeclaration(request.data.untrustedSources));
 
-    const situation = {
-      grant,
-      authority: this.view.of(grant.tenant),
-      exposure: batch.exposures.of(grant.task),
-      trackRecord: batch.trackRecordOf(grant),
-      unresolved: batch.unresolved.get(proposal),
-      now: Date.now(),
-    };
-    const first = batch.ids.repeated(proposal);
-    if (first) return { answer: this.#repeat(proposal, first, situation, batch), isRepeat: true };
+    const situation = { ...batch.situationOf(grant, Date.now()), unresolved: batch.unresolved.get(candidate) };
+
+    const first = batch.ids.repeated(candidate);
+    if (first) return { answer: this.#repeat(candidate, first, situation, batch), isRepeat: true };
 
     const excess = this.#rate.take(allowanceOf(grant, this.view));
     if (excess && batch.door === 'http') return excess;
-    return { answer: this.#decide(proposal, situation, excess?.message, batch), isRepeat: false };
+    return { answer: this.#decide(candidate, situation, excess?.message, batch), isRepeat: false };
   }
 
-  #decide(proposal: Proposal, situation: Situation, excess: string | undefined, batch: Batch): Answer {
+  #decide(candidate: Candidate, situation: Situation, excess: string | undefined, batch: Batch): Answer {
     const { tx, ids, exposures, previewed, salts, isStored } = batch;
-    const { grant, requestId, requestKey, submission } = proposal;
+    const { grant, requestKey, submission } = candidate;
     const position = this.view.positionOf(grant.tenant);
     const { dossier, charges } = openDossier(
-      proposal,
-      { ...situation, excess, isTaken: ids.isTaken(proposal), position, previewed, salts, isStored },
+      candidate,
+      { ...situation, excess, isTaken: ids.isTaken(candidate), position, previewed, salts, isStored },
       this.signer,
     );
     const { decision, outcome } = dossier;
 
-    // Marked now, so that the mark exists before the result does.
+    // The task is marked before the call is sent, so no result can reach the agent ahead of its mark.
     const tool = outcome ? undefined : situation.authority.catalog.tool(dossier.effect.tool);
     const resultExposure = tool ? exposureByResult(tool.definition) : UNEXPOSED;
     exposures.mark(grant.task, resultExposure);
 
+    const resultTerms = resultTermsOf(decision.obligations, charges);
     const row: IntentRow = {
-      id: dossier.intentId,
-      requestKey,
-      submission,
-      requestId,
-      resultExposure,
-      tenant: grant.tenant,
-      integration: grant.integration,
-      principal: grant.principal,
-      grant: grant.id,
-      repeaters: [],
-      tool: decision.tool ?? null,
-      // Whether a person must be asked after all, only approvals can say.
-      state: decision.hasConsent ? 'policy_checked' : NEXT[decision.verdict].state,
-      resultTerms: resultTermsOf(dossier.decision.obligations, charges),
-      sequence: outcome?.sequence ?? 0,
-      reason: decision.reason,
-      result: null,
-      dossier: dossier.isCleared ? dossier.toJSON() : null,
-      overdueAt: dossier.isCleared ? new Date(dossier.deadline) : null,
-      changesTask: changedTaskOf(decision),
-      endedAt: null,
-      delivered: false,
-      createdAt: new Date(situation.now),
+      ...newIntentRow(decision, { requestKey, submission, resultExposure, resultTerms }),
+      ...(outcome && { state: outcome.status, sequence: outcome.sequence }),
+      ...(dossier.isCleared && { dossier: dossier.toJSON(), overdueAt: new Date(dossier.deadline) }),
     };
     ids.remember(row);
 
     const answer = answerTo(grant.id, row, { withResult: true });
-    tx.emit(this.events.parcel(NEXT[decision.verdict].topic, { dossier }), this.announce.decision(decision));
+    tx.emit(this.events.parcel(NEXT_TOPIC[decision.verdict], { dossier }), this.announce.decision(decision));
     if (outcome) tx.emit(this.announce.outcome(row, outcome));
-    if (proposal.leak) tx.emit(this.announce.alert(decision, proposal.leak.alert));
+    if (candidate.leak) tx.emit(this.announce.alert(decision, candidate.leak.alert));
     batch.decided.push(dossier);
     tx.emit(...this.announce.reply(row, answer));
     return answer;
   }
 
   #repeat(
-    { grant, request, requestId, signed }: Proposal,
+    { grant, request, requestId, signed }: Candidate,
     first: IntentRow,
     situation: Situation,
     { tx, ids, exposures, door }: Batch,

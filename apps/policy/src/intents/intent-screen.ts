@@ -6,14 +6,17 @@ import { InvalidInput, JsonObject, leakOf, withheldId, type IntentRequest, type 
 import { digestBytes } from '#crypto';
 import { Database, readContent } from '#database';
 import type { Detector } from '#egress';
-import type { Proposal } from './proposal.js';
+import type { Candidate } from './candidate.js';
 
 const WITHHELD = '[withheld]';
 
 type Part = [where: string, text: string];
 
-/** All that the workload chose to say. Fixed words are left out, since a short secret may happen to be one of them. */
-function partsOf({ request, signed }: Proposal, isKnownTool: boolean): Part[] {
+/**
+ * Every text that the workload chose. The protocol's fixed words are left out, because a short secret may happen to
+ * equal one.
+ */
+function partsOf({ request, signed }: Candidate, isKnownTool: boolean): Part[] {
   if (request instanceof InvalidInput) return [['the intent', signed.payload]];
   const { specversion, type, time, data, ...attributes } = request;
   const { arguments: args, reason, evidence, tool, ...rest } = data;
@@ -35,23 +38,29 @@ function partsOf({ request, signed }: Proposal, isKnownTool: boolean): Part[] {
   ];
 }
 
-/** Whatever may be an attachment, since no tool has been looked up yet. */
+/**
+ * The digest of every argument that looks like an attachment. The tool, which says which are, has not been looked up
+ * yet.
+ */
 const digestsIn = ({ data }: IntentRequest): string[] =>
   Object.values(data.arguments)
     .flat()
     .map((value) => JsonObject.safeParse(value).data?.digest)
     .filter((digest) => typeof digest === 'string');
 
-/** Only what says whose call it was is left. The salt keeps the stand-in's own digest from confirming a guess. */
-async function withheld(proposal: Proposal, leak: Leak, detector: Detector): Promise<Proposal> {
-  const { request, signed } = proposal;
+/**
+ * Replaces an intent that holds a credential by a stand-in, which says only whose call it was. The salt keeps its
+ * digest from confirming a guess.
+ */
+async function withheld(candidate: Candidate, leak: Leak, detector: Detector): Promise<Candidate> {
+  const { request, signed } = candidate;
   const unless = async (text: string, standIn: string): Promise<string> =>
     (await detector.find(Buffer.from(text))) === undefined ? text : standIn;
   const salt = randomBytes(16).toString('base64url');
-  const requestId = await unless(proposal.requestId, withheldId(signed));
-  const tool = proposal.tool && (await unless(proposal.tool, WITHHELD));
+  const requestId = await unless(candidate.requestId, withheldId(signed));
+  const tool = candidate.tool && (await unless(candidate.tool, WITHHELD));
   return {
-    ...proposal,
+    ...candidate,
     leak,
     requestId,
     tool,
@@ -71,14 +80,14 @@ async function withheld(proposal: Proposal, leak: Leak, detector: Detector): Pro
             data: {
               tool: tool ?? WITHHELD,
               arguments: {},
-              // The task has met them all the same.
+              // The sources' names are withheld, but the task still counts as exposed.
               untrustedSources: request.data.untrustedSources.slice(0, 1).map(() => WITHHELD),
             },
           },
   };
 }
 
-/** Takes a stored credential out of an intent before anything is made of that intent. */
+/** Searches an intent for stored credentials before it is decided or stored, and withholds one that holds any. */
 @Injectable()
 export class IntentScreen {
   /** What each detector found in an attachment. */
@@ -93,28 +102,28 @@ export class IntentScreen {
   ) {}
 
   /** Catch up first, and never call it inside a transaction. */
-  async check(proposal: Proposal): Promise<Proposal> {
-    const { grant, request } = proposal;
+  async check(candidate: Candidate): Promise<Candidate> {
+    const { grant, request } = candidate;
     const detector = await this.screen.detectorOf(grant.tenant);
-    if (detector.isEmpty) return proposal;
-    const isKnownTool = this.view.of(grant.tenant).catalog.tool(proposal.tool ?? '') !== undefined;
-    for (const [where, text] of partsOf(proposal, isKnownTool)) {
+    if (detector.isEmpty) return candidate;
+    const isKnownTool = this.view.of(grant.tenant).catalog.tool(candidate.tool ?? '') !== undefined;
+    for (const [where, text] of partsOf(candidate, isKnownTool)) {
       const label = await detector.find(Buffer.from(text));
-      if (label !== undefined) return withheld(proposal, leakOf(where, label), detector);
+      if (label !== undefined) return withheld(candidate, leakOf(where, label), detector);
     }
 
     const named = request instanceof InvalidInput ? [] : digestsIn(request);
-    if (named.length === 0) return proposal;
+    if (named.length === 0) return candidate;
     const uploads = await this.database.query<{ digest: string }>(
       'SELECT digest FROM policy.uploads WHERE task = $1 AND digest = ANY($2)',
       [grant.task, named.filter((digest) => /^sha256:\w+$/.test(digest))],
     );
     const searched = uploads.map(({ digest }) => digest);
     for (const digest of searched) {
-      const label = await this.#inTurn(grant.tenant, () => this.#search(grant.tenant, digest, detector));
-      if (label !== undefined) return withheld(proposal, leakOf('the attachment', label), detector);
+      const label = await this.#oneAtATime(grant.tenant, () => this.#search(grant.tenant, digest, detector));
+      if (label !== undefined) return withheld(candidate, leakOf('the attachment', label), detector);
     }
-    return { ...proposal, searched };
+    return { ...candidate, searched };
   }
 
   async #search(tenant: string, digest: string, detector: Detector): Promise<string | undefined> {
@@ -122,18 +131,18 @@ export class IntentScreen {
     this.#searched.set(detector, results);
     const known = results.get(digest);
     if (known) return known.label;
-    // Bytes that are damaged are served to nobody.
+    // Damaged bytes read as missing. No service sends or shows them, so they cannot leak anything.
     const bytes = await readContent(this.database, tenant, digest);
     const label = bytes && (await detector.find(bytes));
     if (bytes) results.set(digest, { label });
     return label;
   }
 
-  #inTurn<Value>(tenant: string, work: () => Promise<Value>): Promise<Value> {
-    const turn = (this.#reading.get(tenant) ?? Promise.resolve()).then(work, work).finally(() => {
-      if (this.#reading.get(tenant) === turn) this.#reading.delete(tenant);
+  #oneAtATime<Value>(tenant: string, work: () => Promise<Value>): Promise<Value> {
+    const queued = (this.#reading.get(tenant) ?? Promise.resolve()).then(work, work).finally(() => {
+      if (this.#reading.get(tenant) === queued) this.#reading.delete(tenant);
     });
-    this.#reading.set(tenant, turn);
-    return turn;
+    this.#reading.set(tenant, queued);
+    return queued;
   }
 }

@@ -23,12 +23,12 @@ export class IntentRow {
   @Column('json') reason!: Reason;
   @Column('json', { nullable: true }) result!: Result | null;
   @Column('json', { name: 'result_terms' }) resultTerms!: string[];
-  /** What a task meets by getting the result. */
+  /** The exposure that a task gains by reading the result. */
   @Column('json', { name: 'result_exposure' }) resultExposure!: Exposure;
-  /** Kept while it is cleared but has not ended, to be handed on again at `overdueAt`. */
+  /** Kept while the intent is cleared but has not ended, so that it can be published again at `overdueAt`. */
   @Column('json', { nullable: true }) dossier!: Dossier | null;
   @Column('timestamptz', { name: 'overdue_at', nullable: true }) overdueAt!: Date | null;
-  /** Its task, unless it is a read or policy denied it. */
+  /** The intent's task if the call may change something, and null for a read or for a denial by policy. */
   @Column('uuid', { name: 'changes_task', nullable: true }) changesTask!: string | null;
   /** When policy heard of its first outcome from another service, by the database's clock. */
   @Column('timestamptz', { name: 'ended_at', nullable: true }) endedAt!: Date | null;
@@ -37,5 +37,29 @@ export class IntentRow {
   @Column('timestamptz', { name: 'created_at' }) createdAt!: Date;
 }
 
-export const changedTaskOf = ({ verdict, effect, task }: Decision): string | null =>
-  verdict === 'deny' || effect?.category === 'read' ? null : task;
+/** The row of an intent that has been decided, before any outcome is known. */
+export function newIntentRow(decision: Decision, terms: Pick<IntentRow, 'requestKey' | 'submission' | 'resultTerms' | 'resultExposure'>): IntentRow {
+  const { tenant, integration, principal, requestId, grant, verdict, reason } = decision;
+  return {
+    ...terms,
+    id: decision.intentId,
+    tenant,
+    integration,
+    principal,
+    requestId,
+    grant,
+    reason,
+    repeaters: [],
+    tool: decision.tool ?? null,
+    // Only approvals knows whether the consent is used up, and a person must be asked after all.
+    state: verdict === 'require_approval' && !decision.hasConsent ? 'awaiting_approval' : 'policy_checked',
+    sequence: 0,
+    result: null,
+    dossier: null,
+    overdueAt: null,
+    changesTask: verdict === 'deny' || decision.effect?.category === 'read' ? null : decision.task,
+    endedAt: null,
+    delivered: false,
+    createdAt: new Date(decision.at),
+  };
+}

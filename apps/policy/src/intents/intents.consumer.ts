@@ -5,7 +5,7 @@ import { Consumes } from '#service';
 import { Stage } from '#stage';
 import { AdmissionService } from './admission.service.js';
 import { IntentScreen } from './intent-screen.js';
-import { readProposal } from './proposal.js';
+import { readCandidate } from './candidate.js';
 
 @Controller()
 export class IntentsConsumer {
@@ -21,8 +21,8 @@ export class IntentsConsumer {
     await this.view.catchUp();
     await this.stage.run(
       records,
-      async (record) => this.screen.check(readProposal(await authenticate(record, this.view))),
-      (proposals) => this.admission.admit(proposals, 'bus'),
+      async (record) => this.screen.check(readCandidate(await authenticate(record, this.view))),
+      (candidates) => this.admission.admit(candidates, 'bus'),
     );
   }
 }

@@ -19,14 +19,14 @@ import { answerTo, isOutcome, type Answer } from './answers.js';
 import { IntentScreen } from './intent-screen.js';
 import { IntentRow } from './intent.entity.js';
 import { deliver } from './mcp-tries.js';
-import { readProposal, type Proposal } from './proposal.js';
+import { readCandidate, type Candidate } from './candidate.js';
 
 const BATCH = 100;
 
 /** Intents over HTTP. */
 @Injectable()
 export class IntentsService {
-  readonly #batcher = new Batcher((proposals: Proposal[]) => this.admission.admit(proposals, 'http'), BATCH);
+  readonly #batcher = new Batcher((candidates: Candidate[]) => this.admission.admit(candidates, 'http'), BATCH);
 
   constructor(
     private readonly database: Database,
@@ -37,16 +37,16 @@ export class IntentsService {
   ) {}
 
   /**
-   * Waits up to `patience` milliseconds for the outcome, but never for a person.
+   * Waits up to `wait` milliseconds for the outcome, but never for a person.
    * @param hasLeft whether the caller has hung up, and so will not get the answer
    */
   async submit(
     bytes: SignedBytes,
-    patience: number,
+    wait: number,
     hasLeft: () => boolean,
   ): Promise<Answer & { delivery?: Delivery }> {
     const admitted = await this.#admit(bytes);
-    const answer = await this.#await(bytes, admitted, patience);
+    const answer = await this.#await(bytes, admitted, wait);
     if (!isOutcome(answer) || !isMcpTry(answer.requestId) || hasLeft()) return answer;
     return { ...answer, delivery: await deliver(this.database, answer.intentId, admitted.grant) };
   }
@@ -54,12 +54,12 @@ export class IntentsService {
   async #await(
     bytes: SignedBytes,
     { answer, isRepeat, grant }: Admitted & { grant: Grant },
-    patience: number,
+    wait: number,
   ): Promise<Answer> {
     if (isOutcome(answer) || answer.state === 'awaiting_approval') return answer;
-    if (!(await this.watcher.hasNewsWithin(answer.intentId, patience))) return answer;
+    if (!(await this.watcher.hasNewsWithin(answer.intentId, wait))) return answer;
 
-    // A repeat must show its right to the result afresh.
+    // A repeat is admitted again, which checks that its grant may read the result.
     if (isRepeat) return (await this.#admit(bytes)).answer;
     const row = await this.database.manager.findOneByOrFail(IntentRow, { id: answer.intentId });
     return answerTo(grant.id, row, { withResult: true });
@@ -88,11 +88,11 @@ export class IntentsService {
 
   async #admit(bytes: SignedBytes): Promise<Admitted & { grant: Grant }> {
     await this.view.catchUp();
-    const proposal = await this.screen.check(readProposal(await authenticate(bytes, this.view)));
-    // Alone, if its batch fails: one caller's fault must not be another's.
-    const admitted = await this.#batcher.add(proposal).catch(() => this.admission.admit([proposal], 'http'));
-    const own = found(admitted.get(proposal), 'intent');
+    const candidate = await this.screen.check(readCandidate(await authenticate(bytes, this.view)));
+    // If the batch fails, the intent is tried alone, so that one caller's fault does not fail another's request.
+    const admitted = await this.#batcher.add(candidate).catch(() => this.admission.admit([candidate], 'http'));
+    const own = found(admitted.get(candidate), 'intent');
     if (own instanceof Problem) throw own;
-    return { ...own, grant: proposal.grant };
+    return { ...own, grant: candidate.grant };
   }
 }

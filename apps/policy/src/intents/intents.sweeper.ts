@@ -34,7 +34,10 @@ export class IntentsSweeper {
     );
   }
 
-  /** `issued` forgets quickly. If dispatch was away for longer, this is how it comes to end the intent. */
+  /**
+   * Publishes overdue intents again. The topic `issued` keeps records only briefly, so after a long outage dispatch
+   * would otherwise never end them.
+   */
   #handOnOverdue(): Promise<boolean> {
     return this.database.transaction(async (tx) => {
       const overdue = await tx.query<{ dossier: Dossier }>(

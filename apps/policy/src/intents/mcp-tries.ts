@@ -2,7 +2,7 @@ import { isMcpTry, type Delivery, type Grant, type IntentData } from '#contracts
 import { digestJson } from '#crypto';
 import type { Database, Transaction } from '#database';
 
-// The MCP server keeps no state. What it must know of a call's earlier tries, it learns here.
+// The gateway's MCP server keeps no state, so policy tells it about a call's earlier tries.
 
 /** The request id of the grant's latest try of a call, under any of the names that the id lists. */
 export async function lastTryOf(
@@ -21,7 +21,10 @@ export async function lastTryOf(
   return row?.id;
 }
 
-/** Notes that a try's outcome is being handed over. A call that is cleared and under way may have taken effect. */
+/**
+ * Marks a try's outcome as delivered, and says whether another call of the task has taken effect since. One that is
+ * still under way may have.
+ */
 export async function deliver(database: Database, intentId: string, grant: Grant): Promise<Delivery> {
   const first = await database.query(
     'UPDATE policy.intents SET delivered = true WHERE id = $1 AND NOT delivered RETURNING id',

@@ -13,12 +13,12 @@ import {
   type Situation,
 } from '#domain';
 import { VerifiedDossier } from '#dossier';
-import type { IsStored } from '../contents/stored.js';
+import type { IsStored } from '../contents/store.js';
 import type { Salts } from '../previews/salts.js';
-import type { Proposal } from './proposal.js';
+import type { Candidate } from './candidate.js';
 
 export interface Circumstances extends Situation {
-  /** Why the tenant's rate has no room for it. */
+  /** Set when the tenant is over its rate of intents, to the message that says so. */
   excess: string | undefined;
   /** The request id is already another call's. */
   isTaken: boolean;
@@ -29,7 +29,7 @@ export interface Circumstances extends Situation {
   isStored: IsStored;
 }
 
-/** What the intent refers to, and policy does not have. */
+/** Why the intent must be denied if it names a preview or an attachment that policy does not have. */
 function missingPart(
   { fingerprint }: IntentData,
   { effect }: Assessment,
@@ -52,7 +52,7 @@ function missingPart(
   );
 }
 
-function rule({ request, leak, searched }: Proposal, circumstances: Circumstances): Assessment {
+function assessCandidate({ request, leak, searched }: Candidate, circumstances: Circumstances): Assessment {
   if (leak) return deny(leak.reason, 'intent');
   if (circumstances.excess !== undefined)
     return deny(reason('limit_exceeded', `${circumstances.excess} Use a new request id.`), 'intent');
@@ -88,27 +88,27 @@ const validTraceparent = (traceparent = ''): string | undefined =>
 
 /** Decides a new intent. A denial ends its dossier at once. */
 export function openDossier(
-  proposal: Proposal,
+  candidate: Candidate,
   circumstances: Circumstances,
   signer: Signer,
 ): { dossier: VerifiedDossier; charges: Charge[] } {
   const { grant, authority, exposure, trackRecord, now, position } = circumstances;
-  const { charges, ...ruling } = rule(proposal, circumstances);
-  const request = proposal.request instanceof InvalidInput ? undefined : proposal.request;
+  const { charges, ...ruling } = assessCandidate(candidate, circumstances);
+  const request = candidate.request instanceof InvalidInput ? undefined : candidate.request;
   const at = toTime(now);
   const { verdict, requirements, effect } = ruling;
   const consents =
     verdict === 'require_approval' && effect ? consentsFor(requirements, effect, authority, now) : [];
-  const called = authority.catalog.tool(proposal.tool ?? '');
+  const called = authority.catalog.tool(candidate.tool ?? '');
   const { reason: claimed, evidence } = request?.data ?? {};
 
   const dossier = VerifiedDossier.open(
-    proposal.signed,
+    candidate.signed,
     {
       // Every service indexes it. A random id would dirty another page of each index for each intent.
       intentId: timeOrderedUuid(),
       at,
-      requestId: proposal.requestId,
+      requestId: candidate.requestId,
       tenant: grant.tenant,
       integration: grant.integration,
       principal: grant.principal,
@@ -121,7 +121,7 @@ export function openDossier(
       traceparent: validTraceparent(request?.traceparent),
       trigger: request?.data.trigger,
       chain: chainOf(grant, authority).map(({ id, actor }) => ({ id, actor })),
-      tool: proposal.tool,
+      tool: candidate.tool,
       dataClass: { label: called?.definition.label, region: called?.connector.region },
       ...ruling,
       exposure,

@@ -1,11 +1,11 @@
 import type { Transaction } from '#database';
 import { IntentRow } from './intent.entity.js';
-import type { Proposal } from './proposal.js';
+import type { Candidate } from './candidate.js';
 
 const callOf = ({ requestKey, submission }: Pick<IntentRow, 'requestKey' | 'submission'>): string =>
   `${requestKey} ${submission}`;
 
-/** Those of the request keys that an intent has. */
+/** The request keys, among these, that an earlier intent has used. */
 export async function takenKeys(tx: Transaction, keys: string[]): Promise<Set<string>> {
   const rows = await tx.query<{ key: string }>(
     'SELECT key FROM unnest($1::text[]) AS key WHERE EXISTS (SELECT FROM policy.intents WHERE request_key = key)',
@@ -14,7 +14,9 @@ export async function takenKeys(tx: Transaction, keys: string[]): Promise<Set<st
   return new Set(rows.map(({ key }) => key));
 }
 
-/** What is known under a batch's request ids. They stay locked, so two replicas cannot both take one for new. */
+/**
+ * The earlier intents under a batch's request ids. The ids stay locked, so two replicas cannot both treat one as new.
+ */
 export class RequestIds {
   readonly #changed = new Set<IntentRow>();
 
@@ -24,8 +26,8 @@ export class RequestIds {
     private readonly calls: Map<string, IntentRow>,
   ) {}
 
-  static async lock(tx: Transaction, proposals: Proposal[]): Promise<RequestIds> {
-    const keys = proposals.map(({ requestKey }) => requestKey);
+  static async lock(tx: Transaction, candidates: Candidate[]): Promise<RequestIds> {
+    const keys = candidates.map(({ requestKey }) => requestKey);
     await tx.lock(keys);
     const taken = await takenKeys(tx, keys);
     const rows =
@@ -37,7 +39,7 @@ export class RequestIds {
               '(request_key, submission) IN (SELECT * FROM unnest(:keys ::text[], :submissions ::text[]))',
               {
                 keys,
-                submissions: proposals.map(({ submission }) => submission),
+                submissions: candidates.map(({ submission }) => submission),
               },
             )
             .orderBy('intent.id')
@@ -46,12 +48,12 @@ export class RequestIds {
     return new RequestIds(tx, taken, new Map(rows.map((row) => [callOf(row), row])));
   }
 
-  /** The intent that this proposal repeats. */
-  repeated(proposal: Proposal): IntentRow | undefined {
-    return this.calls.get(callOf(proposal));
+  /** The intent that this candidate repeats. */
+  repeated(candidate: Candidate): IntentRow | undefined {
+    return this.calls.get(callOf(candidate));
   }
 
-  isTaken({ requestKey }: Proposal): boolean {
+  isTaken({ requestKey }: Candidate): boolean {
     return this.taken.has(requestKey);
   }
 

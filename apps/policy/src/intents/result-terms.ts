@@ -1,13 +1,11 @@
 import { Obligations, type JsonObject } from '#contracts';
-import type { Charge, Ruling } from '#domain';
+import { cutTermsOf, type Charge, type Ruling } from '#domain';
 import type { IntentRow } from './intent.entity.js';
 
-/** What a result is cut by, and which budgets its rows are charged to. */
+/** The obligations that cut a result, and the budgets that its rows are charged to. */
 export function resultTermsOf(obligations: JsonObject, charges: Charge[]): string[] {
-  const { redact = [], maxRows } = Obligations.parse(obligations);
   return [
-    ...redact.map((field) => `redact ${field}`),
-    ...(maxRows === undefined ? [] : [`maxRows ${maxRows}`]),
+    ...cutTermsOf(Obligations.parse(obligations)),
     ...charges.flatMap(({ unit, budget }) => (unit === 'rows' ? [budget] : [])),
   ];
 }

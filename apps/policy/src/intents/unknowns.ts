@@ -6,7 +6,7 @@ import type { Transaction } from '#database';
 import { deriveEffect, retryDigestOf } from '#domain';
 import type { VerifiedDossier } from '#dossier';
 
-/** The latest so many are named to the approver. */
+/** How many of the latest unknown intents an approver is told about. */
 const MOST_NAMED = 5;
 
 export interface AskedCall {
@@ -77,7 +77,10 @@ export async function loadUnresolved<Call extends AskedCall>(
   );
 }
 
-/** Files the intents that are unknown, and forgets those that have been resolved. The caller holds their rows' locks. */
+/**
+ * Stores the intents whose outcome is unknown, and deletes those that have been resolved. The caller holds their rows'
+ * locks.
+ */
 export async function trackUnknowns(
   tx: Transaction,
   dossiers: VerifiedDossier[],

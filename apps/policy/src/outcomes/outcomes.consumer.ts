@@ -7,18 +7,18 @@ import { canReach, decide, hideMembers } from '#domain';
 import type { VerifiedDossier, VerifiedMessage } from '#dossier';
 import { Consumes, Events } from '#service';
 import { Stage } from '#stage';
-import { Exposures } from '../exposure/exposures.js';
 import { Announcer } from '../intents/announcer.js';
 import { answerTo } from '../intents/answers.js';
 import { IntentRow } from '../intents/intent.entity.js';
 import { mayRead } from '../intents/result-terms.js';
+import { loadSituations } from '../intents/situations.js';
 import { trackUnknowns } from '../intents/unknowns.js';
 import { Telemetry } from '../telemetry/telemetry.js';
-import { countEndings, loadTrackRecords } from '../track-records/track-records.js';
+import { countEndings } from '../track-records/track-records.js';
 import { OutcomeWatcher } from './outcome-watcher.js';
 
-/** Changes the row and returns true, or returns false for old news. */
-type Advance = (row: IntentRow, parcel: VerifiedMessage, tx: Transaction) => Promise<boolean> | boolean;
+/** Changes the row and returns true, or returns false for a message that is a duplicate or out of date. */
+type Advance = (row: IntentRow, message: VerifiedMessage, tx: Transaction) => Promise<boolean> | boolean;
 
 class MustCatchUp extends Error {}
 
@@ -40,8 +40,8 @@ export class OutcomesConsumer {
     await this.stage.parcels(
       records,
       ({ dossier }) => dossier.all('prompt').length > 0 || 'nobody was asked about the dossier',
-      (parcels) =>
-        this.#advance(parcels, (row, _parcel, tx) => {
+      (messages) =>
+        this.#advance(messages, (row, _message, tx) => {
           if (row.state !== 'policy_checked') return false;
           row.state = 'awaiting_approval';
           for (const grant of [row.grant, ...row.repeaters]) {
@@ -58,8 +58,8 @@ export class OutcomesConsumer {
     return this.stage.parcels(
       records,
       ({ dossier }) => dossier.isCleared || 'the dossier is not approved',
-      (parcels) =>
-        this.#advance(parcels, (row, { dossier }) => {
+      (messages) =>
+        this.#advance(messages, (row, { dossier }) => {
           if (!canReach(row.state, 'approved')) return false;
           Object.assign(row, {
             state: 'approved',
@@ -76,46 +76,49 @@ export class OutcomesConsumer {
     await this.stage.parcels(
       records,
       ({ dossier }) => dossier.outcome !== undefined || 'the dossier has no outcome',
-      (parcels) => this.#endAll(parcels),
+      (messages) => this.#endAll(messages),
     );
     this.watcher.wake();
   }
 
-  /** Only a repeater's right to a result needs a fresh view, so only a batch that has one pays for it. */
-  async #endAll(parcels: VerifiedMessage[]): Promise<void> {
+  /**
+   * Catching up is needed only to decide whether a repeater may read a result, so only a batch that has a repeater does
+   * it.
+   */
+  async #endAll(messages: VerifiedMessage[]): Promise<void> {
     try {
-      await this.#advance(parcels, (row, parcel, tx) => {
+      await this.#advance(messages, (row, message, tx) => {
         if (row.repeaters.length > 0) throw new MustCatchUp();
-        return this.#end(row, parcel, tx);
+        return this.#end(row, message, tx);
       });
     } catch (error) {
       if (!(error instanceof MustCatchUp)) throw error;
       await this.view.catchUp();
-      await this.#advance(parcels, (row, parcel, tx) => this.#end(row, parcel, tx));
+      await this.#advance(messages, (row, message, tx) => this.#end(row, message, tx));
     }
   }
 
-  async #advance(parcels: VerifiedMessage[], advance: Advance): Promise<void> {
+  async #advance(messages: VerifiedMessage[], advance: Advance): Promise<void> {
     const committed = await this.database.transaction(async (tx) => {
       const rows = await tx.lockAll(
         IntentRow,
-        parcels.map(({ dossier }) => dossier.intentId),
+        messages.map(({ dossier }) => dossier.intentId),
       );
       const changed = new Set<IntentRow>();
       const ended: VerifiedDossier[] = [];
-      for (const parcel of parcels) {
-        const row = rows.get(parcel.dossier.intentId);
+      for (const message of messages) {
+        const row = rows.get(message.dossier.intentId);
         if (!row) throw new InvalidInput('policy does not know this intent');
-        if (!(await advance(row, parcel, tx))) continue;
+        if (!(await advance(row, message, tx))) continue;
         changed.add(row);
-        if (parcel.dossier.outcome) ended.push(parcel.dossier);
+        if (message.dossier.outcome) ended.push(message.dossier);
       }
       const endedAt = ended.length > 0 ? new Date(await tx.now()) : null;
       for (const row of changed) if (row.sequence > 0) row.endedAt ??= endedAt;
       await tx.writeAll(IntentRow, [...changed], 'replace');
       await trackUnknowns(
         tx,
-        parcels.map(({ dossier }) => dossier),
+        messages.map(({ dossier }) => dossier),
         (id) => rows.get(id)?.state,
       );
       await countEndings(tx, ended);
@@ -154,15 +157,8 @@ export class OutcomesConsumer {
   ): Promise<boolean> {
     const grant = this.view.grant(grantId);
     if (!grant) return false;
-    const exposures = await Exposures.load(tx, [grant.task]);
-    const situation = {
-      grant,
-      authority: this.view.of(row.tenant),
-      exposure: exposures.of(grant.task),
-      trackRecord: (await loadTrackRecords(tx, [grant]))(grant),
-      now: Date.now(),
-    };
-    if (!mayRead(decide(effect, situation), row)) return false;
+    const { exposures, situationOf } = await loadSituations(tx, [grant], this.view);
+    if (!mayRead(decide(effect, situationOf(grant, Date.now())), row)) return false;
     exposures.mark(grant.task, row.resultExposure);
     await exposures.save(this.events);
     return true;

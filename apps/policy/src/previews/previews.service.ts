@@ -4,12 +4,11 @@ import { HOUR, PreviewRequest, toMilliseconds, toTime, type Preview, type Reason
 import { Database, purge, type Transaction } from '#database';
 import { assess, combine, consentsFor, effectForWorkload, exposureByDeclaration } from '#domain';
 import { Lifecycle, type SignedBytes } from '#service';
-import { Exposures } from '../exposure/exposures.js';
 import { lastTryOf } from '../intents/mcp-tries.js';
-import { requestKeyOf } from '../intents/proposal.js';
+import { requestKeyOf } from '../intents/candidate.js';
 import { takenKeys } from '../intents/request-ids.js';
+import { loadSituations } from '../intents/situations.js';
 import { loadUnresolved } from '../intents/unknowns.js';
-import { loadTrackRecords } from '../track-records/track-records.js';
 import { keepPreview, Salts } from './salts.js';
 
 /** Whoever is denied for one of these learns nothing about the tool. */
@@ -50,23 +49,20 @@ export class PreviewsService {
     const leak = await this.screen.report(grant, request);
     return this.database.transaction(async (tx) => {
       const isTaken = (await takenKeys(tx, [requestKeyOf(grant, request.id)])).size > 0;
-      const met = (await Exposures.load(tx, [grant.task])).of(grant.task);
+      const { situationOf } = await loadSituations(tx, [grant], this.view);
       const call = { grant, data: request.data };
-      const situation = {
-        grant,
-        authority: this.view.of(grant.tenant),
-        exposure: combine([met, exposureByDeclaration(request.data.untrustedSources)]),
-        trackRecord: (await loadTrackRecords(tx, [grant]))(grant),
-        unresolved: (await loadUnresolved(tx, [call], this.view)).get(call),
-        now: await tx.now(),
-      };
+      const unresolved = (await loadUnresolved(tx, [call], this.view)).get(call);
+      const stored = situationOf(grant, await tx.now());
+      const exposure = combine([stored.exposure, exposureByDeclaration(request.data.untrustedSources)]);
+      const situation = { ...stored, exposure, unresolved };
       const { authority, now } = situation;
       const named = request.data.fingerprint;
       const salts = await Salts.load(tx, [grant.task], named === undefined ? [] : [named]);
       const assessment = assess(request.data, situation, salts.of(grant.task, named));
       const { effect, fingerprint, verdict, reason, decidedBy, risk, requirements, obligations } = assessment;
       if (leak) return { verdict: 'deny', reason: leak.reason, decidedBy: { layer: 'intent' }, isTaken };
-      // At once, because the view moves on while anything is awaited.
+      // Before any `await`, because the view may change meanwhile, and this must use the bundle that the effect came
+      // from.
       const shown = effect && effectForWorkload(effect, request.data.arguments, authority);
       const lastTry = await lastTryOf(tx, grant, request);
       if (!effect || !fingerprint || HIDDEN.includes(reason.code))

@@ -3,7 +3,10 @@ import { newSalt, salted } from '#crypto';
 import type { Transaction } from '#database';
 import type { Assessment, SaltOf } from '#domain';
 
-/** Makes those that are missing. The update changes nothing, but returns a secret that another replica made first. */
+/**
+ * Each task's secret, made now if it has none. The update changes nothing, but returns the secret if another replica
+ * made it first.
+ */
 async function secretsOf(tx: Transaction, tasks: string[]): Promise<Map<string, string>> {
   const read = async (sql: string, ...parameters: string[][]) =>
     (await tx.query<{ task: string; secret: string }>(sql, parameters)).map(

@@ -22,7 +22,7 @@ const durations = new Histogram({
   buckets: [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120],
 });
 
-// A series that begins at 1 shows no increase.
+// Prometheus sees no increase in a series that begins at 1, so each begins at 0.
 for (const verdict of Verdict.options) decisions.inc({ verdict }, 0);
 for (const status of Status.options) outcomes.inc({ status }, 0);
 

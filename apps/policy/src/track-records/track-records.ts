@@ -2,15 +2,14 @@ import { DAY, LIMITS, NO_RECORD, type Grant, type TrackRecord } from '#contracts
 import type { Transaction } from '#database';
 import type { VerifiedDossier } from '#dossier';
 
-// Counted by day. An outcome only adds a row and never updates one, so a busy agent's replicas share no lock.
+// Endings are counted by day. An outcome only inserts a row, so replicas never wait for each other on a busy agent's
+// counter.
 
 /** An agent has a record for each principal, so that one user cannot spoil it for the others. */
 const keyOf = ({ tenant, actor, principal }: Pick<Grant, 'tenant' | 'actor' | 'principal'>): string =>
   `${tenant} ${actor}\n${principal}`;
 
-export type TrackRecordOf = (grant: Grant) => TrackRecord;
-
-export async function loadTrackRecords(tx: Transaction, grants: Grant[]): Promise<TrackRecordOf> {
+export async function loadTrackRecords(tx: Transaction, grants: Grant[]): Promise<(grant: Grant) => TrackRecord> {
   const rows = await tx.query<{ agent: string; counts: Partial<TrackRecord> }>(
     `SELECT agent, json_object_agg(ending, total) AS counts FROM (
        SELECT agent, ending, sum(count) AS total FROM policy.endings

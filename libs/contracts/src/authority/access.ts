@@ -52,14 +52,14 @@ export const Extension = z.object({
   after: Reach,
   /** Covers the grant, `before` and `after`, so it changes when the grant does. */
   fingerprint: Digest,
-  /** Every character of it can be seen. */
+  /** What a person is shown. Invisible characters are spelled out. */
   display: z.object({
     title: z.string(),
     purpose: z.string(),
     holds: z.array(z.string()),
     adds: z.array(z.string()),
     consequence: z.string(),
-    /** What the task has met by now. */
+    /** The task's exposure at the time of reading. */
     exposure: Exposure,
     unverified: z.object({ reason: z.string().optional() }),
   }),
@@ -81,7 +81,7 @@ export const ElevationRequest = z.strictObject({
   /** Counts from the approval. */
   expiresIn: durationUpTo(ACCESS_LIMITS.elevationLifetime),
   reason: Text,
-  /** Left out, in any task. */
+  /** If absent, it applies in every task. */
   task: Uuid.toLowerCase().optional(),
 });
 export type ElevationRequest = z.infer<typeof ElevationRequest>;
@@ -101,7 +101,7 @@ export const ElevationItem = z.object({
   status: z.enum(ELEVATION_STATUSES),
   requestedBy: Id,
   fingerprint: Digest,
-  /** Every character of it can be seen. */
+  /** What a person is shown. Invisible characters are spelled out. */
   display: z.object({
     title: z.string(),
     adds: z.array(z.string()),
@@ -111,7 +111,7 @@ export const ElevationItem = z.object({
   /** The id of the revocation that ended it. */
   revocation: Uuid.optional(),
   createdAt: z.string(),
-  /** The request's end, and once it is approved, the elevation's. */
+  /** When the request expires, and once it is approved, when the elevation does. */
   expiresAt: z.string(),
 });
 export type ElevationItem = z.infer<typeof ElevationItem>;

@@ -31,7 +31,7 @@ export type Provisioning = z.infer<typeof Provisioning>;
 
 export const ScimTokenRequest = z.strictObject({
   name: Id,
-  /** Left out, it lasts until it is revoked. */
+  /** If absent, the token lasts until it is revoked. */
   expiresIn: durationUpTo(3650 * DAY).optional(),
 });
 export type ScimTokenRequest = z.infer<typeof ScimTokenRequest>;
@@ -89,9 +89,9 @@ export type TransmitterRequest = z.infer<typeof TransmitterRequest>;
 export const Transmitter = z.object({
   id: Slug,
   ...TransmitterRequest.shape,
-  /** Who last put it. It cannot lift their own high risk. */
+  /** Who last registered it. Its events cannot clear that person's own high risk. */
   by: Id.optional(),
-  /** Where it pushes, below Writ's address. */
+  /** The path, on Writ's address, to which it sends its events. */
   endpoint: z.string(),
 });
 export type Transmitter = z.infer<typeof Transmitter>;

@@ -53,7 +53,10 @@ export type Limits = z.infer<typeof Limits>;
 
 const Names = z.array(Id).max(1000).optional();
 
-/** A call must meet each that is given. A tool with no label, or a connector with no region, meets no list of them. */
+/**
+ * A call must meet every condition that is given. A tool with no label fails any list of labels, and likewise for
+ * regions and environments.
+ */
 export const Conditions = z.strictObject({
   labels: Names,
   regions: Names,
@@ -68,7 +71,7 @@ export const Schedule = z.strictObject({
   every: durationUpTo(LIMITS.grantLifetime),
   runFor: durationUpTo(LIMITS.grantLifetime),
   runs: z.int().min(1).optional(),
-  /** Each run's own. The grant's limits hold for all runs together. */
+  /** The limits of each run. The grant's own limits apply to all runs together. */
   limits: Limits.optional(),
 });
 export type Schedule = z.infer<typeof Schedule>;
@@ -79,11 +82,11 @@ const terms = {
   maxEffect: z.enum(EFFECT_LEVELS),
   /** How many more times the authority may be handed on. */
   maxDepth: z.int().min(0).max(LIMITS.delegationDepth).default(0),
-  /** Left out, any audience. */
+  /** If absent, any audience is allowed. */
   audiences: Names,
   limits: Limits.optional(),
   conditions: Conditions.optional(),
-  /** Left out, at once. `expiresIn` counts from here. */
+  /** If absent, the grant starts at once. `expiresIn` counts from the start. */
   startsAt: Time.optional(),
 };
 const handover = {
@@ -98,7 +101,7 @@ export const TaskRequest = z.strictObject({
   integration: Slug,
   purpose: Text,
   attributes: JsonObject.default({}),
-  /** A service principal that the caller owns. Left out, the caller. */
+  /** A service principal that the caller owns. If absent, the caller is the principal. */
   principal: Id.optional(),
 });
 export type TaskRequest = z.infer<typeof TaskRequest>;
@@ -137,7 +140,7 @@ export const Grant = z.object({
   /** The owner who began a service principal's task. It ends for good when they are disabled. */
   creator: z.object({ id: Id, epoch: z.int() }).optional(),
   schedule: Schedule.optional(),
-  /** What it has narrowed itself to. Nothing can extend it beyond this again. */
+  /** The permissions that the grant has narrowed itself to. No extension can go beyond them. */
   ceiling: Permissions.optional(),
   createdAt: z.string(),
   expiresAt: z.string(),
@@ -156,14 +159,14 @@ export type GrantStatus = z.infer<typeof GrantStatus>;
 export const GrantItem = Grant.extend(GrantStatus.shape);
 export type GrantItem = z.infer<typeof GrantItem>;
 
-/** More permissions for an agent, until a time. They never lift a user's or a grant's. */
+/** More permissions for an agent, until a time. The user's and the grant's permissions still bound every call. */
 export const Elevation = z.object({
   id: Uuid,
   agent: Id,
-  /** The agent's, when it was approved. */
+  /** The agent's epoch at the approval. Disabling the agent ends the elevation. */
   epoch: z.int(),
   permissions: Permissions,
-  /** Left out, in any task. */
+  /** If absent, it applies in every task. */
   task: Uuid.optional(),
   expiresAt: z.string(),
 });

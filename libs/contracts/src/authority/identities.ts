@@ -26,7 +26,7 @@ export type Me = z.infer<typeof Me>;
 export const Authentication = z.object({
   session: z.string().optional(),
   time: z.string().optional(),
-  /** Of the token, for a provider that does not say when the person signed in. */
+  /** When the token was issued. It stands in for `time` if the provider does not say when the person signed in. */
   issuedAt: z.string().optional(),
   methods: z.array(z.string()),
   mfa: z.boolean(),
@@ -54,7 +54,7 @@ export const AgentRequest = z.strictObject({
   owner: Id,
   permissions: Permissions,
   delegatesTo: z.array(Id).max(1000).default([]),
-  /** What it is good at, for discovery. They grant nothing. */
+  /** Labels by which other agents discover this one. They grant nothing. */
   capabilities: z.array(Id).max(200).default([]),
 });
 export type AgentRequest = z.infer<typeof AgentRequest>;

@@ -25,7 +25,7 @@ export type Revocation = z.infer<typeof Revocation>;
 export const InFlight = z.object({ intentId: Uuid, requestId: Id, tool: z.string() });
 export type InFlight = z.infer<typeof InFlight>;
 
-/** Dispatch's word that it has stopped for a revocation, and what it could no longer stop. */
+/** Dispatch reports that it has applied a revocation, with the final list of the calls that were already in flight. */
 export const Settlement = z.object({ tenant: Slug, revocation: Revocation, inFlight: z.array(InFlight) });
 export type Settlement = z.infer<typeof Settlement>;
 

@@ -19,7 +19,7 @@ export const Hours = z
     timeZone: z.string().max(100).refine(isTimeZone, 'must be an IANA time zone like Australia/Sydney'),
     from: z.string(CLOCK).regex(/^([01]\d|2[0-3]):[0-5]\d$/, CLOCK),
     to: z.string(CLOCK).regex(/^(([01]\d|2[0-3]):[0-5]\d|24:00)$/, CLOCK),
-    /** Left out, every day. */
+    /** If absent, every day. */
     days: z.array(keyword(WEEKDAYS)).max(7).optional(),
   })
   .refine(({ from, to }) => from !== to, {

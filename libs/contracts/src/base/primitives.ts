@@ -10,7 +10,8 @@ export interface JsonObject {
 export const isJsonObject = (value: unknown): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof LargeInteger);
 
-// Values reach these two from a JSON or YAML parser, so walking them again would prove nothing.
+// These two are checked only shallowly: their values come from a JSON or YAML parser, so walking them again would prove
+// nothing.
 export const Json = z.custom<Json>((value) => value !== undefined);
 export const JsonObject = z.custom<JsonObject>(isJsonObject, 'must be an object');
 

@@ -21,13 +21,13 @@ export const BundleLimit = z
   .refine(({ calls, spend, rows }) => (calls ?? spend ?? rows) !== undefined, 'needs calls, spend or rows');
 export type BundleLimit = z.infer<typeof BundleLimit>;
 
-const askingCap = (pending: number, calls: number) =>
+const promptQuota = (pending: number, calls: number) =>
   z
     .strictObject({ pending: z.int().min(1).default(pending), rate: Rate.default({ calls, per: '10m' }) })
     .prefault({});
 
-/** How much people may be asked: how many requests may wait at once, and how fast they may come. */
+/** The prompt quota: how many approval requests may wait at once, and how fast they may come. */
 export const AskingLimits = z
-  .strictObject({ perApprover: askingCap(1000, 3000), perTask: askingCap(200, 600) })
+  .strictObject({ perApprover: promptQuota(1000, 3000), perTask: promptQuota(200, 600) })
   .prefault({});
 export type AskingLimits = z.infer<typeof AskingLimits>;

@@ -19,7 +19,10 @@ export const Recipient = z.object({
   external: z.boolean(),
   /** The group that the call named, or empty if it named this address itself. */
   via: z.string(),
-  /** Only for a reader who may not see a group's members, so that the group stands for them: how many they are. */
+  /**
+   * How many members a group has. Present only where the group is shown in their place, to a reader who may not see
+   * them.
+   */
   count: z.int().optional(),
 });
 export type Recipient = z.infer<typeof Recipient>;

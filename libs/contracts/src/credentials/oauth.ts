@@ -5,7 +5,7 @@ import { BaseUrl, Id, Name, Text, Uuid } from '../base/primitives.js';
 import { isPem, SecretRequest } from './secrets.js';
 
 const client = {
-  // Given the address of the metadata itself, discovery would believe whichever issuer that names.
+  // If this were the metadata's own address, discovery would trust whichever issuer that document names.
   issuer: BaseUrl.refine((url) => !url.includes('/.well-known/'), 'must be the issuer, not its metadata'),
   clientId: Id,
   secret: Name.optional(),
@@ -58,7 +58,10 @@ export type OAuth = z.infer<(typeof OAUTH_KINDS)[number]>;
 /** The `typ` of the JWT that Writ offers in a token exchange. */
 export const SUBJECT_TOKEN_TYPE = 'writ-subject+jwt';
 
-/** A client secret, with what its owner agrees to. Nobody can agree to more without knowing it. */
+/**
+ * A client secret, with where it and its tokens may be sent. Widening that takes the secret itself, so only someone who
+ * knows it can.
+ */
 export const ClientSecretRequest = z.strictObject({
   value: SecretRequest.shape.value.refine((value) => !isPem(value), 'must not be a certificate'),
   /** The issuer, or a base URL that holds it and its endpoints. */

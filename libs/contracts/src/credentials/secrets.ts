@@ -4,7 +4,8 @@ import { Digest, Id, Name, Slug, Text, Uuid } from '../base/primitives.js';
 import { reason, type Reason } from '../base/reasons.js';
 import type { Service } from '../deployment/services.js';
 
-// It travels in a header, and a very short one could not be scrubbed from a response without ruining it.
+// A secret travels in a header, and a very short one could not be scrubbed from a response without ruining the
+// response.
 const ONE_LINE = /^[!-~][ -~]{2,8190}[!-~]$/;
 const PEM = /^[\t\n\r -~]*$/;
 
@@ -93,14 +94,16 @@ export const Print = z.object({
 });
 export type Print = z.infer<typeof Print>;
 
-/** The label says which credential it is, without quoting it. */
+/** The prints of one credential. The label says which credential it is, without quoting it. */
 export const Sought = z.object({ label: z.string(), prints: z.array(Print) });
 export type Sought = z.infer<typeof Sought>;
 
-/** The services that take a workload's words, and pass them on to people. */
+/** The services that screen workloads' requests for credentials, because they pass that text on to people. */
 export const PRINT_READERS: readonly Service[] = ['grants', 'policy', 'approvals'];
 
-/** A record of the authority log that changes no authority: one credential's `Sought`, sealed to one service's key. */
+/**
+ * A record of the authority log that changes no authority: one credential's `Sought`, encrypted to one service's key.
+ */
 export const PrintRecord = z.object({
   kind: z.literal('prints'),
   tenant: Slug,
@@ -109,9 +112,9 @@ export const PrintRecord = z.object({
   at: z.string(),
   forgetAt: z.string().optional(),
   source: z.string(),
-  /** The key's id. */
+  /** The id of the key that `sealed` is encrypted to. */
   reader: z.string(),
-  /** Absent once it is withdrawn. */
+  /** The ciphertext. Absent once the prints are withdrawn. */
   sealed: z.string().optional(),
 });
 export type PrintRecord = z.infer<typeof PrintRecord>;
@@ -120,7 +123,10 @@ export type PrintRecord = z.infer<typeof PrintRecord>;
 export const withheldId = ({ signature }: { signature: string }): string =>
   `[withheld ${signature.slice(-16)}]`;
 
-/** The agent is not told which credential it holds. The alert says so. */
+/**
+ * A credential was found in a request. `reason` goes to the agent and does not say which one; `alert` goes to operators
+ * and does.
+ */
 export interface Leak {
   reason: Reason;
   alert: Reason;

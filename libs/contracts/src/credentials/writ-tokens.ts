@@ -37,7 +37,7 @@ export const EffectDetails = z.object({
   resourcesDigest: Digest,
   arguments: JsonObject.optional(),
   argumentsDigest: Digest,
-  /** The HTTP request that carries it out. The target is its path and query. */
+  /** The HTTP request that carries out the effect. The target is its path and query. */
   request: z.object({ method: z.string(), targetDigest: Digest, bodyDigest: Digest }).optional(),
 });
 export type EffectDetails = z.infer<typeof EffectDetails>;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Attachment } from './attachments.js';
 import { workloadRequest } from './requests.js';
 
-/** Carries an upload's signed request, in base64url, because the body is taken by the bytes. */
+/** The header that carries an upload's signed request, in base64url, because the body holds the uploaded bytes. */
 export const REQUEST_HEADER = 'writ-request';
 
 const ContentData = Attachment.pick({ digest: true, size: true });

@@ -16,7 +16,7 @@ export type Status = z.infer<typeof Status>;
 const document = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
   z.object({ kind: z.literal(kind), intentId: Uuid, at: z.string(), ...shape });
 
-/** The step of the decision that settled it, and the user, agent, grant, rule or limit concerned. */
+/** The step of the decision that gave the verdict, and the user, agent, grant, rule or limit concerned. */
 export const DecidedBy = z.object({
   layer: z.enum([
     'intent',
@@ -46,7 +46,7 @@ const ruling = {
   decidedBy: DecidedBy,
   /** Absent from a denial. */
   risk: Risk.optional(),
-  /** Not parsed here, so that one which a reader does not know is never dropped. */
+  /** Not parsed here, so that an obligation which this release does not know is never dropped. */
   obligations: JsonObject,
   requirements: z.array(Requirement),
   bundleVersion: z.int(),
@@ -81,7 +81,7 @@ export const Decision = document('decision', {
   /** Absent when the intent was denied before an effect could be derived. */
   effect: Effect.optional(),
   fingerprint: Digest.optional(),
-  /** Apart from `salt`, because a preview needs it before there is an intent. */
+  /** Separate from `salt`, because a preview needs the fingerprint before there is an intent. */
   fingerprintSalt: z.string().optional(),
   exposure: Exposure,
   trackRecord: TrackRecord,
@@ -105,7 +105,7 @@ export const Approval = document('approval', {
   status: z.enum(['approved', 'rejected', 'expired', 'cancelled']),
   approvers: z.array(Vote),
   rejectedBy: Vote.optional(),
-  /** What answered in a person's stead. */
+  /** The consent that approved the call, if no person was asked. */
   consent: Consent.optional(),
   display: Display,
   /** Random, so that this document's digest confirms no guess at the display. */
@@ -226,7 +226,9 @@ export const StageMessage = z.object({
 });
 export type StageMessage = z.infer<typeof StageMessage>;
 
-/** What is sealed to dispatch: what to present, where it may go, and the texts to scrub from answers. */
+/**
+ * What `credentials` encrypts to dispatch's key: what to present, where it may go, and the texts to scrub from answers.
+ */
 export const Credential = z.object({
   headers: z.record(z.string(), z.string()),
   destination: z.string(),
@@ -237,7 +239,7 @@ export const Credential = z.object({
   certificate: z.object({ cert: z.string(), key: z.string() }).optional(),
   /** The private JWK that the token in `authorization` is bound to. Each request needs a DPoP proof by it. */
   dpopKey: JsonObject.optional(),
-  /** A credential tool's result, already sealed to the workload. */
+  /** A credential tool's result, already encrypted to the workload's key. */
   handout: JsonObject.optional(),
 });
 export type Credential = z.infer<typeof Credential>;

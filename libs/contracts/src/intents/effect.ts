@@ -36,7 +36,7 @@ export const Effect = z.object({
 });
 export type Effect = z.infer<typeof Effect>;
 
-/** What a task has met, and where. */
+/** Whether a task has read untrusted content or non-public data, and from which sources. */
 export const Exposure = z.object({
   untrusted: z.boolean(),
   nonpublic: z.boolean(),

@@ -54,7 +54,10 @@ export const Preview = z.object({
   expiresAt: z.string().optional(),
   /** An intent of this principal, through this integration, already has the preview's id as its request id. */
   isTaken: z.boolean().optional(),
-  /** For the MCP server, whose id here lists a call's names: the request id of this grant's latest try of it. */
+  /**
+   * The request id of this grant's latest try of the call. Only for the MCP server, whose preview id lists the call's
+   * names.
+   */
   lastTry: z.string().optional(),
 });
 export type Preview = z.infer<typeof Preview>;

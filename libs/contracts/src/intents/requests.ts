@@ -31,7 +31,7 @@ export const workloadRequest = <Data extends z.ZodType>(type: string, data: Data
       }
     });
 
-/** What an agent says for itself. Nothing checks it, and no decision reads it. */
+/** The agent's own explanation of a call. Nothing checks it, and no decision reads it. */
 export const Unverified = z.object({
   reason: z.string().optional(),
   evidence: z.array(z.string()).optional(),

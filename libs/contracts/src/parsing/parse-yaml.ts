@@ -49,7 +49,7 @@ function toJson(document: Document): Json {
     return parseCall(stringifyExactly(document.toJS()));
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
-    // Its offsets are not those of the YAML.
+    // The error's offsets are in the JSON text and not in the YAML, so they are dropped.
     throw new Unreadable(
       error.message,
       error.faults.map(({ path, message }) => ({ path, message })),

@@ -23,7 +23,7 @@ export type EvaluationRequest = z.infer<typeof EvaluationRequest>;
 export const EvaluationsSemantic = z.enum(['execute_all', 'deny_on_first_deny', 'permit_on_first_permit']);
 export type EvaluationsSemantic = z.infer<typeof EvaluationsSemantic>;
 
-/** What stands at the top is the default of each evaluation. A faulty evaluation fails alone. */
+/** The top-level subject, action and resource are the defaults of each evaluation. A faulty evaluation fails alone. */
 export const EvaluationsRequest = EvaluationRequest.partial().extend({
   evaluations: z.array(JsonObject).max(MOST_EVALUATIONS, `must hold at most ${MOST_EVALUATIONS}`).default([]),
   options: z.object({ evaluations_semantic: EvaluationsSemantic.default('execute_all') }).prefault({}),
@@ -41,7 +41,7 @@ export const Evaluation = z.object({
       risk: Risk,
       requirements: z.array(Requirement),
       obligations: JsonObject,
-      /** Alone, for an evaluation of a batch that could not be read. */
+      /** The only field present when an evaluation in a batch could not be read. */
       error: z.object({ status: z.int(), message: z.string() }),
     })
     .partial()

@@ -58,7 +58,7 @@ export const McpToken = reviewed(
 );
 export type McpToken = z.infer<typeof McpToken>;
 
-const Asking = z.object({ id: z.union([z.string(), z.int()]) });
+const WithId = z.object({ id: z.union([z.string(), z.int()]) });
 
 interface Refusal {
   jsonrpc: '2.0';
@@ -77,7 +77,7 @@ export function readMcpMessage(
     ({ refusal: { jsonrpc: '2.0', id, error: { code, message } } }) as const;
   const message = orInvalid(() => parseRelayedCall(decodeText(bytes)));
   if (message instanceof InvalidInput) {
-    const id = Asking.safeParse(orInvalid(() => parseOwnJson(withoutBom(bytes.toString())))).data?.id;
+    const id = WithId.safeParse(orInvalid(() => parseOwnJson(withoutBom(bytes.toString())))).data?.id;
     return refuse(id === undefined ? -32700 : -32602, message.message, id);
   }
   return isJsonObject(message) ? { message } : refuse(-32600, 'a message must be one object, and no batch');

@@ -22,7 +22,9 @@ function fits(money: NonNullable<Effect['money']>, caps: Money[]): boolean {
   );
 }
 
-/** What moves money unasked must be bounded: by its amount where that is known, and otherwise by a number of calls. */
+/**
+ * A consent that moves money needs a bound: on the amount where Writ knows it, and otherwise on the number of calls.
+ */
 const isBounded = (hasAmount: boolean, { calls, each, spend }: ConsentLimits): boolean =>
   (hasAmount ? (each ?? spend?.[0]) : calls) !== undefined;
 
@@ -41,7 +43,7 @@ function isWithinLimits({ category, money }: Effect, limits: ConsentLimits): boo
   return money === undefined || ((!each || fits(money, [each])) && (!spend || fits(money, spend)));
 }
 
-/** By the tool and not the call, so that leaving the amount out does not escape a missing limit on money. */
+/** Judged by the tool and not by the call, so that a call cannot escape a missing limit by leaving its amount out. */
 export function lacksLimit(name: string, limits: ConsentLimits, { catalog }: Authority): boolean {
   const tool = catalog.tool(name);
   return tool !== undefined && missingLimit(tool.definition, limits) !== undefined;

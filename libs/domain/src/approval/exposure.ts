@@ -2,7 +2,7 @@ import { visible, type Exposure, type Tool } from '#contracts';
 
 export const UNEXPOSED: Exposure = { untrusted: false, nonpublic: false, sources: [] };
 
-/** The flags are what decisions depend on. Sources are evidence, and only the first so many are kept. */
+/** Decisions depend only on the flags. Sources are shown to people, and only this many are kept. */
 const MOST_SOURCES = 100;
 
 export const combine = (exposures: Exposure[]): Exposure => ({
@@ -11,7 +11,7 @@ export const combine = (exposures: Exposure[]): Exposure => ({
   sources: [...new Set(exposures.flatMap(({ sources }) => sources))].slice(0, MOST_SOURCES),
 });
 
-/** As a person is shown it. An agent can name a source, and hide characters in the name. */
+/** The exposure as a person is shown it. An agent can name a source, and could hide characters in the name. */
 export const shownExposure = (exposure: Exposure): Exposure => ({
   ...exposure,
   sources: exposure.sources.map(visible),

@@ -12,7 +12,7 @@ function whyAskToSend({ recipients = [] }: Effect, { untrusted, nonpublic }: Exp
     : undefined;
 }
 
-/** Why the floor, which no bundle can waive, asks for approval. */
+/** The floor is the approval that no bundle can waive. Returns why it asks about this call, if it does. */
 function floorOf(effect: Effect, { exposure, authority }: Situation): string | undefined {
   const { category } = effect;
   switch (category) {

@@ -19,7 +19,7 @@ const NO_BUNDLE = new Catalog(Bundle.parse({}), 0);
 
 const consentsKey = (principal: string, holder: string): string => `consents ${principal}\n${holder}`;
 
-/** What an entity is looked up by, besides its id. */
+/** The key under which an entity is indexed, if it is looked up by anything besides its id. */
 function keyOf({ kind, body }: AuthorityChange): string | undefined {
   switch (kind) {
     case 'user':
@@ -37,7 +37,9 @@ function keyOf({ kind, body }: AuthorityChange): string | undefined {
   }
 }
 
-/** Whether a sign-in was made by then. One that does not say when it was made may have been. */
+/**
+ * Whether a sign-in was made at or before that moment. One that does not say when it was made counts as made before.
+ */
 function signedInBy({ time, issuedAt }: Authentication, moment: string | undefined): boolean {
   const since = time ?? issuedAt;
   return moment !== undefined && (since === undefined || Date.parse(since) <= Date.parse(moment));
@@ -70,7 +72,7 @@ export class Authority {
     return this.#latest.user.get(id)?.body;
   }
 
-  /** Whom a person speaks for: themselves, and the services that they own. */
+  /** The principals that a person acts for: themselves, and the services that they own. */
   principalsOf(owner: string): string[] {
     return [owner, ...this.#find(`services ${owner}`)];
   }
@@ -95,7 +97,7 @@ export class Authority {
     return this.#latest.consent.get(id)?.body;
   }
 
-  /** Withdrawn and expired ones too. */
+  /** The consents that a principal has given to an agent or a task, withdrawn and expired ones included. */
   consentsOf(principal: string, holder: string): Consent[] {
     return this.#find(consentsKey(principal, holder)).flatMap((id) => this.consent(id) ?? []);
   }
@@ -124,7 +126,10 @@ export class Authority {
     );
   }
 
-  /** An administrator need not be a user, and is then known only as the author of something that still stands. */
+  /**
+   * Whether Writ has met this person. An administrator need not be a user, and is then known only as the author of a
+   * change.
+   */
   knowsPerson(person: string): boolean {
     if (this.user(person)) return true;
     // An agent is the author of its delegations.

@@ -50,7 +50,8 @@ function chargesUnder(
 
   if (calls !== undefined) charge('calls', 'calls', 1n, BigInt(calls), `of ${calls} calls`);
   if (rate) charge('rate', 'calls', 1n, BigInt(rate.calls), `of ${rate.calls} calls`, rate.per);
-  // A read needs one row left to be worth making. Any other call is made, and its result is cut to what is left.
+  // A read is denied when no row is left. Any other call is made all the same, and its result is cut to the rows that
+  // are left.
   if (rows !== undefined)
     charge('rows', 'rows', category === 'read' ? 1n : 0n, BigInt(rows), `of ${rows} rows`);
   if (spend && money !== undefined) {
@@ -69,7 +70,10 @@ function chargesUnder(
   return charges;
 }
 
-/** Whose budgets of this limit the effect draws on. An agent pays for its delegates, or it could spend through them. */
+/**
+ * The users, agents or tenant whose budgets of this limit are charged. An agent is charged for its delegates too, or it
+ * could spend through them.
+ */
 function payersOf(
   { each, users, agents, categories, tools }: BundleLimit,
   effect: Effect,

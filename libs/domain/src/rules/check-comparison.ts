@@ -24,7 +24,10 @@ function needsCapitals(test: string, literal: string): boolean {
   return text !== text.toLowerCase();
 }
 
-/** Those that need capitals, unless they only repeat another, as in `["prod", "Prod"]`. */
+/**
+ * The literals that a lower-case value can never match. One whose lower-case form is listed too, as in `["prod",
+ * "Prod"]`, is harmless.
+ */
 function unmatchable(test: string, literals: string[]): string[] {
   const all = new Set(literals);
   return literals.filter((each) => needsCapitals(test, each) && !all.has(each.toLowerCase()));
@@ -46,8 +49,11 @@ function mayBeText(schema: Json | undefined): boolean {
 const isAlwaysLower = (tool: Tool, name: string): boolean =>
   caseOf(tool, name) === 'lower' || (tool.recipients?.includes(name) ?? false);
 
-/** For each of these arguments of a resource whose letter case could get a call past the condition. */
-function* unsettled(tool: Tool, names: string[]): Generator<string> {
+/**
+ * A fault for each of these arguments whose letter case the tool does not declare, since another case could get a call
+ * past the condition.
+ */
+function* undeclaredCaseFaults(tool: Tool, names: string[]): Generator<string> {
   const { properties } = tool.arguments;
   for (const name of names) {
     const schema = isJsonObject(properties) ? argumentOf(properties, name) : undefined;
@@ -65,7 +71,7 @@ function* argumentFaults(
 ): Generator<string> {
   // With no name, the condition picks its argument as it runs.
   const named = tool.resources.flatMap(placeholdersIn).filter((each) => (name ?? each) === each);
-  yield* unsettled(tool, named);
+  yield* undeclaredCaseFaults(tool, named);
   if (name === undefined || form === 'changed' || !isAlwaysLower(tool, name)) return;
   for (const literal of unmatchable(test, literals)) yield neverMatches(`"${name}" of ${tool.name}`, literal);
 }
@@ -119,7 +125,7 @@ function* resourceFaults(comparison: Comparison, tools: Tool[]): Generator<strin
       .filter((each) => reachesArguments(comparison, each))
       .map((template) => ({ tool, template })),
   );
-  for (const { tool, template } of reached) yield* unsettled(tool, placeholdersIn(template));
+  for (const { tool, template } of reached) yield* undeclaredCaseFaults(tool, placeholdersIn(template));
   if (form === 'changed') return;
 
   for (const literal of unmatchable(test, literals)) {

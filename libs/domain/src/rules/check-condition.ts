@@ -20,9 +20,9 @@ export interface ConditionFault {
 export interface Setting {
   /** The tools that the condition applies to. One that cannot be read is undefined. */
   tools: (Tool | undefined)[];
-  /** It applies to them by name, and not because it applies to every tool. */
+  /** The condition names these tools, as opposed to applying to every tool. */
   areNamed?: boolean;
-  /** A rule also sees `risk`, which the conditions of a tool's risk levels settle. */
+  /** A rule can also read `risk`. The conditions of a tool's risk levels cannot, because they determine it. */
   isRule: boolean;
   /** What the condition can read, if that is not the facts of a call. */
   variables?: ReadonlyMap<string, Shape>;
@@ -130,13 +130,13 @@ class Inspection {
       for (const message of comparisonFaults(comparison, tools)) this.#note(comparison.at, '', message);
   }
 
-  get findings(): ConditionFault[] {
-    const findings = this.#found.flatMap(({ path, unlessTested, message, within, isWarning }) => {
+  get faults(): ConditionFault[] {
+    const faults = this.#found.flatMap(({ path, unlessTested, message, within, isWarning }) => {
       const isTested =
         path !== undefined && [...this.#tested].some((each) => `${each}.`.startsWith(`${path}.`));
       return isTested && unlessTested ? [] : [{ message, within, isWarning }];
     });
-    return [...new Map(findings.map((finding) => [finding.message, finding])).values()];
+    return [...new Map(faults.map((fault) => [fault.message, fault])).values()];
   }
 
   #note(
@@ -293,7 +293,7 @@ class Inspection {
 /** What is wrong with a CEL condition, or may be. A fault is a part that no call could evaluate or meet, or that any could slip past. */
 export function faultsInCondition(source: string, setting: Setting): ConditionFault[] {
   const compiled = orInvalid(() => compileCondition(source));
-  if (!(compiled instanceof InvalidInput)) return new Inspection(source, setting).findings;
+  if (!(compiled instanceof InvalidInput)) return new Inspection(source, setting).faults;
 
   const [place = '', line = 1, column = 1] = /<input>:(\d+):(\d+): /.exec(compiled.message) ?? [];
   const above = source.split('\n').slice(0, Number(line) - 1);

@@ -21,23 +21,23 @@ const requirementOf = ({ id, message, approval }: Rule): Requirement => ({
 
 /** Deny wins. A rule that cannot be evaluated denies too, whatever it would have done. */
 export function applyRules(rules: CatalogRule[], facts: () => Facts): RuleResults {
-  const findings: RuleResults = { requirements: [], obligations: {} };
-  if (rules.length === 0) return findings;
+  const results: RuleResults = { requirements: [], obligations: {} };
+  if (rules.length === 0) return results;
 
   const known = facts();
   for (const { definition: rule, condition } of rules) {
     const matched = condition(known);
     if (typeof matched === 'object') {
       const message = `The rule ${rule.id} cannot be evaluated: ${matched.fault}. Tell a policy administrator.`;
-      findings.denial ??= deny(reason('policy_error', message), 'rule', rule.id);
+      results.denial ??= deny(reason('policy_error', message), 'rule', rule.id);
     } else if (matched && rule.then === 'deny') {
       const message = `The rule ${rule.id} denies this call. ${rule.message ?? ''}`.trim();
-      return { ...findings, denial: deny(reason('denied_by_rule', message), 'rule', rule.id) };
+      return { ...results, denial: deny(reason('denied_by_rule', message), 'rule', rule.id) };
     } else if (matched && rule.obligations) {
-      findings.obligations = strictest([findings.obligations, rule.obligations]);
+      results.obligations = strictest([results.obligations, rule.obligations]);
     } else if (matched) {
-      findings.requirements.push(requirementOf(rule));
+      results.requirements.push(requirementOf(rule));
     }
   }
-  return findings;
+  return results;
 }

@@ -7,7 +7,7 @@ export interface Charge {
   unit: 'calls' | 'money' | 'rows';
   amount: bigint;
   limit: bigint;
-  /** Only what was taken in the last so many milliseconds counts. */
+  /** A sliding window, in milliseconds. Only what was taken within it counts. */
   window?: number | undefined;
   /** The grant or the bundle's limit that sets it. */
   source: string;

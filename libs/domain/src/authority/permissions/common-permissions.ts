@@ -3,7 +3,7 @@ import { segmentsOf } from './permissions.js';
 
 export const isWildcard = (part: string): boolean => part === '*' || part === '**';
 
-/** The one pattern that matches what both do, if anything does. */
+/** The pattern that matches exactly what both patterns match, or undefined if they have no resource in common. */
 function meet(a: string[], b: string[]): string | undefined {
   const length = Math.max(a.length, b.length);
   if ((a.length < length && a.at(-1) !== '**') || (b.length < length && b.at(-1) !== '**')) return undefined;
@@ -27,7 +27,10 @@ const tooLarge = (): Problem =>
 const wildAmong = (patterns: Iterable<string>): Map<string, string[]> =>
   new Map([...patterns].filter((each) => each.includes('*')).map((each) => [each, segmentsOf(each)]));
 
-/** Two literals meet only if they are equal, so only the wildcards are tried against everything. */
+/**
+ * The intersection of two sets of patterns. Two literals overlap only if they are equal, so only wildcards are tried
+ * against everything.
+ */
 function commonPatterns(a: Set<string>, b: Set<string>): Set<string> {
   const common = new Set([...a].filter((pattern) => b.has(pattern)));
   const cross = (these: Set<string>, those: Set<string>): void => {
@@ -37,7 +40,7 @@ function commonPatterns(a: Set<string>, b: Set<string>): Set<string> {
       const parts = segmentsOf(pattern);
       for (const each of wild) {
         const met = meet(each, parts);
-        // No resource is that long.
+        // A pattern that is longer than any resource may be matches nothing.
         if (met !== undefined && met.length <= LIMITS.resourceLength) common.add(met);
         if (met === pattern) break;
       }

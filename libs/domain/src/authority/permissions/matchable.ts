@@ -113,7 +113,7 @@ function* unmatchedPermissions(permissions: Permissions, catalog: Catalog): Gene
     for (const scope of scopes)
       if (!known.has(scope)) yield `permissions[${index}].scopes: no tool has the scope ${scope}`;
 
-    // Beside a misspelt scope, a pattern is held against every tool, so that one mistake is not reported as many.
+    // If a scope is unknown, the patterns are checked against every tool, so that one mistake is not reported as many.
     const among = scopes.every((scope) => known.has(scope)) ? scopes : [ANY_SCOPE];
     yield* unmatchedPatterns(`permissions[${index}].resources`, resources, among, catalog);
   }
@@ -143,7 +143,10 @@ function* unmatchedNames(names: Names, authority: Authority): Generator<string> 
   }
 }
 
-/** What matches nothing today. It is not refused, since the tool, the user or the agent may come next. */
+/**
+ * Warnings about the names that match nothing today. They are not refused, because the tool, user or agent may be added
+ * next.
+ */
 export function unmatchedIn(names: Names, authority: Authority): string[] | undefined {
   const named: string[] = [];
   for (const each of unmatchedNames(names, authority)) {

@@ -16,8 +16,11 @@ import {
 } from '#contracts';
 import { digestBytes, digestJson } from '#crypto';
 
-/** An authenticated intent with a request id. That is enough for it to be owed an outcome, however wrong the rest is. */
-export interface Proposal extends Authenticated {
+/**
+ * An intent before its decision. It is authenticated and has a request id, so it is owed an outcome, however wrong the
+ * rest is.
+ */
+export interface Candidate extends Authenticated {
   requestId: string;
   requestKey: string;
   submission: string;
@@ -25,7 +28,10 @@ export interface Proposal extends Authenticated {
   request: IntentRequest | InvalidInput;
   /** It held a stored credential, so `signed` and `request` only stand in for what was sent. */
   leak?: Leak;
-  /** The attachments that were searched for one. Any other was not uploaded yet. */
+  /**
+   * The digests of the attachments that were searched for credentials. Any other had not been uploaded by then, and
+   * counts as missing.
+   */
   searched?: string[];
 }
 
@@ -46,17 +52,17 @@ function requestIdOf(payload: string, content: unknown): string {
   return id;
 }
 
-/** What tells a repeat from another call under the same request id. */
+/** The digest of the tool and its arguments, which tells a repeat from a different call under the same request id. */
 export function submittedIn(
   { payload }: Signed,
   content: unknown = orInvalid(() => parseCall(payload)),
-): Pick<Proposal, 'submission' | 'tool'> {
+): Pick<Candidate, 'submission' | 'tool'> {
   const submitted = Submitted.safeParse(content).data?.data;
   return { submission: submitted ? digestJson(submitted) : digestBytes(payload), tool: submitted?.tool };
 }
 
 /** @throws InvalidInput when there is no request id to answer under */
-export function readProposal({ grant, signed }: Authenticated): Proposal {
+export function readCandidate({ grant, signed }: Authenticated): Candidate {
   const content = orInvalid(() => parseCall(signed.payload));
   const requestId = requestIdOf(signed.payload, content);
   return {

@@ -28,7 +28,9 @@ describeBrowser('the console says what still works', () => {
     const page = await signedIn(world, 'rep', { at: 'authority' });
     const row = (purpose) => shown(page.getByRole('row').filter({ hasText: purpose }));
     expect(await row('Working')).toEqual(says(/\d\s[ap]m\s+Revoke$/, 'Revoke'));
-    expect(await row('First')).toEqual(says(/revoked\s+The agent stopped was stopped after it got its grant\.\s*$/));
+    expect(await row('First')).toEqual(
+      says(/revoked\s+The agent stopped was stopped after it got its grant\.\s*$/),
+    );
     expect(await row('Second')).toEqual(says(/revoked\s+The agent disabled is stopped/));
     expect(await row('Tomorrow')).toEqual(says(/not started\s+The grant starts at/, 'Revoke'));
     await expectUsable(page, 'task-statuses');
@@ -49,7 +51,13 @@ describeBrowser('the console says what still works', () => {
   test('of a consent that is used up, and one whose tool has changed', async () => {
     const world = await World.create();
     const give = (tool, limits) =>
-      world.rep.consents.give({ agent: 'assistant', tools: [tool], resources: ['order:*'], expiresIn: '1d', limits });
+      world.rep.consents.give({
+        agent: 'assistant',
+        tools: [tool],
+        resources: ['order:*'],
+        expiresIn: '1d',
+        limits,
+      });
     await give('refunds.create', { calls: 1, each: { amount: '100', currency: 'AUD' } });
     await give('notes.add', {});
     expect((await world.send(await world.task(), refund('5'))).status).toBe('succeeded');
@@ -59,7 +67,9 @@ describeBrowser('the console says what still works', () => {
     const consents = page.getByRole('region', { name: 'Consents and plans' });
     const row = (tool) => shown(consents.getByRole('row').filter({ hasText: tool }));
     expect(await row('refunds.create')).toEqual(says(/1 of 1 calls.*used up/s, 'Withdraw'));
-    expect(await row('notes.add')).toEqual(says(/asked about notes\.add again, since the tool has changed/, 'Withdraw'));
+    expect(await row('notes.add')).toEqual(
+      says(/asked about notes\.add again, since the tool has changed/, 'Withdraw'),
+    );
     await expectUsable(page, 'consent-statuses');
   });
 });

@@ -54,7 +54,10 @@ test('a person is judged directly, and a grant with its floor and its exposure, 
   await task.workload.send(reviews());
   expect(await ask(grant, 'notes.add')).toMatchObject(refused('approval_required'));
   const misnamed = (subject) =>
-    world.admin.authzen.evaluate({ ...question(subject, 'notes.add'), resource: { type: 'invoice', id: '1' } });
+    world.admin.authzen.evaluate({
+      ...question(subject, 'notes.add'),
+      resource: { type: 'invoice', id: '1' },
+    });
   expect(await misnamed(grant)).toMatchObject(refused('invalid_arguments'));
   await world.admin.revoke({ kind: 'task', id: task.grant.task, reason: 'Done' });
   expect(await ask(grant, 'notes.add')).toMatchObject(refused('revoked'));

@@ -1,4 +1,10 @@
-import { useInfiniteQuery, useMutation, useQuery, useQueryClient, type UseInfiniteQueryResult } from '@tanstack/react-query';
+import {
+  useInfiniteQuery,
+  useMutation,
+  useQuery,
+  useQueryClient,
+  type UseInfiniteQueryResult,
+} from '@tanstack/react-query';
 import { useRef } from 'react';
 import type { AnswerOf, ParamsOf, RouteKey } from '#api';
 import type { Page, ProblemBody } from '#contracts';
@@ -64,7 +70,9 @@ function plainly(code: string, detail: string): string {
 /** Only a refusal proves that a change was not made. Without an answer, or with a fault, it may have been. */
 function faultOf(method: string, status: number, { code = '', detail }: Partial<ProblemBody> = {}): ApiError {
   const isUnreachable = status === 0 || status > 500;
-  const said = isUnreachable ? `${UNREACHABLE} ${detail ?? ''}`.trim() : (detail ?? `Writ answered ${status}.`);
+  const said = isUnreachable
+    ? `${UNREACHABLE} ${detail ?? ''}`.trim()
+    : (detail ?? `Writ answered ${status}.`);
   if (method === 'GET') return new ApiError(status, code, said);
   if (isUnreachable || status === 500) {
     const doubt =
@@ -83,7 +91,9 @@ async function request<Answer>(
   signal?: AbortSignal,
 ): Promise<Answer> {
   const [method = '', template = ''] = key.split(' ');
-  const filled = template.replaceAll(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(String(params[name])));
+  const filled = template.replaceAll(/\{(\w+)\}/g, (_, name: string) =>
+    encodeURIComponent(String(params[name])),
+  );
   const route = withQuery(filled, query);
   const headers = {
     authorization: `Bearer ${(await session.token()) ?? ''}`,
@@ -108,7 +118,8 @@ const json = <Answer>(key: RouteKey, parts: AnyParts): Promise<Answer> =>
   request(key, parts, (response) => response.json() as Promise<Answer>, AbortSignal.timeout(TIMEOUT));
 
 /** Calls a route of the API's table, which gives the types of its parameters and of its answer. */
-export const call = <Key extends RouteKey>(key: Key, parts: Parts<Key>): Promise<AnswerOf<Key>> => json(key, parts);
+export const call = <Key extends RouteKey>(key: Key, parts: Parts<Key>): Promise<AnswerOf<Key>> =>
+  json(key, parts);
 
 /** Downloads a route's answer as a file of this name. */
 export async function save<Key extends RouteKey>(key: Key, parts: Parts<Key>, name: string): Promise<void> {
@@ -120,7 +131,11 @@ export async function save<Key extends RouteKey>(key: Key, parts: Parts<Key>, na
 }
 
 /** @param pollWhile whether to ask again in a moment */
-export const useResource = <Key extends RouteKey>(key: Key, parts: Parts<Key>, pollWhile?: (answer: AnswerOf<Key>) => boolean) =>
+export const useResource = <Key extends RouteKey>(
+  key: Key,
+  parts: Parts<Key>,
+  pollWhile?: (answer: AnswerOf<Key>) => boolean,
+) =>
   useQuery({
     queryKey: [key, parts],
     queryFn: () => call(key, parts),
@@ -129,10 +144,15 @@ export const useResource = <Key extends RouteKey>(key: Key, parts: Parts<Key>, p
 
 export type List<Item> = UseInfiniteQueryResult<Item[]>;
 
-export const useList = <Key extends ListKey>(key: Key, query: Query = {}, { live = false } = {}): List<ItemOf<Key>> =>
+export const useList = <Key extends ListKey>(
+  key: Key,
+  query: Query = {},
+  { live = false } = {},
+): List<ItemOf<Key>> =>
   useInfiniteQuery({
     queryKey: [key, query],
-    queryFn: ({ pageParam }) => json<Page<ItemOf<Key>>>(key, { query: { limit: 25, ...query, cursor: pageParam } }),
+    queryFn: ({ pageParam }) =>
+      json<Page<ItemOf<Key>>>(key, { query: { limit: 25, ...query, cursor: pageParam } }),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ next }) => next,
     select: ({ pages }) => pages.flatMap(({ items }) => items),

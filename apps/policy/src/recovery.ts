@@ -58,7 +58,11 @@ export class Recovery {
       const resultExposure = tool ? exposureByResult(tool.definition) : UNEXPOSED;
       exposures.mark(decision.task, combine([decision.exposure, resultExposure]));
       return newIntentRow(decision, {
-requestKey: requestKeyOf(decision, decision.requestId), submission: submittedIn(intent).submission, resultExposure, resultTerms: resultTermsOf(decision.obligations, []) });
+        requestKey: requestKeyOf(decision, decision.requestId),
+        submission: submittedIn(intent).submission,
+        resultExposure,
+        resultTerms: resultTermsOf(decision.obligations, []),
+      });
     });
     await tx.writeAll(IntentRow, rows, 'keep');
     await exposures.save(this.events);

@@ -46,7 +46,9 @@ export function AlwaysAllow({
       expiresIn,
       limits,
     };
-    const { id } = await call('POST /v1/consents', { body: principal === session.me?.user ? consent : { ...consent, principal } }).catch((cause: unknown) => {
+    const { id } = await call('POST /v1/consents', {
+      body: principal === session.me?.user ? consent : { ...consent, principal },
+    }).catch((cause: unknown) => {
       if (!isInDoubt(cause)) throw cause;
       throw new Error(
         'Writ cannot be reached. The request is not approved, but the consent may have arrived. Look under My authority before you repeat this.',

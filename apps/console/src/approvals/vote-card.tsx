@@ -70,7 +70,10 @@ export function VoteCard({ item, isListed, mayApprove = true, more, children }: 
   const { latest, isGone } = useLatest(item, isListed);
 
   const vote = async (choice: Choice): Promise<void> => {
-    const answer = await call(`POST ${routeOf(item)}/${choice}`, { id, body: { fingerprint, comment: comment || undefined } });
+    const answer = await call(`POST ${routeOf(item)}/${choice}`, {
+      id,
+      body: { fingerprint, comment: comment || undefined },
+    });
     setAnswered(choice);
     cache.setQueryData(['asked', id], answer);
   };

@@ -59,14 +59,16 @@ const CONSENTS: Columns<ConsentItem> = {
       {status !== 'active' && <Badge of={status} />}{' '}
       {/* A call that fails gives back what it took, so a consent that is used up may answer again. */}
       {(status === 'active' || status === 'used_up') && (
-      <Revoke
-        action="Withdraw"
-        title={`Withdraw ${agent === undefined ? 'the plan' : `the consent to ${agent}`} for ${tools.map(({ name }) => name).join(', ')}`}
-        target={{ route: kind === 'plan' ? 'DELETE /v1/plans/{id}' : 'DELETE /v1/consents/{id}', id }}
-      >
-        Calls that it has answered and that were not yet sent stop. From now on you are asked again.
-      </Revoke>)}</div>
-    ),
+        <Revoke
+          action="Withdraw"
+          title={`Withdraw ${agent === undefined ? 'the plan' : `the consent to ${agent}`} for ${tools.map(({ name }) => name).join(', ')}`}
+          target={{ route: kind === 'plan' ? 'DELETE /v1/plans/{id}' : 'DELETE /v1/consents/{id}', id }}
+        >
+          Calls that it has answered and that were not yet sent stop. From now on you are asked again.
+        </Revoke>
+      )}
+    </div>
+  ),
 };
 
 const CONNECTIONS: Columns<ConnectionItem> = {
@@ -78,7 +80,11 @@ const CONNECTIONS: Columns<ConnectionItem> = {
     status === 'disconnected' ? (
       <Badge of={status} />
     ) : (
-      <Revoke action="Disconnect" title={`Disconnect ${connector}`} target={{ route: 'DELETE /v1/connections/{id}', id }}>
+      <Revoke
+        action="Disconnect"
+        title={`Disconnect ${connector}`}
+        target={{ route: 'DELETE /v1/connections/{id}', id }}
+      >
         Agents can no longer use this account, and its tokens are revoked.
       </Revoke>
     ),
@@ -92,7 +98,12 @@ export function Authority() {
     <>
       <Title>My authority</Title>
       <Card title="Tasks">
-        <ListTable list={tasks} columns={TASKS} keyOf={({ id }) => id} empty="No agent has had a task from you." />
+        <ListTable
+          list={tasks}
+          columns={TASKS}
+          keyOf={({ id }) => id}
+          empty="No agent has had a task from you."
+        />
       </Card>
       <Card title="Consents and plans">
         <ListTable

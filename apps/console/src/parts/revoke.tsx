@@ -39,7 +39,9 @@ interface Props {
   action: string;
   title: string;
   /** What to revoke, or the route that withdraws it. */
-  target: Omit<RevocationRequest, 'reason'> | { route: `DELETE /v1/${'consents' | 'plans' | 'connections'}/{id}`; id: string };
+  target:
+    | Omit<RevocationRequest, 'reason'>
+    | { route: `DELETE /v1/${'consents' | 'plans' | 'connections'}/{id}`; id: string };
   children: string;
 }
 

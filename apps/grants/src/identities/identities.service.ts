@@ -15,7 +15,16 @@ import { byText, Database, mapPage, paginate, type Transaction } from '#database
 import { assertMatchable, brokenSeparation, permissionsOf, unmatchedIn, type Authority } from '#domain';
 import { found } from '#service';
 import { IdentityRow } from './identity.entity.js';
-import { assertMayEnable, epochAfter, outlastRevocation, replaced, shown, type Author, type Identity, type IdentityKind } from './identity.js';
+import {
+  assertMayEnable,
+  epochAfter,
+  outlastRevocation,
+  replaced,
+  shown,
+  type Author,
+  type Identity,
+  type IdentityKind,
+} from './identity.js';
 import { IdentityStore } from './identity.store.js';
 
 function checkDuties(agent: Agent, authority: Authority): void {

@@ -1,5 +1,13 @@
 import { setTimeout } from 'node:timers/promises';
-import { Problem, RISK_LEVELS, SECOND, type Agent, type Conferred, type RiskSignal, type User } from '#contracts';
+import {
+  Problem,
+  RISK_LEVELS,
+  SECOND,
+  type Agent,
+  type Conferred,
+  type RiskSignal,
+  type User,
+} from '#contracts';
 import type { Person } from '#service';
 
 interface Bodies {
@@ -124,7 +132,10 @@ export function atRisk(before: Identity, risk: RiskSignal, at: number): Identity
 /** Nobody in Writ can enable a user whom the identity provider has deactivated. */
 export function assertMayEnable({ provider }: Identity): void {
   if (provider?.state === 'inactive')
-    throw new Problem('conflict', 'The identity provider has deactivated this user. Activate them there first.');
+    throw new Problem(
+      'conflict',
+      'The identity provider has deactivated this user. Activate them there first.',
+    );
 }
 
 /**

@@ -66,7 +66,10 @@ export class RevocationStore {
     for (const { revocation } of revocations) this.#waiting.delete(revocation.id);
   }
 
-  async #ensureRows(tx: Transaction, revocations: { tenant: string; revocation: Revocation }[]): Promise<void> {
+  async #ensureRows(
+    tx: Transaction,
+    revocations: { tenant: string; revocation: Revocation }[],
+  ): Promise<void> {
     await tx.lock(revocations.map(({ revocation }) => `revocation ${revocation.id}`));
     const rows = revocations.map(({ tenant, revocation }) => newRevocationRow(tenant, revocation));
     await tx.writeAll(RevocationRow, rows, 'keep');

@@ -43,6 +43,8 @@ export class SchedulesService {
     const query = this.database.manager
       .createQueryBuilder(GrantRow, 'entry')
       .where(new Brackets((either) => either.where(where)));
-    return mapPage(await paginate(query, byTime('createdAt', 'id', 'DESC'), page), (row) => grantItemOf(row, this.view.of(row.tenant)));
+    return mapPage(await paginate(query, byTime('createdAt', 'id', 'DESC'), page), (row) =>
+      grantItemOf(row, this.view.of(row.tenant)),
+    );
   }
 }

@@ -53,7 +53,9 @@ export class ProvisioningService {
   ) {}
 
   create(by: Author, type: ResourceType, resource: JsonObject): Promise<ResourceRow> {
-    return this.identities.withUsersLocked(by.tenant, (tx) => this.#save(tx, by, type, undefined, [], resource));
+    return this.identities.withUsersLocked(by.tenant, (tx) =>
+      this.#save(tx, by, type, undefined, [], resource),
+    );
   }
 
   update(

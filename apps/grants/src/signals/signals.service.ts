@@ -20,7 +20,10 @@ type SignalResult = 'applied' | 'superseded' | 'unmatched' | 'verified';
  * Whom a change of risk may be about, in the order in which to look. The risk of a device or a tenant applies to
  * nobody.
  */
-function subjectsAtRisk({ principal, subject }: SignalOf<'risk-level-change'>): [IdentityKind, Identifier[]][] {
+function subjectsAtRisk({
+  principal,
+  subject,
+}: SignalOf<'risk-level-change'>): [IdentityKind, Identifier[]][] {
   const { simple, user, agent } = subject;
   if (principal === 'agent' || principal === 'application') return [['agent', [...simple, ...agent]]];
   if (principal !== undefined && principal !== 'user') return [];
@@ -70,7 +73,12 @@ export class SignalsService {
     });
   }
 
-  #apply(tx: Transaction, by: Author, subjects: Subjects, signal: Signal): Promise<SignalResult> | SignalResult {
+  #apply(
+    tx: Transaction,
+    by: Author,
+    subjects: Subjects,
+    signal: Signal,
+  ): Promise<SignalResult> | SignalResult {
     switch (signal.type) {
       case 'verification':
         return 'verified';

@@ -74,13 +74,7 @@ export class DelegationsService {
         return this.grants.announce(tx, earlier, parent.actor);
       }
       meter();
-      return this.grants.add(
-        tx,
-        'delegation',
-        childOf(chain, request.data, authority),
-        parent.actor,
-        mark,
-      );
+      return this.grants.add(tx, 'delegation', childOf(chain, request.data, authority), parent.actor, mark);
     });
   }
 }

@@ -32,7 +32,9 @@ export class TasksService {
     const query = this.database.manager
       .createQueryBuilder(GrantRow, 'task')
       .where({ ...visibleTo(person, this.view), parent: IsNull(), kind: Not('schedule') });
-    return mapPage(await paginate(query, byTime('createdAt', 'id', 'DESC'), page), (row) => grantItemOf(row, this.view.of(person.tenant)));
+    return mapPage(await paginate(query, byTime('createdAt', 'id', 'DESC'), page), (row) =>
+      grantItemOf(row, this.view.of(person.tenant)),
+    );
   }
 
   /** The task's own grant and all its delegations, oldest first. */

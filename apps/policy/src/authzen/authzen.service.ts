@@ -125,24 +125,25 @@ export class AuthzenService {
 
   async #circumstances(tenant: string, questions: EvaluationRequest[]): Promise<Circumstances> {
     const authority = this.view.of(tenant);
-    const calls = questions.flatMap((question) => {
-      const { subject, action } = question;
-      const grant = subject.type === 'grant' ? authority.grant(subject.id) : undefined;
-      const args = grant && argumentsOf(question, authority);
-      return args && !(args instanceof InvalidInput)
-        ? [{ question, grant, data: { tool: action.name, arguments: args } }]
-        : [];
+    const ofGrants = questions.flatMap((question) => {
+      const grant = question.subject.type === 'grant' && authority.grant(question.subject.id);
+      return grant ? [{ question, grant }] : [];
     });
-    const grants = calls.map(({ grant }) => grant);
+    const grants = ofGrants.map(({ grant }) => grant);
+    const calls = ofGrants.flatMap(({ question, grant }) => {
+      const tool = question.action.name;
+      const args = argumentsOf(question, authority);
+      // An unknown tool's name may hold a NUL, which PostgreSQL refuses.
+      if (args instanceof InvalidInput || !authority.catalog.tool(tool)) return [];
+      return [{ question, grant, data: { tool, arguments: args } }];
+    });
     const now = Date.now();
     if (grants.length === 0) return { tenant, authority, now, situations: new Map(), unresolved: new Map() };
 
     return this.database.transaction(async (tx) => {
       const { situationOf } = await loadSituations(tx, grants, this.view);
       const situations = new Map(grants.map((grant) => [grant.id, situationOf(grant, now)]));
-      // An unknown tool's name may hold a NUL, which PostgreSQL refuses.
-      const ofTools = calls.filter(({ data }) => authority.catalog.tool(data.tool));
-      const doubted = await loadUnresolved(tx, ofTools, this.view);
+      const doubted = await loadUnresolved(tx, calls, this.view);
       const unresolved = new Map(Array.from(doubted, ([{ question }, ids]) => [question, ids]));
       return { tenant, authority, now, situations, unresolved };
     });

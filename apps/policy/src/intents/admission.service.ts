@@ -21,7 +21,10 @@ import { mayRead, resultTermsOf } from './result-terms.js';
 import { loadSituations, type Situations } from './situations.js';
 import { loadUnresolved } from './unknowns.js';
 
-const NEXT_TOPIC = { allow: 'cleared', require_approval: 'held', deny: 'ended' } as const satisfies Record<Verdict, string>;
+const NEXT_TOPIC = { allow: 'cleared', require_approval: 'held', deny: 'ended' } as const satisfies Record<
+  Verdict,
+  string
+>;
 
 const MOST_REPEATERS = 20;
 
@@ -121,7 +124,10 @@ export class AdmissionService {
     if (!(request instanceof InvalidInput))
       batch.exposures.mark(grant.task, exposureByDeclaration(request.data.untrustedSources));
 
-    const situation = { ...batch.situationOf(grant, Date.now()), unresolved: batch.unresolved.get(candidate) };
+    const situation = {
+      ...batch.situationOf(grant, Date.now()),
+      unresolved: batch.unresolved.get(candidate),
+    };
 
     const first = batch.ids.repeated(candidate);
     if (first) return { answer: this.#repeat(candidate, first, situation, batch), isRepeat: true };

@@ -38,7 +38,10 @@ export class IntentRow {
 }
 
 /** The row of an intent that has been decided, before any outcome is known. */
-export function newIntentRow(decision: Decision, terms: Pick<IntentRow, 'requestKey' | 'submission' | 'resultTerms' | 'resultExposure'>): IntentRow {
+export function newIntentRow(
+  decision: Decision,
+  terms: Pick<IntentRow, 'requestKey' | 'submission' | 'resultTerms' | 'resultExposure'>,
+): IntentRow {
   const { tenant, integration, principal, requestId, grant, verdict, reason } = decision;
   return {
     ...terms,

@@ -26,7 +26,10 @@ const BATCH = 100;
 /** Intents over HTTP. */
 @Injectable()
 export class IntentsService {
-  readonly #batcher = new Batcher((candidates: Candidate[]) => this.admission.admit(candidates, 'http'), BATCH);
+  readonly #batcher = new Batcher(
+    (candidates: Candidate[]) => this.admission.admit(candidates, 'http'),
+    BATCH,
+  );
 
   constructor(
     private readonly database: Database,
@@ -90,7 +93,9 @@ export class IntentsService {
     await this.view.catchUp();
     const candidate = await this.screen.check(readCandidate(await authenticate(bytes, this.view)));
     // If the batch fails, the intent is tried alone, so that one caller's fault does not fail another's request.
-    const admitted = await this.#batcher.add(candidate).catch(() => this.admission.admit([candidate], 'http'));
+    const admitted = await this.#batcher
+      .add(candidate)
+      .catch(() => this.admission.admit([candidate], 'http'));
     const own = found(admitted.get(candidate), 'intent');
     if (own instanceof Problem) throw own;
     return { ...own, grant: candidate.grant };

@@ -12,7 +12,11 @@ export interface Situations {
 }
 
 /** Reads what decisions about these grants need from policy's own tables. `loadUnresolved` adds what depends on the call. */
-export async function loadSituations(tx: Transaction, grants: Grant[], view: AuthorityView): Promise<Situations> {
+export async function loadSituations(
+  tx: Transaction,
+  grants: Grant[],
+  view: AuthorityView,
+): Promise<Situations> {
   const tasks = grants.map(({ task }) => task);
   const exposures = await Exposures.load(tx, tasks);
   const trackRecordOf = await loadTrackRecords(tx, grants);

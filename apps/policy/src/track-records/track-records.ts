@@ -9,7 +9,10 @@ import type { VerifiedDossier } from '#dossier';
 const keyOf = ({ tenant, actor, principal }: Pick<Grant, 'tenant' | 'actor' | 'principal'>): string =>
   `${tenant} ${actor}\n${principal}`;
 
-export async function loadTrackRecords(tx: Transaction, grants: Grant[]): Promise<(grant: Grant) => TrackRecord> {
+export async function loadTrackRecords(
+  tx: Transaction,
+  grants: Grant[],
+): Promise<(grant: Grant) => TrackRecord> {
   const rows = await tx.query<{ agent: string; counts: Partial<TrackRecord> }>(
     `SELECT agent, json_object_agg(ending, total) AS counts FROM (
        SELECT agent, ending, sum(count) AS total FROM policy.endings

@@ -19,7 +19,7 @@ import { mixedDuties } from './separations.js';
 import { chainOf, isReason, liveChainOf, notStarted, permissionsOf, type LiveChain } from './chain.js';
 import { currentTool } from '../bundle/tools.js';
 
-/** User ∩ every agent ∩ every grant. */
+/** The permissions that the user, every agent and every grant of the chain all hold. */
 export const permissionsInForce = ({ grant, principal, links }: LiveChain): Permissions =>
   commonPermissions(
     grant.permissions,
@@ -27,7 +27,7 @@ export const permissionsInForce = ({ grant, principal, links }: LiveChain): Perm
     ...links.flatMap((link) => [link.agentPermissions, link.grant.permissions]),
   );
 
-/** What all calls of a tool have in common. With it, the decision's own checks judge the tool. */
+/** An effect with only what all calls of a tool share, so the decision's own checks can say whether the tool is usable. */
 const anyCallOf = ({ definition, connector, version }: CatalogTool, grant: Grant): Effect => ({
   tenant: grant.tenant,
   principal: grant.principal,

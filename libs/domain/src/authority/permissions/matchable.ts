@@ -39,7 +39,7 @@ function patternFault(pattern: string): string | undefined {
 }
 
 /**
- * Refuses what no bundle could ever match. It is for requests alone: what is stored loads as it is.
+ * Refuses scopes and patterns that no bundle could ever match. Only new requests are checked, so stored ones still load.
  * @throws InvalidInput
  */
 export function assertMatchable({ permissions = [], resources = [] }: Names, { bundle }: Catalog): void {

@@ -1,39 +1,61 @@
-import { join } from 'node:path';
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
+import { ROUTE_LIST, ROUTES } from '#api';
 import { ROLES, SERVICES } from '#contracts';
+import { addConsole } from '../../apps/gateway/src/console.js';
+import { createGateway } from '../../apps/gateway/src/gateway.js';
 import { World } from '../e2e/support/world.js';
-import { connection, stackDirectory, writ } from '../support/stack.js';
+import { connection } from '../support/stack.js';
 import { documentedOperations } from './documented.js';
 import { exchange, parametersOf, wireOf, wrongAnswers } from './request.js';
-import { ENTRIES, isForPeople, ROUTES } from './table.js';
+import { PAGES } from './samples/gateway.js';
+import { ENTRIES, isForPeople, SAMPLES } from './table.js';
 
-async function declaredRoutes() {
-  const { url } = connection();
-  const env = {
-    ...{ WRIT_DEVELOPMENT: 'true', WRIT_PORT: '0', WRIT_PUBLIC_URL: url, WRIT_OIDC_ISSUER: url },
-    WRIT_KEYRING_FILE: join(stackDirectory(), 'keys/keyring.json'),
-    WRIT_GATEWAY_KEY_FILE: join(stackDirectory(), 'keys/gateway.json'),
-    ...Object.fromEntries(SERVICES.map((service) => [`WRIT_${service.toUpperCase()}_URLS`, url])),
+/** The paths that the gateway answers itself. A service compares its own routes with the table as it starts. */
+async function gatewayPaths() {
+  const paths = new Set();
+  const watch = ({ fastify }) => fastify.addHook('onRoute', ({ url }) => paths.add(url));
+  const config = {
+    ...{ WRIT_LOG_LEVEL: 'silent', WRIT_PUBLIC_URL: connection().url },
+    ...Object.fromEntries(SERVICES.map((service) => [`WRIT_${service.toUpperCase()}_URLS`, []])),
   };
-  const listed = await writ([], { entry: 'test/routes/list-routes.js', env });
-  expect(listed).toMatchObject({ code: 0 });
-  return JSON.parse(listed.stdout);
+  subscribe('fastify.initialization', watch);
+  const app = createGateway(config);
+  unsubscribe('fastify.initialization', watch);
+  addConsole(app, config);
+  await app.ready();
+  await app.close();
+  const prefixOf = (path) => path.split('/', 3).join('/');
+  const forwarded = ROUTE_LIST.filter(({ service }) => service !== 'gateway').map(({ path }) =>
+    prefixOf(path),
+  );
+  return [...paths].filter((path) => !forwarded.includes(prefixOf(path)));
 }
 
-test('the table has every route that the code declares, and says what each id gets in another tenant', async () => {
-  expect(Object.keys(ROUTES).sort()).toEqual((await declaredRoutes()).sort());
+test('the gateway answers only declared routes and pages, and the samples say what each id gets in another tenant', async () => {
+  const own = [
+    ...ROUTE_LIST.flatMap(({ key, service }) => (service === 'gateway' ? key : [])),
+    ...Object.keys(PAGES),
+  ];
+  expect((await gatewayPaths()).sort()).toEqual(own.map((key) => key.split(' ')[1]).sort());
+  expect(Object.keys(SAMPLES).filter((key) => !(key in ROUTES))).toEqual([]);
   const withIds = ENTRIES.filter((entry) => isForPeople(entry) && parametersOf(entry.route).length > 0);
   expect(withIds.filter(({ elsewhere }) => !elsewhere)).toEqual([]);
 });
 
-test('the OpenAPI document has every route but the pages, each with its roles', async () => {
+test('the OpenAPI document has every route but the pages, each with the roles that docs/api records', async () => {
   const operations = await documentedOperations(connection().url);
+  const { paths: recorded } = JSON.parse(readFileSync('docs/api/openapi.json', 'utf8'));
   const routes = ENTRIES.filter(({ route }) => !/^GET \/(console|$)|\*/.test(route));
   expect([...operations.keys()].sort()).toEqual(routes.map(({ route }) => route).sort());
   for (const { route, who } of routes.filter(
     (entry) => isForPeople(entry) && !entry.route.includes('/scim/'),
   )) {
-    const roles = operations.get(route).security.flatMap(({ person }) => person);
+    const { security } = operations.get(route);
+    const [method, path] = route.split(' ');
+    expect([route, security]).toEqual([route, recorded[path]?.[method.toLowerCase()]?.security]);
+    const roles = security.flatMap(({ person }) => person);
     expect([route, ...roles.sort()]).toEqual([route, ...(who === 'person' ? [] : who.toSorted())]);
   }
 });

@@ -7,10 +7,7 @@ import { contentOf } from './request.js';
 export async function documentedOperations(url: string) {
   const { paths } = inlined(await (await fetch(`${url}/openapi.json`)).json());
   const operations = Object.entries(paths).flatMap(([path, methods]) =>
-    Object.entries(methods).map(([method, operation]) => [
-      `${path === '/mcp' ? 'ALL' : method.toUpperCase()} ${path.replaceAll(/\{(\w+)\}/g, ':$1')}`,
-      operation,
-    ]),
+    Object.entries(methods).map(([method, operation]) => [`${method.toUpperCase()} ${path}`, operation]),
   );
   return new Map(operations);
 }

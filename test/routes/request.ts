@@ -3,7 +3,7 @@ import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { Signer } from '#crypto';
 
-export const parametersOf = (route: string): string[] => route.match(/:\w+|\*/g) ?? [];
+export const parametersOf = (route: string): string[] => route.match(/\{\w+\}|\*/g) ?? [];
 
 /** A workload's request, before it is signed. */
 export const eventOf = (type: string, data: object, id: string = randomUUID()) => ({
@@ -31,10 +31,10 @@ export function wireOf(route: string, sample, { token, holder }, instead = {}) {
   const content = contentOf(sample);
   const bytes = instead.bytes ?? (content && Buffer.from(JSON.stringify(content)));
   return {
-    method: method === 'ALL' ? 'POST' : method,
+    method,
     path:
       pattern.replace(
-        /:\w+|\*/g,
+        /\{\w+\}|\*/g,
         (name) => segments.shift() ?? (name === '*' ? 'no/such/route' : randomUUID()),
       ) + (search && `?${search}`),
     headers: {

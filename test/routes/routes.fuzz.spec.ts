@@ -68,11 +68,10 @@ const paths = (ids) =>
 /** The ways to damage a sample, each with how many cases it gets. */
 function damagesOf(filters, sample) {
   const content = contentOf(sample);
-  const names = [...filters, ...Object.keys(sample.query ?? {})];
   const headers = CONTENT_TYPES.map((type) => ({ headers: { 'content-type': type } }));
   return [
     sample.ids && [paths(sample.ids), 2],
-    names.length > 0 && [searches(names, sample.query), names.length],
+    filters.length > 0 && [searches(filters, sample.query), filters.length],
     content && [damaged(content), Math.min(3 + JSON.stringify(content).length / 40, 15)],
     content && [headers, 1],
     sample.claims && [changed(sample.claims).map((claims) => ({ claims })), 10],
@@ -81,7 +80,7 @@ function damagesOf(filters, sample) {
 
 /** These are too likely to be left to chance. */
 function pitfallsOf(filters, { query = {}, ids = [], body, event }) {
-  const names = [...filters, ...Object.keys(query)].filter((name) => !['limit', 'cursor'].includes(name));
+  const names = filters.filter((name) => !['limit', 'cursor'].includes(name));
   // All signed requests share one envelope, which the intents' own spec damages.
   const contents = event
     ? withEachPitfall(event.data).map((data) => ({ ...event, data }))

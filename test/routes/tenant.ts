@@ -103,14 +103,14 @@ export class Tenant {
       this.connect('mail'),
       this.task.workload.send({ tool: 'crm.note' }),
       world.bus.publish([{ topic: 'writ.intents', partition: 0, value: '{}', signature }]),
-      this.make('PUT /v1/signals/transmitters/:id', { ids: [this.mark], body: this.transmitter }),
+      this.make('PUT /v1/signals/transmitters/{id}', { ids: [this.mark], body: this.transmitter }),
       world.putUser(this.mark),
       world.putAgent(this.mark),
-      this.make('PUT /v1/groups/:address', { ids: [`${this.mark}@shop.example`], body: { members: [] } }),
+      this.make('PUT /v1/groups/{address}', { ids: [`${this.mark}@shop.example`], body: { members: [] } }),
     ]);
     this.suspension = await eventually(async () => (await world.admin.suspensions.list().all())[0] ?? false);
     await eventually(() =>
-      this.make('GET /v1/audit/records/:intentId/proof', { ids: [this.ended.intentId] }),
+      this.make('GET /v1/audit/records/{intentId}/proof', { ids: [this.ended.intentId] }),
     );
     return this;
   }
@@ -165,9 +165,9 @@ export class Tenant {
 
   proposal = async () => (await this.world.admin.applyBundle(this.bundle())).proposal;
 
-  scimUser = () => this.make('POST /scim/v2/:type', { ids: ['Users'], body: { userName: this.name() } });
+  scimUser = () => this.make('POST /scim/v2/{type}', { ids: ['Users'], body: { userName: this.name() } });
 
-  team = () => this.make('POST /scim/v2/:type', { ids: ['Groups'], body: { displayName: this.name() } });
+  team = () => this.make('POST /scim/v2/{type}', { ids: ['Groups'], body: { displayName: this.name() } });
 
   /** The claims of a security event about a user. */
   signal = (user) => ({

@@ -3,7 +3,7 @@ import { refund } from '../e2e/support/bundle.js';
 import { eventually } from '../support/stack.js';
 import { departures, documentedOperations } from './documented.js';
 import { eventOf, mapFew, wrongAnswers } from './request.js';
-import { ENTRIES, isForPeople, ROUTES } from './table.js';
+import { ENTRIES, isForPeople } from './table.js';
 import { Tenant } from './tenant.js';
 
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/g;
@@ -64,7 +64,7 @@ function withoutTheKey(ours, theirs, calls) {
 
 /** Pushed to another tenant, and with no signature. */
 function asFalseTransmitter(ours, theirs, calls) {
-  const { route, sample } = calls.find(({ who }) => who === 'transmitter');
+  const { route, sample } = calls.find((call) => call.route === 'POST /v1/signals/{tenant}');
   return wrongAnswers(
     [{ ids: [theirs.world.tenant] }, { raw: sample.raw.replace(/[^.]+$/, '') }].map((change) => ({
       route,
@@ -82,7 +82,7 @@ async function asOwner(ours, calls) {
     phasesOf(calls),
     async (call) => {
       const { route, sample, who, isSpent } = call;
-      const fresh = isSpent ? await ROUTES[route].sample(ours) : sample;
+      const fresh = isSpent ? await ENTRIES.find((entry) => entry.route === route).sample(ours) : sample;
       const answer = await ours.send(route, fresh, who === 'anyone' ? {} : undefined);
       if (operations.has(route))
         undocumented.push(
@@ -90,7 +90,7 @@ async function asOwner(ours, calls) {
         );
       return answer;
     },
-    ({ status }, { here }) => (here ? status === here : status < 400),
+    ({ status }, { here, statuses }) => (here ? status === here : status < 400 && statuses.includes(status)),
   );
   return [...failed, ...undocumented];
 }

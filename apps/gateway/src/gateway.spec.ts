@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import { connect } from 'node:net';
 import { buffer, text } from 'node:stream/consumers';
-import { LIMITS, ROUTE_OWNERS, SERVICES } from '#contracts';
+import { ROUTE_LIST } from '#api';
+import { LIMITS, SERVICES } from '#contracts';
 import { generateMasterKey } from '#crypto';
 import { readConfig } from './config.js';
 import { createGateway } from './gateway.js';
@@ -53,11 +54,12 @@ async function problemOf(answer: Promise<Response>) {
 
 test('routes each collection, and all below it, to its owner', async () => {
   const ask = await gateway();
-  for (const [collection, owner] of Object.entries(ROUTE_OWNERS)) {
-    expect(await (await ask(`/v1/${collection}?limit=1`)).text()).toBe(owner);
-    expect(await (await ask(`/v1/${collection}/${'é'.repeat(256)}/x`, { method: 'DELETE' })).text()).toBe(
-      owner,
-    );
+  const forwarded = ROUTE_LIST.filter(({ service }) => service !== 'gateway');
+  for (const [prefix, owner] of new Map(
+    forwarded.map(({ path, service }) => [/^(\/[^/]+){2}/.exec(path)[0], service]),
+  )) {
+    expect(await (await ask(`${prefix}?limit=1`)).text()).toBe(owner);
+    expect(await (await ask(`${prefix}/${'é'.repeat(256)}/x`, { method: 'DELETE' })).text()).toBe(owner);
   }
 });
 

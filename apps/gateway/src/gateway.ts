@@ -1,31 +1,42 @@
 import { maxHeaderSize } from 'node:http';
-import { fastify, LogController, type FastifyInstance } from 'fastify';
-import {
-  LIMITS,
-  MIB,
-  MINUTE,
-  Problem,
-  PROBLEM_TYPE,
-  ROUTE_OWNERS,
-  SERVICES,
-  STANDARD_ROUTE_OWNERS,
-} from '#contracts';
+import { fastify, LogController, type FastifyInstance, type RouteHandlerMethod } from 'fastify';
+import { bodyLimitOf, ROUTE_LIST, routerPathOf } from '#api';
+import { LiveFile } from '#config';
+import { LIMITS, MIB, MINUTE, Problem, PROBLEM_TYPE, SERVICES, Topics } from '#contracts';
 import { keepBodiesAsBytes } from '#ingress';
-import { addApiDocuments } from './api-documents.js';
 import { replicasOf, type Config } from './config.js';
+import { asyncApiDocument } from './documents/asyncapi.js';
+import { openApiDocument } from './documents/openapi.js';
 import { forward } from './forward.js';
-import { addJwks } from './jwks.js';
-import { addMcp } from './mcp/routes.js';
+import { addHandlers, type Handlers } from './handlers.js';
+import { mcpHandlers } from './mcp/routes.js';
 import { addMetrics } from './metrics.js';
 import { answerProblem, answerUnreadable } from './problems.js';
 import { Upstream } from './upstream.js';
 
-const andBelow = (path: string): string[] => [path, `${path}/*`];
+/**
+ * A service gets all that begins with the first two segments of one of its routes, like `/v1/users`. So a gateway
+ * passes on the new routes of a newer service. Fastify refuses to start if two services share a prefix.
+ */
+function addForwarding(app: FastifyInstance, upstream: Upstream): void {
+  const routes = ROUTE_LIST.filter(({ service }) => service === upstream.service);
+  const handler: RouteHandlerMethod = (request, reply) => forward(upstream, request, reply);
+  for (const prefix of new Set(routes.map(({ path }) => path.split('/', 3).join('/')))) {
+    app.all(prefix, handler);
+    app.all(`${prefix}/*`, handler);
+  }
+  for (const route of routes) {
+    const bodyLimit = bodyLimitOf(route);
+    if (bodyLimit > LIMITS.bundleBytes)
+      app.route({ method: route.method, url: routerPathOf(route), bodyLimit, handler });
+  }
+}
 
-const ROUTES = [
-  ...Object.entries(ROUTE_OWNERS).map(([collection, owner]) => [`/v1/${collection}`, owner] as const),
-  ...Object.entries(STANDARD_ROUTE_OWNERS),
-];
+/** A document is generated when it is first asked for, which keeps that work out of start-up. */
+function documentHandler(generate: () => object): Handlers['GET /openapi.json'] {
+  let text: string | undefined;
+  return (_request, reply) => reply.type('application/json').send((text ??= JSON.stringify(generate())));
+}
 
 /** The single HTTP address. It routes, and decides nothing. */
 export function createGateway(config: Config): FastifyInstance {
@@ -45,32 +56,29 @@ export function createGateway(config: Config): FastifyInstance {
   app.setNotFoundHandler(({ method, url }) => {
     throw new Problem('not_found', `There is no route ${method} ${url.replace(/\?.*/s, '').slice(0, 200)}.`);
   });
-  addMetrics(app, config);
+  const metrics = addMetrics(app, config);
 
   const upstreams = SERVICES.map((service) => new Upstream(service, replicasOf(config, service)));
   app.addHook('onClose', () => Promise.all(upstreams.map((upstream) => upstream.close())));
-  for (const upstream of upstreams) {
-    for (const path of ROUTES.flatMap(([route, owner]) =>
-      owner === upstream.service ? andBelow(route) : [],
-    )) {
-      app.all(path, (request, reply) => forward(upstream, request, reply));
-    }
-    if (upstream.service === ROUTE_OWNERS.contents) {
-      const options = { bodyLimit: LIMITS.attachmentBytes };
-      app.put('/v1/contents/:digest', options, (request, reply) => forward(upstream, request, reply));
-    }
-  }
+  for (const upstream of upstreams) addForwarding(app, upstream);
 
-  addMcp(app, config, upstreams);
-  addJwks(app, config);
-  addApiDocuments(app, config);
-  app.get('/healthz', () => ({ status: 'ok' }));
-  app.get('/readyz', async (_request, reply) => {
-    const ready = await Promise.all(upstreams.map((upstream) => upstream.isReady()));
-    const waiting = SERVICES.filter((_, index) => !ready[index]);
-    if (waiting.length === 0) return { status: 'ready' };
-    const problem = new Problem('unavailable', `No replica is ready of: ${waiting.join(', ')}.`);
-    return reply.code(problem.status).type(PROBLEM_TYPE).send(JSON.stringify(problem));
+  const keyring = config.WRIT_KEYRING_FILE;
+  addHandlers(app, {
+    ...mcpHandlers(config, upstreams),
+    // Read for each request, so that a client that meets a new key finds it here at once.
+    'GET /.well-known/jwks.json': () => (keyring instanceof LiveFile ? keyring.readOrLast() : keyring),
+    'GET /openapi.json': documentHandler(() => openApiDocument(config.WRIT_PUBLIC_URL)),
+    'GET /asyncapi.json': documentHandler(() => asyncApiDocument(new Topics(config.WRIT_TOPIC_PREFIX))),
+    'GET /metrics': metrics,
+    'GET /healthz': () => ({ status: 'ok' }),
+    'GET /readyz': async (_request, reply) => {
+      const ready = await Promise.all(upstreams.map((upstream) => upstream.isReady()));
+      const waiting = SERVICES.filter((_, index) => !ready[index]);
+      if (waiting.length === 0) return { status: 'ready' };
+      // Sent and not thrown, so that each probe does not log a warning.
+      const problem = new Problem('unavailable', `No replica is ready of: ${waiting.join(', ')}.`);
+      return reply.code(problem.status).type(PROBLEM_TYPE).send(JSON.stringify(problem));
+    },
   });
   return app;
 }

@@ -3,8 +3,10 @@ import { collectDefaultMetrics, Histogram, Registry } from 'prom-client';
 import { SECOND } from '#contracts';
 import { developmentMetrics, serveMetrics } from '#ingress';
 import type { Config } from './config.js';
+import type { Handlers } from './handlers.js';
 
-export function addMetrics(app: FastifyInstance, config: Config): void {
+/** Times every request, and returns the handler that shows the metrics. */
+export function addMetrics(app: FastifyInstance, config: Config): Handlers['GET /metrics'] {
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
   const durations = new Histogram({
@@ -22,8 +24,8 @@ export function addMetrics(app: FastifyInstance, config: Config): void {
     done();
   });
   app.addHook('onReady', () => serveMetrics(registry, config));
-  app.get('/metrics', async (_request, reply) => {
+  return async (_request, reply) => {
     const text = await developmentMetrics(registry, config);
     return reply.type(registry.contentType).send(text);
-  });
+  };
 }

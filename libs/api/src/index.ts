@@ -1,4 +1,4 @@
 export * from './route.js';
-export { PROBES } from './routes/gateway.js';
+export { PROBES, type GATEWAY } from './routes/gateway.js';
 export * from './table.js';
 export * from './types.js';

@@ -61,3 +61,6 @@ export const schemaOf = (content: Content = {}): z.ZodType | undefined =>
 /** The most bytes that a server reads for the route. A lower `maxBodyBytes` is checked once the caller is admitted. */
 export const bodyLimitOf = ({ maxBodyBytes = 0 }: Route): number =>
   Math.max(maxBodyBytes, LIMITS.bundleBytes);
+
+/** The status of an answer whose handler has set none. */
+export const usualStatusOf = ({ answers }: Route): number => Math.min(...Object.keys(answers).map(Number));

@@ -18,11 +18,11 @@ function webRequest({ headers }: FastifyRequest, { publicUrl, holder }: Pick<Vis
 
 /** Serves one authenticated message, in either protocol. */
 export async function exchange(
-  request: FastifyRequest,
+  request: FastifyRequest<{ Body: Buffer | undefined }>,
   reply: FastifyReply,
   caller: Pick<Visit, 'publicUrl' | 'holder'>,
 ): Promise<FastifyReply> {
-  const { message, refusal } = readMcpMessage((request.body as Buffer | undefined) ?? Buffer.alloc(0));
+  const { message, refusal } = readMcpMessage(request.body ?? Buffer.alloc(0));
   if (refusal) return reply.code(refusal.id === undefined ? 400 : 200).send(refusal);
 
   if (isInitializeRequest(message) && opensLinks(message.params.capabilities)) {

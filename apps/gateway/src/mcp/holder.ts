@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { ROUTES, type RouteWith } from '#api';
 import {
   CLOUD_EVENT_TYPE,
   Delivery,
@@ -57,7 +58,7 @@ export class Holder {
   }
 
   introspect(): Promise<Introspection> {
-    return this.#post('introspections', Introspection, 'writ.introspection.v1', {});
+    return this.#post('POST /v1/introspections', Introspection, {});
   }
 
   /**
@@ -65,7 +66,7 @@ export class Holder {
    * @param requestId the one that `isTaken` is to be about, or the call's names for `lastTry`
    */
   preview(call: Call, requestId?: string): Promise<Preview | undefined> {
-    return this.#post('previews', Preview, 'writ.preview.v1', call, requestId).catch((error: unknown) => {
+    return this.#post('POST /v1/previews', Preview, call, requestId).catch((error: unknown) => {
       if (error instanceof Problem && error.code === 'invalid_request') return undefined;
       throw error;
     });
@@ -74,21 +75,21 @@ export class Holder {
   /** @param wait in milliseconds */
   submit(call: Call, requestId: string, wait: number): Promise<Answer> {
     const prefer = `wait=${Math.max(0, Math.ceil(wait / SECOND))}`;
-    return this.#post('intents', Answer, 'writ.intent.v1', call, requestId, prefer);
+    return this.#post('POST /v1/intents', Answer, call, requestId, prefer);
   }
 
   #post<Shape>(
-    collection: string,
+    key: RouteWith<{ event: object }>,
     answer: z.ZodType<Shape>,
-    type: string,
     data: object,
     id: string = randomUUID(),
     prefer?: string,
   ): Promise<Shape> {
+    const type = ROUTES[key].event.shape.type.value;
     const event = { specversion: '1.0', type, id, source: '/writ/mcp', time: toTime(Date.now()), data };
     const payload = stringifyExactly(event);
     const signature = this.#signer.signBytes(payload);
-    return this.services.post(collection, answer, {
+    return this.services.post(key, answer, {
       headers: { 'content-type': CLOUD_EVENT_TYPE, [SIGNATURE_HEADER]: signature, prefer },
       body: payload,
       signal: this.signal,

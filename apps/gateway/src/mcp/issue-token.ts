@@ -45,7 +45,7 @@ export async function issueToken(
   const lifetime = toMilliseconds(request.validFor);
   if (request.task) {
     const { kid, ...key } = await generateKey();
-    const { id, expiresAt, unmatched } = await services.post('tasks', reviewed(Grant), {
+    const { id, expiresAt, unmatched } = await services.post('POST /v1/tasks', reviewed(Grant), {
       headers: { authorization, 'content-type': 'application/json' },
       body: JSON.stringify({ ...request.task, key: publicPart(key) }),
     });

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
-import { parseOwnJson, Problem, ProblemBody, ROUTE_OWNERS, type ProblemCode } from '#contracts';
+import { ROUTES, type RouteKey } from '#api';
+import { parseOwnJson, Problem, ProblemBody, type ProblemCode } from '#contracts';
 import type { Upstream } from '../upstream.js';
 
 interface Post {
@@ -15,14 +16,11 @@ export class Services {
   constructor(private readonly upstreams: Upstream[]) {}
 
   /** @throws Problem, which is the service's own if it refused */
-  async post<Answer>(collection: string, answer: z.ZodType<Answer>, post: Post): Promise<Answer> {
-    const upstream = this.upstreams.find(({ service }) => service === ROUTE_OWNERS[collection]);
-    if (!upstream) throw new Error(`No service owns ${collection}.`);
-    const { statusCode, headers, body } = await upstream.request({
-      method: 'POST',
-      path: `/v1/${collection}`,
-      ...post,
-    });
+  async post<Answer>(key: RouteKey, answer: z.ZodType<Answer>, post: Post): Promise<Answer> {
+    const { method, path, service } = ROUTES[key];
+    const upstream = this.upstreams.find((each) => each.service === service);
+    if (!upstream) throw new Error(`No service owns ${key}.`);
+    const { statusCode, headers, body } = await upstream.request({ method, path, ...post });
     const content = await body
       .text()
       .then(parseOwnJson)

@@ -7,13 +7,23 @@ import {
   type Reply,
   type Result,
 } from '#contracts';
-import { bytesBlock } from './bytes-block.js';
 import { awaitsApproval, hasEnded, type Answer, type Ended } from './holder.js';
 import type { Performed } from './perform.js';
 
 const text = (words: string): ContentBlock => ({ type: 'text', text: words });
 
 export const toolError = (words: string): CallToolResult => ({ isError: true, content: [text(words)] });
+
+/** A result that is bytes, as MCP's block for its media type. A truncated file would not open, so it is left out. */
+function bytesBlock(
+  data: string,
+  { mediaType: mimeType = 'application/octet-stream', truncated }: Result,
+): ContentBlock {
+  if (truncated) return text(`The result is a file (${mimeType}) that cannot be passed on whole.`);
+  if (mimeType.startsWith('image/')) return { type: 'image', data, mimeType };
+  if (mimeType.startsWith('audio/')) return { type: 'audio', data, mimeType };
+  return { type: 'resource', resource: { uri: 'writ:result', mimeType, blob: data } };
+}
 
 const RESULT_FIELDS = ['content', 'structuredContent', 'isError', '_meta'];
 

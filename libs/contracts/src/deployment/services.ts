@@ -3,50 +3,6 @@ import { z } from 'zod';
 export const SERVICES = ['grants', 'policy', 'approvals', 'credentials', 'dispatch', 'audit'] as const;
 export type Service = (typeof SERVICES)[number];
 
-/** Which service owns `/v1/{collection}` and all below it. */
-export const ROUTE_OWNERS: Readonly<Record<string, Service>> = {
-  me: 'grants',
-  users: 'grants',
-  restorations: 'grants',
-  agents: 'grants',
-  tasks: 'grants',
-  delegations: 'grants',
-  revocations: 'grants',
-  groups: 'grants',
-  teams: 'grants',
-  narrowings: 'grants',
-  introspections: 'grants',
-  discoveries: 'grants',
-  extensions: 'grants',
-  elevations: 'grants',
-  schedules: 'grants',
-  runs: 'grants',
-  stops: 'grants',
-  signals: 'grants',
-  bundle: 'policy',
-  bundles: 'policy',
-  contents: 'policy',
-  intents: 'policy',
-  previews: 'policy',
-  approvals: 'approvals',
-  cancellations: 'approvals',
-  consents: 'approvals',
-  plans: 'approvals',
-  secrets: 'credentials',
-  credentials: 'credentials',
-  connections: 'credentials',
-  reconciliations: 'dispatch',
-  suspensions: 'dispatch',
-  audit: 'audit',
-};
-
-/** The same for paths that a standard fixes. */
-export const STANDARD_ROUTE_OWNERS: Readonly<Record<string, Service>> = {
-  '/scim/v2': 'grants',
-  '/access/v1': 'policy',
-  '/.well-known/authzen-configuration': 'policy',
-};
-
 /** The public keys of all services, as `/.well-known/jwks.json` serves them. Retired keys stay. */
 export const Jwks = z.object({
   keys: z.array(

@@ -17,6 +17,7 @@ import {
   PROBES,
   ROUTE_LIST,
   routerPathOf,
+  usualStatusOf,
   type AnswerContentOf,
   type AnswerOf,
   type ListedRoute,
@@ -53,13 +54,13 @@ export const Fallback = (path: string, who: Who): MethodDecorator =>
   applyDecorators(All(`${path}/*`), SetMetadata(ACCESS, { who }));
 
 function decoratorsOf(route: ListedRoute): MethodDecorator[] {
-  const [status, content = {}] = Object.entries(route.answers)[0] ?? [];
-  const [type, schema] = Object.entries(mediaOf(content))[0] ?? [];
+  const status = usualStatusOf(route);
+  const [type, schema] = Object.entries(mediaOf(route.answers[status] ?? {}))[0] ?? [];
   return [
     RequestMapping({ method: RequestMethod[route.method], path: routerPathOf(route) }),
     SetMetadata(ACCESS, route),
     RouteConfig({ bodyLimit: bodyLimitOf(route) }),
-    HttpCode(Number(status)),
+    HttpCode(status),
     ...(schema && type?.endsWith('+json') ? [Header('content-type', `${type}; charset=utf-8`)] : []),
   ];
 }

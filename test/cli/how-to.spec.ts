@@ -26,6 +26,7 @@ const RECEIVED = {
   'verify-audit': [READ],
 };
 const WITH_A_CLIENT = 'mcp-client';
+const howTo = (name: string) => commandsOf(`docs/how-to/${name}.md`);
 
 /** These read what a service learns a moment later. A person is slow enough, and a script has to ask again. */
 const LAGGING = /^writ (approvals list|intents list|audit (search|proof))/;
@@ -59,8 +60,8 @@ async function afterTutorial(tenant: string, cwd: string, api: string): Promise<
   return token;
 }
 
-/** Runs a how-to in a tenant of its own, and resolves with the requests that the sample API received. */
-async function follow(name: string, afterwards = async (_cwd: string) => {}): Promise<string[]> {
+/** Runs a page's commands in a tenant of its own, and resolves with the requests that the sample API received. */
+async function follow(written: string, afterwards = async (_cwd: string) => {}): Promise<string[]> {
   const [tenant, cwd] = [`t-${randomUUID()}`, temporaryDirectory()];
   const api = launch(['0'], { entry: 'docs/examples/orders-api.js' });
   try {
@@ -68,7 +69,7 @@ async function follow(name: string, afterwards = async (_cwd: string) => {}): Pr
     const [API] = /http\S+/.exec(api.output());
     symlinkSync(stackDirectory(), join(cwd, '.writ'));
     const WRIT_TOKEN = await afterTutorial(tenant, cwd, API);
-    const commands = checked(commandsOf(`docs/how-to/${name}.md`)).replaceAll('my-team', tenant);
+    const commands = checked(written).replaceAll('my-team', tenant);
     await runCommands(commands, {
       cwd,
       env: { API, API_KEY: 'key-1', WRIT_URL: connection().url, WRIT_TOKEN },
@@ -86,13 +87,17 @@ const present = ['jq', 'curl'].every((program) => which.sync(program, { nothrow:
 describeNeeding({ what: 'jq and curl on the PATH', present }, 'the how-to', () => {
   test.concurrent.each(Object.entries(RECEIVED))(
     '%s does what it says',
-    async (name, received) => expect(await follow(name)).toEqual(received),
+    async (name, received) => expect(await follow(howTo(name))).toEqual(received),
     240_000,
   );
 });
 
+test("the README's example does what it says", async () => {
+  expect(await follow(commandsOf('README.md', 'Writ'))).toEqual([READ]);
+});
+
 test('an MCP client can call a tool with either of the settings that its how-to prints', async () => {
-  const received = await follow(WITH_A_CLIENT, async (cwd) => {
+  const received = await follow(howTo(WITH_A_CLIENT), async (cwd) => {
     const settings = (name) =>
       JSON.parse(readFileSync(join(cwd, `over-${name}.json`), 'utf8')).mcpServers.writ;
     const { url, headers } = settings('http');

@@ -31,6 +31,16 @@ function groups<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): I
   return [...new Set(items.map(keyOf))].map((key) => items.filter((item) => keyOf(item) === key));
 }
 
+/** A list under each heading, for entries that are too long for a table's cells. */
+const sections = <Item>(
+  items: readonly Item[],
+  headingOf: (item: Item) => string,
+  lineOf: (item: Item) => string,
+) =>
+  groups(items, headingOf)
+    .map((some) => [headingOf(some[0]), '', ...some.map((item) => `- ${lineOf(item)}`)].join('\n'))
+    .join('\n\n');
+
 /** "Read a user" and "Set a user" become "Read or set a user". */
 function joined(summaries: string[]): string {
   const objectOf = (summary: string) => summary.replace(/^\S+/, '');
@@ -41,20 +51,18 @@ function joined(summaries: string[]): string {
     .join('. ');
 }
 
-/** A table for each heading of the OpenAPI document. Methods of one path share a row if the same people may call them. */
+/** Methods of one path share a line if the same people may call them. */
 function routes(): string {
-  const callerOf = ({ who }: ListedRoute) => [who].flat().join(', ');
-  const rowOf = (same: ListedRoute[]) => [
-    code(`${same.map(({ method }) => method).join(', ')} ${same[0].path}`),
-    callerOf(same[0]) + (same[0].saysYes ? '†' : ''),
-    joined(same.map(({ summary }) => summary)),
-  ];
-  return groups(ROUTE_LIST, ({ tag }) => tag)
-    .map((some) => {
-      const rows = groups(some, (route) => [route.path, callerOf(route), route.saysYes].join()).map(rowOf);
-      return `## ${sentence(some[0].tag)}\n\n${table(['Route', 'Who', 'Purpose'], rows)}`;
-    })
-    .join('\n\n');
+  const callerOf = ({ who, saysYes }: ListedRoute) => [who].flat().join(', ') + (saysYes ? '†' : '');
+  const lineOf = (same: ListedRoute[]) => {
+    const route = code(`${same.map(({ method }) => method).join(', ')} ${same[0].path}`);
+    return `${route} (${callerOf(same[0])}): ${joined(same.map(({ summary }) => summary))}`;
+  };
+  return sections(
+    groups(ROUTE_LIST, (route) => route.path + callerOf(route)),
+    ([{ tag }]) => `## ${sentence(tag)}`,
+    lineOf,
+  );
 }
 
 /** The page describes these once, for all the commands that take them. */
@@ -75,13 +83,18 @@ function usagesOf(command: Command): string[] {
   return [[name, ...operands, ...flags].join(' ')];
 }
 
+/** Under the headings of `writ --help`. */
 function commands(): string {
-  const rows = commandLine('0').commands.map((command) => [
-    code(command.name()),
-    codes(usagesOf(command).flatMap((usage) => usage.slice(command.name().length + 1) || [])),
-    sentence(command.description()),
-  ]);
-  return table(['Command', 'Takes', 'Purpose'], rows);
+  const lineOf = (command: Command) => {
+    const purpose = sentence(command.description());
+    if (command.commands.length === 0) return `${codes(usagesOf(command))}: ${purpose}`;
+    return `${code(command.name())}: ${purpose}. ${codes(command.commands.flatMap(usagesOf))}`;
+  };
+  return sections(
+    commandLine('0').commands,
+    (command) => `### ${command.helpGroup().replace(':', '')}`,
+    lineOf,
+  );
 }
 
 /** As the variable would be written, so from before any transformation. */

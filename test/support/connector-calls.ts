@@ -3,7 +3,7 @@ import { Secret } from '#crypto';
 import { bundleFaults, deriveEffect } from '#domain';
 import { aSituation, uuid } from './fixtures.js';
 
-/** What dispatch would hand a connector for this call, in the tenant `acme`, by `bot` for `alice`. */
+/** What dispatch would hand a sender for this call, in the tenant `acme`, by `bot` for `alice`. */
 export function aConnectorCall(
   connector,
   tool,

@@ -1,4 +1,5 @@
-// The entry point `#connectors/schemas`: how each kind is written in a bundle. `#contracts` builds on it, and re-exports it.
+// The entry point `#connectors/schemas`: how each kind is written in a bundle. `#contracts` builds on it,
+// and re-exports it.
 import { httpSchema } from './http/schema.js';
 import { mcpSchema } from './mcp/schema.js';
 import { postgresSchema } from './postgres/schema.js';
@@ -10,7 +11,10 @@ export * from './postgres/schema.js';
 export * from './smtp/schema.js';
 export type { KindSchema } from './shared/kind-schema.js';
 
-/** Every kind of connector. A kind that is listed here does not compile until `checks.ts` and `senders.ts` list it too. */
+/**
+ * Every kind of connector. A kind that is listed here does not compile until `checks.ts` and `senders.ts` list it
+ * too.
+ */
 export const CONNECTOR_KINDS = {
   http: httpSchema,
   mcp: mcpSchema,

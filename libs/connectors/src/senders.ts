@@ -11,7 +11,9 @@ export type * from './shared/sending/sender.js';
 
 export type Senders = Record<KindName, Sender>;
 
-/** @param host what the senders need of dispatch: `SenderHost`, and whatever a kind adds to it */
+/**
+ * @param host what the senders need of dispatch: `SenderHost`, and whatever a kind adds to it
+ */
 export const createSenders = (host: McpHost): Senders => ({
   http: new HttpSender(),
   mcp: new McpSender(host),

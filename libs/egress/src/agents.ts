@@ -12,7 +12,7 @@ export interface Egress {
   certificate?: Credential['certificate'];
 }
 
-/** By all of the egress, so that no connection that was checked for one connector serves another. */
+/** Keyed by the whole `Egress`, so that a connection is reused only under the rules that it was checked against. */
 const agents = new LRUCache<string, Agent>({ max: 500, dispose: (agent) => void agent.close() });
 
 /** For a caller that shares its connections with nobody, and closes them itself. */
@@ -21,7 +21,7 @@ export function newAgent({ networks, ca, certificate }: Egress): Agent {
     const reach = { networks, encrypted };
     const connect = buildConnector({ lookup: checkedLookup(reach), timeout: 5 * SECOND, ca, ...certificate });
     return (options, done) => {
-      // An address needs no lookup, so the check there would never see it.
+      // Node skips DNS for an IP address, so `checkedLookup` would never see this one.
       const host = options.hostname.replace(/^\[|\]$/g, '');
       if (isIP(host) && !mayReach(host, reach)) queueMicrotask(() => done(new DestinationRefused(), null));
       else {

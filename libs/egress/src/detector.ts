@@ -3,14 +3,14 @@ import type { Print, Sought } from '#contracts';
 import { digestOf, fold, LONGEST, roll, rollToken, SHORT_HINT, unescaped } from './prints.js';
 
 const SLICE = 256 * 1024;
-/** Holds the longest needle with each of its characters escaped twice. */
+/** Slices overlap by enough to hold the longest print's text with each of its characters escaped twice. */
 const OVERLAP = 32 * LONGEST;
 const ESCAPINGS = 3;
 const FILTER_BITS = 16;
 
 const tableOf = (pattern: RegExp): boolean[] =>
   Array.from({ length: 256 }, (_, byte) => pattern.test(String.fromCharCode(byte)));
-/** The bytes that a token, or a word, does not end between. */
+/** The bytes that tokens, and words, are made of. A match between two of them is only part of a longer one. */
 const JOINING = { token: tableOf(/[a-z\d]/i), word: tableOf(/\w/) };
 
 function standsWhole(text: Buffer, start: number, end: number, match: Print['match']): boolean {
@@ -101,7 +101,7 @@ export class Detector {
     return undefined;
   }
 
-  /** A cut is no token's edge. What touches one lies whole in the neighbouring slice. */
+  /** Skips a match at the edge of a slice, since the token may go on there. The neighbouring slice holds it whole. */
   #findToken(text: string, { before, after }: { before: boolean; after: boolean }): string | undefined {
     if (this.#whole.isEmpty) return undefined;
     // A NUL may part two tokens, or be the other half of a character in UTF-16.

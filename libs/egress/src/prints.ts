@@ -2,22 +2,28 @@ import { hash } from 'node:crypto';
 import type { Print } from '#contracts';
 import { base64Cores, encodingsOf, isWord, LONG } from './forms.js';
 
-/** Of a longer text, the end is enough. */
+// A print lets a service find a secret in a text without holding the secret. It has a digest of one form of the
+// secret, and a hint: some bits of a rolling hash, which say where in a text that digest is worth computing.
+
+/** A print covers at most this many bytes, from the end of the secret. */
 export const LONGEST = 256;
 const SHORTEST = 4;
 
-/** A hint gives some of a secret away, so only one of this length has a full hint. */
+/** A hint gives some of a secret away, so a secret shorter than this gets only `SHORT_HINT` bits of one. */
 const STRONG = 32;
 export const SHORT_HINT = 12;
 
-export const lowered = (byte: number): number => (byte >= 0x41 && byte <= 0x5a ? byte + 0x20 : byte);
+const lowered = (byte: number): number => (byte >= 0x41 && byte <= 0x5a ? byte + 0x20 : byte);
 
-/** Each byte in lower case, or 0 if it does not count. */
+/** Each byte in lower case, or 0 if `fold` drops it. */
 const FOLDED = Uint8Array.from({ length: 256 }, (_, byte) =>
   byte <= 0x20 || '\\+/-_'.includes(String.fromCharCode(byte)) ? 0 : lowered(byte),
 );
 
-/** Without spaces, controls and `\+/-_`, a text is the same when it is wrapped, in UTF-16, or in either alphabet of base64. */
+/**
+ * Without spaces, controls and `\+/-_`, a text is the same when it is wrapped, in UTF-16, or in either alphabet of
+ * base64.
+ */
 export function fold(bytes: Buffer): Buffer {
   const folded = Buffer.allocUnsafe(bytes.length);
   let length = 0;
@@ -62,7 +68,7 @@ export function printsOf(secret: Buffer): Print[] {
   if (secret.length < SHORTEST) return [];
   const [text, strength] = [secret.toString('latin1'), fold(secret).length];
   const bytesOf = (form: string): Buffer => Buffer.from(form, 'latin1');
-  // One that itself looks escaped is changed when the text around it is unescaped.
+  // A secret that itself looks escaped is changed when the text around it is unescaped.
   const plain = [text, unescaped(text)];
 
   const anywhere = [...plain, secret.toString('hex'), ...base64Cores(secret)]

@@ -30,7 +30,7 @@ export class ContentLoader {
     return () => void this.#held.delete(share);
   }
 
-  /** Those of the effect's attachments that the store has, with the digest and the size that it names. */
+  /** Loads the effect's attachments. One that is missing, or has another digest or size, is left out. */
   async load(dossier: VerifiedDossier): Promise<Contents> {
     const contents = new Map<string, Buffer>();
     if (sizeOfAttachments(dossier) > LIMITS.attachmentBytes) return contents;

@@ -1,6 +1,6 @@
 import { FORM, headerKey, type Connector, type Tool } from '#contracts';
 import type { Fault, KindChecks, ToolWith } from '../shared/call-checks.js';
-import { hasBody, httpRequestOf, placedArguments } from './request.js';
+import { hasBody, httpRequestOf, lookupOf, placedArguments } from './request.js';
 
 type RequestTool = ToolWith<'request'>;
 
@@ -15,10 +15,9 @@ function* categoryFaults({ category, request: { method } }: RequestTool): Genera
 }
 
 /** Warns of a lookup that can never resolve a doubt. */
-function* lookupFaults({ idempotency, result }: Tool): Generator<Fault> {
-  const lookup = idempotency?.lookup;
-  const found = typeof lookup === 'object' ? lookup.found : undefined;
-  if (lookup === undefined || (found ?? result.externalId) !== undefined) return;
+function* lookupFaults(tool: Tool): Generator<Fault> {
+  const lookup = lookupOf(tool);
+  if (!lookup || (lookup.found ?? tool.result.externalId) !== undefined) return;
   yield {
     path: ['idempotency', 'lookup'],
     message:

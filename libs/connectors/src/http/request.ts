@@ -16,7 +16,7 @@ export interface HttpRequest {
   method: HttpCall['method'];
   /** Below the connector's base URL, with the query. */
   path: string;
-  /** Those that arguments fill, in lower case. */
+  /** The headers that arguments fill, by their names in lower case. */
   headers?: Record<string, string>;
   body?: string;
 }
@@ -114,7 +114,7 @@ export function httpRequestOf(tool: Tool, args: JsonObject): HttpRequest {
     .map(([name, value]) => ({ name, argument: name, value }));
 
   const unplaced = hasBody(request) ? [] : rest;
-  // Or one argument could pass for another, which rules and resources have judged.
+  // An unplaced argument must not overwrite a query parameter whose own argument the rules and resources have judged.
   const double = unplaced.find(({ name }) => Object.hasOwn(request.query ?? {}, name));
   if (double) throw new InvalidInput(`arguments.${double.name}: another argument fills that query parameter`);
   const query = urlEncoded([...fieldsNamed(request.query, args), ...unplaced], 'goes into the query');
@@ -134,3 +134,9 @@ export function httpRequestOf(tool: Tool, args: JsonObject): HttpRequest {
 /** Where a request goes. Dispatch sends it there, and Writ's tokens vouch for the same target. */
 export const requestUrlOf = (baseUrl: string, path: string): URL =>
   new URL(new URL(baseUrl).href.replace(/\/$/, '') + path);
+
+/** The tool's `idempotency.lookup`, in its long form. */
+export function lookupOf({ idempotency }: Tool): { path: string; found?: string | undefined } | undefined {
+  const lookup = idempotency?.lookup;
+  return typeof lookup === 'string' ? { path: lookup } : lookup;
+}

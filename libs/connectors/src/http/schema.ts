@@ -34,7 +34,10 @@ const LookupTemplate = z
     'must contain {key} once, and no other placeholder',
   );
 
-/** `found` is where the answer holds a value only if the effect took place. Without it, `result.externalId` is. */
+/**
+ * A GET that asks whether a request with an idempotency key took effect. `found` points to a value that its answer
+ * holds only if so, and defaults to `result.externalId`.
+ */
 const Lookup = z.union(
   [
     LookupTemplate,
@@ -58,7 +61,7 @@ export const BodyType = z
 
 const Redirects = z.strictObject({
   hops: z.int().min(1).max(5).default(3),
-  /** Where a read may be led, besides the connector's own base URL. No credential goes there. */
+  /** Where a read may be redirected, besides the connector's own base URL. No credential goes there. */
   to: z.array(BaseUrl).max(20).default([]),
 });
 
@@ -72,10 +75,10 @@ export const HttpCall = z.strictObject({
   query: z.record(Id, Id).optional(),
   /** The argument that goes into each of these headers. */
   headers: z.record(ArgumentHeader, Id).optional(),
-  /** The argument that is the whole body. Left out, the body holds all arguments that go nowhere else. */
+  /** The argument that is the whole body. By default, the body holds all arguments that go nowhere else. */
   body: Id.optional(),
   contentType: BodyType.optional(),
-  /** Left out, none is followed. */
+  /** By default, no redirect is followed. */
   redirects: Redirects.optional(),
 });
 export type HttpCall = z.infer<typeof HttpCall>;

@@ -6,7 +6,7 @@ import { allOffered, pinOf } from './listing.js';
 import { toolInput } from '../../../../test/support/fixtures.js';
 import { findingsInTool } from '../../../../test/support/refusals.js';
 
-const findings = (connector, tool = {}) =>
+const faultsOf = (connector, tool = {}) =>
   findingsInTool(toolInput({ request: undefined, mcp: { name: 'call', pin: digestJson({}) }, ...tool }), {
     ...{ id: 'shop', kind: 'mcp', baseUrl: 'https://shop.example/mcp' },
     ...connector,
@@ -15,7 +15,7 @@ const findings = (connector, tool = {}) =>
 describe('an MCP tool', () => {
   it.each([{ networks: ['10.0.0.0/8'] }, { baseUrl: 'stdio://my-files2' }])(
     'is sound on a connector with %j',
-    (connector) => expect(findings(connector)).toEqual([]),
+    (connector) => expect(faultsOf(connector)).toEqual([]),
   );
 
   it.each([
@@ -23,14 +23,14 @@ describe('an MCP tool', () => {
     [{ baseUrl: 'stdio://files', networks: ['10.0.0.0/8'] }, 'is a local server, so it cannot have networks'],
     [{ baseUrl: 'stdio://files', tls: {} }, 'is a local server, so it cannot have tls'],
   ])('is refused on a connector with %j', (connector, fault) =>
-    expect(findings(connector)).toEqual([`connector: shop ${fault}`]),
+    expect(faultsOf(connector)).toEqual([`connector: shop ${fault}`]),
   );
 
   it.each([
     [{ attachments: ['note'] }, 'attachments: do not go with mcp'],
     [{ idempotency: { header: 'Key' } }, 'idempotency: goes only with request'],
     [{ precondition: { argument: 'note' } }, 'precondition: goes only with request'],
-  ])('is refused with %j', (tool, fault) => expect(findings({}, tool)).toEqual([fault]));
+  ])('is refused with %j', (tool, fault) => expect(faultsOf({}, tool)).toEqual([fault]));
 
   it('is pinned by its name, description and input schema, and by nothing else', () => {
     const tool = { name: 'a', description: 'Reads.', inputSchema: { type: 'object' } };

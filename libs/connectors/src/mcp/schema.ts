@@ -7,7 +7,7 @@ export const MCP_LIMITS = { messageBytes: 8 * MIB, listingBytes: 16 * MIB, pages
 export const McpCall = z.strictObject({
   /** The server's own name for the tool. */
   name: Id,
-  /** Of the name, description and input schema that were reviewed. */
+  /** The digest of the name, description and input schema that were reviewed. */
   pin: Digest,
   /** What an error from the tool means. The protocol does not say that nothing was done, so only a reviewer can. */
   onError: keyword(['unknown', 'failed']).default('unknown'),

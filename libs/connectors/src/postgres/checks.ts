@@ -41,7 +41,7 @@ function* nameFaults(words: string[], writes: boolean): Generator<string> {
   if (writes && names.has('pg_settings')) yield 'must not use pg_settings in a write';
 }
 
-/** Dispatch asks again for each call, because a stored bundle may be older than a check. */
+/** The sender runs this again for each call, because a stored bundle may be older than one of these checks. */
 export function* sqlFaults({ sql, parameters, writes }: QueryCall): Generator<string> {
   const words = sqlWords(sql);
   const verb = words.find((word) => word !== '(') ?? '';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { durationUpTo, Id, LIMITS } from '#contracts/base';
 import type { KindSchema } from '../shared/kind-schema.js';
 
-/** What Writ binds from the grant, whatever the arguments say. */
+/** The parameters that Writ fills from the grant, so that no argument can forge them. */
 const BOUND_VALUES = ['tenant', 'user', 'agent', 'task'] as const;
 export type BoundValue = (typeof BOUND_VALUES)[number];
 
@@ -20,9 +20,9 @@ export const QueryCall = z.strictObject({
   /** What $1, $2 and so on stand for. */
   parameters: z.array(QueryParameter).max(200).default([]),
   writes: z.boolean().default(false),
-  /** A read returns no more. A write that changes or returns more is rolled back. */
+  /** A read is cut off at this many rows. A write that changes or returns more is rolled back. */
   maxRows: z.int().min(1).max(10_000).default(100),
-  /** For the statement. The connector's timeout, for the whole call, applies too. */
+  /** The statement's time limit. The connector's timeout, for the whole call, applies too. */
   timeout: durationUpTo(LIMITS.connectorTimeout).optional(),
 });
 export type QueryCall = z.infer<typeof QueryCall>;

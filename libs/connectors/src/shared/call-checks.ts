@@ -22,7 +22,10 @@ export interface CallChecks<Checked extends Tool = Tool> {
   faults(tool: Checked, connector: Connector): Iterable<Fault>;
   /** Faults that are reported even while the tool's connector is missing or broken. */
   standaloneFaults?(tool: Checked): Iterable<Fault>;
-  /** Refuses arguments that could not be sent, so that nobody approves them. Runs for each call. @throws InvalidInput */
+  /**
+   * Refuses arguments that could not be sent, so that nobody approves them. Runs for each call.
+   * @throws InvalidInput
+   */
   checkArguments?(tool: Checked, args: JsonObject): void;
 }
 

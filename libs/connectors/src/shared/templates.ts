@@ -10,7 +10,11 @@ export const placeholdersIn = (template: string): string[] => [
 export const argumentOf = (args: JsonObject, name: string): Json | undefined =>
   Object.hasOwn(args, name) ? args[name] : undefined;
 
-/** @throws InvalidInput */
+/**
+ * An argument as text.
+ * @param use why it is needed, such as "goes into the path"
+ * @throws InvalidInput
+ */
 export function asText(name: string, value: Json | undefined, use: string): string {
   if (value === undefined) throw new InvalidInput(`arguments.${name}: is required, because it ${use}`);
   if (value === null || Array.isArray(value) || isJsonObject(value))
@@ -18,6 +22,6 @@ export function asText(name: string, value: Json | undefined, use: string): stri
   return String(value);
 }
 
-/** An argument is one segment, unless its tool declares it a path. */
+/** The path segments that an argument fills: one, unless its tool declares it a path. */
 export const piecesOf = ({ normalize }: Tool, name: string, text: string): string[] =>
   normalize?.paths.includes(name) ? text.split('/') : [text];

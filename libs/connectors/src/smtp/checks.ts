@@ -6,8 +6,8 @@ import {
   type MailCall,
   type Tool,
 } from '#contracts';
-import { argumentOf, asText, PLACEHOLDER, placeholdersIn } from '../shared/templates.js';
 import type { Fault, KindChecks, ToolWith } from '../shared/call-checks.js';
+import { argumentOf, asText, PLACEHOLDER, placeholdersIn } from '../shared/templates.js';
 
 interface Mail {
   to: string[];
@@ -50,7 +50,7 @@ export function mailOf({ mail }: Tool, args: JsonObject): Mail {
   return { to, cc, bcc, subject, text };
 }
 
-/** A mail program would show either of these as something other than the file that was approved. */
+/** A mail program would show a file with such a name or type as something other than the file that was approved. */
 function checkAttachments({ attachments = [] }: Tool, args: JsonObject): void {
   for (const argument of attachments) {
     for (const { name, mediaType } of listAt(args, argument).map((each) => Attachment.parse(each))) {

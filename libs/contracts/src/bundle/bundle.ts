@@ -51,18 +51,18 @@ export const Tool = z.strictObject({
     .optional(),
   /** The highest level whose condition holds applies, if it is above the category's own. */
   risk: z.array(z.strictObject({ level: keyword(RISK_LEVELS), when: Text.default('true') })).optional(),
-  /** The kind of data that it touches, for a grant's conditions. */
+  /** The kind of data that the tool touches, which a grant's conditions can test. */
   label: Id.optional(),
   ...CALL_SHAPE,
   idempotency: Idempotency.optional(),
-  /** They come before its connector's. */
+  /** Tried before the connector's outcomes. */
   outcomes: Outcomes.optional(),
   result: z
     .strictObject({
       trust: keyword(['untrusted', 'trusted']).default('untrusted'),
       classification: keyword(['nonpublic', 'public']).default('nonpublic'),
       externalId: Pointer.optional(),
-      /** The array that holds the rows. Left out, the outermost arrays do. */
+      /** The array that holds the rows. By default, the outermost arrays do. */
       rows: Pointer.optional(),
       /** The response headers to pass on, besides the usual ones. */
       headers: z.array(ResultHeader).max(50).optional(),
@@ -74,7 +74,7 @@ export type Tool = z.infer<typeof Tool>;
 export const Rule = z
   .strictObject({
     id: Name,
-    /** Left out, the rule applies to every tool. */
+    /** By default, the rule applies to every tool. */
     tools: z.array(Name).optional(),
     when: Text.default('true'),
     then: keyword(['deny', 'require_approval', 'oblige']),

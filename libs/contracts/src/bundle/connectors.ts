@@ -33,11 +33,13 @@ export type Auth = z.infer<typeof Auth>;
 export const isPersonal = ({ kind }: Auth): boolean =>
   kind === 'writ' || kind === 'token_exchange' || kind === 'connection';
 
+/** With this type, a kind that names an unknown kind of `auth` fails to compile. */
 const KINDS: Record<KindName, KindSchema<Auth['kind']>> = CONNECTOR_KINDS;
 
-const PLAINTEXT_SCHEMES = Object.values(KINDS).flatMap(({ schemes }) =>
-  Object.entries(schemes).flatMap(([scheme, { allowsPlaintext }]) => (allowsPlaintext ? `${scheme}://` : [])),
-);
+const PLAINTEXT_SCHEMES = Object.values(KINDS)
+  .flatMap(({ schemes }) => Object.entries(schemes))
+  .flatMap(([scheme, { allowsPlaintext }]) => (allowsPlaintext ? `${scheme}://` : []))
+  .join(' or ');
 
 export const Connector = z
   .strictObject({
@@ -46,14 +48,14 @@ export const Connector = z
     baseUrl: Destination,
     /** Defaults to the connector's id. */
     audience: Id.optional(),
-    /** For a grant's conditions. */
+    /** A grant's conditions can test `region` and `environment`. */
     region: Id.optional(),
     environment: Id.optional(),
     networks: Networks.default([]),
     auth: Auth.default({ kind: 'none' }),
     tls: z
       .strictObject({
-        /** Trusted instead of the public authorities. */
+        /** Certificate authorities to trust instead of the public ones. */
         ca: Certificates.optional(),
         /** The secret that holds the client's certificate and private key, in PEM. */
         certificate: Name.optional(),
@@ -61,35 +63,32 @@ export const Connector = z
       .optional(),
     /** Turns TLS off, so that the password and the data travel in clear. */
     plaintext: z.boolean().optional(),
-    /** Carries Writ's signed word on who is calling, for a downstream that sees only a shared credential. */
+    /** A header for a token, signed by Writ, that says who is calling, for a downstream that sees only a shared credential. */
     identityHeader: HeaderName.optional(),
     /** Who reviews its shared credential. */
     reviewOwner: Id.optional(),
     timeout: durationUpTo(LIMITS.connectorTimeout).default('10s'),
-    /** They come after a tool's own. */
+    /** Tried after a tool's own outcomes. */
     outcomes: Outcomes.optional(),
   })
   .superRefine(({ kind, baseUrl, auth, tls, plaintext, networks, identityHeader }, context) => {
     const refuse = (path: string[], message: string): void =>
       context.addIssue({ code: 'custom', path, message });
-    const { schemes } = KINDS[kind];
-    const scheme = baseUrl.slice(0, baseUrl.indexOf(':')).toLowerCase();
-    const rules = schemes[scheme];
-
-    if (!rules)
-      refuse(['baseUrl'], `must begin with ${Object.keys(schemes).join(' or ')} for the kind ${kind}`);
-    if (plaintext && (tls !== undefined || networks.length === 0 || !rules?.allowsPlaintext))
-      refuse(
-        ['plaintext'],
-        `goes only with ${PLAINTEXT_SCHEMES.join(' or ')}, with networks, and without tls`,
-      );
-    if (identityHeader !== undefined && rules && !rules.carriesHeaders)
-      refuse(['identityHeader'], `cannot be carried by ${scheme}`);
-
     const usesMutualTls = 'issuer' in auth && (auth.binding === 'mtls' || auth.authentication === 'tls');
     if (usesMutualTls && tls?.certificate === undefined)
       refuse(['tls', 'certificate'], 'is required for a token or a client that uses mutual TLS');
-    if (rules && rules.auth !== 'any' && !rules.auth.includes(auth.kind))
+
+    const { schemes } = KINDS[kind];
+    const scheme = baseUrl.slice(0, baseUrl.indexOf(':')).toLowerCase();
+    const rules = schemes[scheme];
+    if (!rules)
+      return refuse(['baseUrl'], `must begin with ${Object.keys(schemes).join(' or ')} for the kind ${kind}`);
+
+    if (plaintext && (tls !== undefined || networks.length === 0 || !rules.allowsPlaintext))
+      refuse(['plaintext'], `goes only with ${PLAINTEXT_SCHEMES}, with networks, and without tls`);
+    if (identityHeader !== undefined && !rules.carriesHeaders)
+      refuse(['identityHeader'], `cannot be carried by ${scheme}`);
+    if (rules.auth !== 'any' && !rules.auth.includes(auth.kind))
       refuse(['auth'], `must be ${rules.auth.join(' or ')} for ${scheme}`);
   });
 export type Connector = z.infer<typeof Connector>;

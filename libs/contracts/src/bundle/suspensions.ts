@@ -11,7 +11,7 @@ export const ToolSuspension = z.object({
   tool: z.string(),
   connector: z.string(),
   status: SuspensionStatus,
-  /** False once the bundle has another version of the tool, which this does not hold back. */
+  /** False once the bundle has another version of the tool, which this suspension does not affect. */
   current: z.boolean(),
   suspendedAt: z.string(),
   /** The call that found the change. */
@@ -32,7 +32,7 @@ export const SuspensionQuery = PageQuery.extend({ status: SuspensionStatus.optio
 export type SuspensionQuery = z.infer<typeof SuspensionQuery>;
 
 export const LiftRequest = z.strictObject({
-  /** The offered pin, as it was read. Without it, the server must be back to the pinned definition. */
+  /** The offered pin that the administrator reviewed. Without it, the server must be back to the pinned definition. */
   accept: Digest.optional(),
   comment: Text.optional(),
 });

@@ -25,7 +25,7 @@ export class CatalogTool {
     readonly connector: Connector,
   ) {}
 
-  /** Covers where the call goes and with which credential, but not how long it may take. */
+  /** A digest of the tool and its connector. The timeout is left out, so changing it denies no call that waits. */
   get version(): string {
     return (this.#version ??= digestJson({
       tool: this.definition,

@@ -134,7 +134,7 @@ describe('a review', () => {
     [`tools[0].risk[0].when: ${undeclared('x')}`, tool({ risk: [{ level: 'high', when: 'args.x' }] })],
     [KINDS, tool({ request: undefined })],
     [KINDS, tool({ credential: {} })],
-  ])('finds just this: %s (%#)', (finding, fields) => expect(findingsIn(fields)).toEqual([finding]));
+  ])('finds just this: %s (%#)', (fault, fields) => expect(findingsIn(fields)).toEqual([fault]));
 
   it.each([
     tool({ resources: ['order:*/{order}-{note}'], normalize: { paths: ['order'] } }),
@@ -161,7 +161,7 @@ describe('a review', () => {
 });
 
 describe('a credential tool', () => {
-  const findings = (tool, kind = 'writ') =>
+  const faultsOf = (tool, kind = 'writ') =>
     findingsInTool(toolInput({ request: undefined, category: 'write', credential: {}, ...tool }), {
       ...CONNECTOR,
       auth: { kind },
@@ -175,10 +175,10 @@ describe('a credential tool', () => {
       ['category: cannot be read while the credential can write; set credential: {access: read}'],
     ],
     [{ attachments: ['note'] }, ['attachments: cannot go with credential, which sends nothing']],
-  ])('with %j has the faults %j', (tool, faults) => expect(findings(tool)).toEqual(faults));
+  ])('with %j has the faults %j', (tool, faults) => expect(faultsOf(tool)).toEqual(faults));
 
   it("hands out no downstream's secret", () => {
-    expect(findings({}, 'none')).toEqual([
+    expect(faultsOf({}, 'none')).toEqual([
       "credential: hands out only Writ's own tokens, so the connector shop needs auth: {kind: writ}",
     ]);
   });

@@ -33,6 +33,7 @@ function* conditionFaults(path: Fault['path'], source: string, setting: Setting)
   for (const fault of faultsInCondition(source, setting)) yield { path, ...fault };
 }
 
+/** Puts a part's path in front of its faults' paths. */
 function* under(at: Fault['path'], faults: Iterable<BundleFault>): Faults {
   for (const fault of faults) yield { ...fault, path: [...at, ...fault.path] };
 }
@@ -113,7 +114,8 @@ const text = z.string().optional().catch(undefined);
 const entries = <Entry extends z.ZodType>(entry: Entry) =>
   z.array(entry.optional().catch(undefined)).catch([]);
 
-// A bundle read for what can be made of it, so that a fault of shape in one place hides no fault elsewhere.
+// Two lenient readings of a bundle, in which a malformed part is undefined, so that one fault hides no other.
+// `Draft` has the names and references, even of a malformed part. `SoundParts` has the parts that are well formed.
 const Draft = z.object({
   integrations: entries(z.object({ id: text, delegatesTo: texts })),
   connectors: entries(z.object({ id: text })),
@@ -136,8 +138,8 @@ function* allFaults(bundle: object, { withSchemas } = { withSchemas: true }): Fa
   const integrations = named(draft.integrations.map((each) => each?.id));
   const connectors = named(draft.connectors.map((each) => each?.id));
   const names = named(draft.tools.map((each) => each?.name));
-  const { tools, connectors: whole, limits, webhooks } = SoundParts.parse(bundle);
-  const connectorsById = new Map(whole.map((connector) => [connector?.id, connector]));
+  const { tools, connectors: soundConnectors, limits, webhooks } = SoundParts.parse(bundle);
+  const connectorsById = new Map(soundConnectors.map((connector) => [connector?.id, connector]));
   const byName = new Map(tools.map((tool) => [tool?.name, tool]));
 
   for (const [index, each] of draft.integrations.entries()) {
@@ -157,7 +159,7 @@ function* allFaults(bundle: object, { withSchemas } = { withSchemas: true }): Fa
     if (tool && reached) yield* under(['tools', index], callFaults(tool, reached));
     yield* under(['tools', index], outcomeFaults(tool?.outcomes, reached));
   }
-  for (const [index, each] of whole.entries()) {
+  for (const [index, each] of soundConnectors.entries()) {
     if (each) yield* under(['connectors', index], connectorFaults(each));
     yield* under(['connectors', index], outcomeFaults(each?.outcomes, each));
   }
@@ -183,7 +185,10 @@ export function* bundleFaults(bundle: Bundle): Faults {
   for (const fault of allFaults(bundle)) if (!fault.isWarning) yield fault;
 }
 
-/** What this release would refuse in a bundle that an earlier one accepted. Schemas, which are slow, were checked then. */
+/**
+ * What this release would refuse in a bundle that an earlier one accepted. Schemas, which are slow, were checked
+ * then.
+ */
 export const storedBundleFaults = (bundle: Bundle): BundleFault[] =>
   [...allFaults(bundle, { withSchemas: false })].filter(({ isWarning }) => !isWarning);
 

@@ -1,7 +1,7 @@
 import type { Fault } from '#connectors/checks';
 import type { BundleLimit, Connector, Tool, Webhook } from '#contracts';
 
-function* plainFaults(path: Fault['path'], url: string, networks: string[]): Generator<Fault> {
+function* plainHttpFaults(path: Fault['path'], url: string, networks: string[]): Generator<Fault> {
   if (networks.length > 0 || !/^http:/i.test(url)) return;
   yield {
     path,
@@ -12,14 +12,17 @@ function* plainFaults(path: Fault['path'], url: string, networks: string[]): Gen
 }
 
 export function* connectorFaults({ baseUrl, networks, auth }: Connector): Generator<Fault> {
-  yield* plainFaults(['baseUrl'], baseUrl, networks);
-  if ('issuer' in auth) yield* plainFaults(['auth', 'issuer'], auth.issuer, auth.networks ?? networks);
+  yield* plainHttpFaults(['baseUrl'], baseUrl, networks);
+  if ('issuer' in auth) yield* plainHttpFaults(['auth', 'issuer'], auth.issuer, auth.networks ?? networks);
 }
 
 export const webhookFaults = ({ url, networks }: Webhook): Generator<Fault> =>
-  plainFaults(['url'], url, networks);
+  plainHttpFaults(['url'], url, networks);
 
-/** Only a tool that marks money is charged to `spend`. A tool that cannot be read is undefined. */
+/**
+ * Only a tool that marks money is charged to `spend`.
+ * @param all the bundle's tools, with undefined for a malformed one
+ */
 export function* limitFaults(
   { spend, categories, tools: names }: BundleLimit,
   all: ReadonlyMap<string | undefined, Tool | undefined>,

@@ -13,7 +13,10 @@ export interface Fingerprinted {
   fingerprint: string;
 }
 
-/** Normalized before the schema, which must judge what is sent, and again after it, for its defaults. */
+/**
+ * Normalizes twice: before the schema, so that it checks what will be sent, and after it, for the defaults that it
+ * adds.
+ */
 const argumentsOf = (tool: CatalogTool, submitted: JsonObject): JsonObject =>
   normalizeText(tool.definition, tool.checkArguments(normalizeText(tool.definition, submitted)));
 

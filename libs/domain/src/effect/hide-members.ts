@@ -4,7 +4,7 @@ import { mapTexts } from './normalize.js';
 import { domainOf, resourceOfRecipient } from './recipients.js';
 import { toSegment } from './resources.js';
 
-// Who is in a group is the tenant's to know, and the approver's. A workload learns its address and a count.
+// Only people, such as the approver, may see a group's members. A workload learns the group's address and their count.
 
 const membersByGroup = ({ recipients = [] }: Effect): Map<string, Recipient[]> =>
   groupBy(
@@ -42,7 +42,7 @@ function labellerOf(effect: Effect): ((text: string) => string) | undefined {
   return (text) => text.replace(member, (found) => labels.get(found.toLowerCase().replace('%40', '@')) ?? '');
 }
 
-/** A downstream often repeats whom it sent to. */
+/** Replaces group members' addresses in a reply, because a downstream often repeats whom it sent to. */
 export function hideMembers(
   effect: Effect | undefined,
   reason: Reason,
@@ -56,7 +56,10 @@ export function hideMembers(
   };
 }
 
-/** A held effect for a reader who is a program. It needs no bundle, which may have changed since. */
+/**
+ * A held effect with its groups' members hidden, for a program to read. It uses no bundle, since that may have
+ * changed.
+ */
 export function withoutMembers(effect: Effect): Effect {
   const label = labellerOf(effect);
   if (!label) return effect;

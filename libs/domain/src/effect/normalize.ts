@@ -46,7 +46,7 @@ function plainPath(name: string, value: Json): string {
       `arguments.${name}: is a path, so it must have 1 to ${LIMITS.resourceSegments} segments`,
     );
   }
-  // Writ cannot know how often the downstream decodes, so it cannot resolve these as that would.
+  // Writ cannot know how often the downstream decodes, so it refuses an encoded dot segment and does not resolve it.
   if (segments.some(hasDotSegment))
     throw new InvalidInput(`arguments.${name}: is a path, so it can spell . and .. only plainly`);
   return segments.join('/');
@@ -55,7 +55,7 @@ function plainPath(name: string, value: Json): string {
 /** The long s and ligatures like ﬁ are in lower case already, yet many downstreams fold them to plain letters. */
 const OLD_FORMS = /[\u017f\ufb00-\ufb06]/g;
 
-/** Unicode comes first, because NFKC can make a slash, a dot or a capital. */
+/** Applies the tool's `normalize`. Unicode comes first, because NFKC can make a slash, a dot or a capital. */
 export function normalizeText(tool: Tool, submitted: JsonObject): JsonObject {
   const { normalize } = tool;
   if (!normalize) return submitted;

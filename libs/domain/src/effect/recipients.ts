@@ -66,7 +66,7 @@ export function resolveRecipients(
     if (value === undefined) continue;
     const people = new Set<string>();
     for (const named of addressesIn(name, value)) {
-      // Its token would list the members, and the workload gets that token.
+      // A credential tool's token would list the members, and the workload gets that token.
       if (tool.credential && authority.group(named))
         throw new InvalidInput(
           `arguments.${name}: cannot name a group in a credential tool; name the people`,

@@ -61,7 +61,7 @@ function fill(template: string, args: JsonObject, tool: Tool): string[] {
 }
 
 /**
- * Every resource that the call touches. Never none, which any permission would cover.
+ * Every resource that the call touches. The list is never empty, because any permission would cover an empty one.
  * @throws InvalidInput
  */
 export function resourcesOf(tool: Tool, args: JsonObject): string[] {

@@ -3,7 +3,7 @@ import { digestJson } from '#crypto';
 
 /**
  * Equal for two effects that do the same thing for one principal, whatever the task, the agent or the tool's version.
- * Arguments can be guessed against it, so it must stay in a service's own database.
+ * It is unsalted, and so would confirm a guess at the arguments, so it must stay in a service's own database.
  */
 export function callDigestOf({ tenant, principal, tool, arguments: args, money }: Effect): string {
   // An amount that was sent as text has its one spelling already, but one that was sent as a number is still a number.
@@ -25,7 +25,8 @@ export function retryDigestOf(effect: Effect): string {
 }
 
 /**
- * Asks about a call that may have happened already. It is named like a rule, so that no consent answers it.
+ * The approval that a call needs when it may have happened already. It is named like a rule, so that no
+ * consent answers it.
  * @param beside a requirement that the call has anyway, whose approvers answer this one too
  */
 export const askAboutUnresolved = (intentIds: string[], beside?: Requirement): Requirement => ({

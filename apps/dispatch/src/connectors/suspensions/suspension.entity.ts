@@ -8,7 +8,7 @@ export class SuspensionRow {
   @PrimaryColumn('text') id!: string;
   @Column('text') tool!: string;
   @Column('text') status!: ToolSuspension['status'];
-  /** Of its change in the authority log. */
+  /** The version of its latest change in the authority log. */
   @Column('integer') version!: number;
   @Column('json') body!: Omit<ToolSuspension, 'id' | 'tool' | 'status' | 'current'>;
 }

@@ -40,7 +40,7 @@ export class SuspensionsService {
     return (await this.database.manager.findOneBy(SuspensionRow, { tenant, id }))?.body.accepted;
   }
 
-  /** When this resolves, every later decision denies the tool. Calls that find one change together alert once. */
+  /** When this resolves, every later decision denies the tool. Calls that find the same change raise one alert. */
   suspend(
     tenant: string,
     { version: id, definition }: CatalogTool,

@@ -3,9 +3,9 @@ import { DestinationRefused } from '#egress';
 import type { Answer } from '../../shared/sending/answers/answer.js';
 import { judge } from '../../shared/sending/answers/judge.js';
 import { leavesDoubt } from '../../shared/sending/answers/statuses.js';
+import { doubtful, OUTSIDE_NETWORKS, refused, refuseDestination, unsent } from '../../shared/sending/call.js';
 import { causeOf, isHandshakeRefused } from '../../shared/sending/causes.js';
 import type { ConnectorCall, CallResult } from '../../shared/sending/sender.js';
-import { OUTSIDE_NETWORKS, refuseDestination } from '../../shared/sending/call.js';
 import { TooLate, type Exchange } from './exchange.js';
 
 const RESOURCE_CHANGED = reason(
@@ -24,25 +24,19 @@ export function judgeNoAnswer(
   isFirst: boolean,
 ): CallResult {
   if (error instanceof DestinationRefused) return refuseDestination(OUTSIDE_NETWORKS);
-  // A stale attempt is repeated until the deadline, which a downstream must not be able to cause.
+  // Dispatch repeats a stale attempt until the deadline, so a downstream that redirects slowly must not make it stale.
   if (error instanceof TooLate) return isFirst ? { kind: 'stale' } : { kind: 'unsent', reason: TOO_SLOW };
   const cause = causeOf(error);
   if (kind === 'lost' && !isHandshakeRefused(error)) {
-    return {
-      kind: 'doubtful',
-      reason: reason(
-        'response_lost',
-        `The request was sent, but no answer came from the downstream: ${cause}.`,
-      ),
-    };
+    return doubtful(
+      'response_lost',
+      `The request was sent, but no answer came from the downstream: ${cause}.`,
+    );
   }
-  return {
-    kind: 'unsent',
-    reason: reason(
-      'downstream_unavailable',
-      `The downstream cannot be reached: ${cause}. Nothing was sent. Try later, under a new request id.`,
-    ),
-  };
+  return unsent(
+    'downstream_unavailable',
+    `The downstream cannot be reached: ${cause}. Nothing was sent. Try later, under a new request id.`,
+  );
 }
 
 /** What a status from 400 up means, unless the bundle says otherwise. */
@@ -56,13 +50,12 @@ function judgeErrorStatus(
   if (status >= 500) return { kind: 'doubtful', reason: unavailable, result, retryAfter };
   if (leavesDoubt(status, tool.definition)) {
     const message = `The downstream answered ${status}, which does not show that nothing was done.`;
-    return { kind: 'doubtful', reason: reason('response_unclear', message), result, retryAfter };
+    return { ...doubtful('response_unclear', message), result, retryAfter };
   }
   if (status === 412 && effect.resourceVersion !== undefined)
     return { kind: 'refused', reason: RESOURCE_CHANGED, result };
   return {
-    kind: 'refused',
-    reason: reason(
+    ...refused(
       'downstream_rejected',
       `The downstream refused the call with ${status}. The result has its answer.`,
     ),
@@ -74,7 +67,10 @@ function judgeErrorStatus(
 export const judgeAnswer = (answer: Answer, call: ConnectorCall): CallResult =>
   judge(answer, call, answer.status < 300 ? undefined : judgeErrorStatus(answer, call));
 
-/** What a redirect means that is not followed, for this reason. */
+/**
+ * What a redirect means when Writ does not follow it.
+ * @param why the reason for not following
+ */
 export const judgeRedirect = (answer: Answer, why: string, call: ConnectorCall): CallResult =>
   judge(answer, call, {
     kind: leavesDoubt(answer.status, call.tool.definition) ? 'doubtful' : 'refused',

@@ -9,7 +9,7 @@ type Scrub = (text: string) => string;
 
 const PASSED_HEADERS = ['link', 'location', 'etag', 'retry-after', 'x-total-count'];
 
-/** More of an answer is read than a result holds wherever its body decides the outcome. */
+/** Where the body decides the outcome, more of it is read than a result can hold. */
 export const bytesToRead = ({ category }: Tool, hasOutcomes: boolean): number =>
   category === 'read' && !hasOutcomes ? READ_BYTES : 4 * MIB;
 
@@ -22,7 +22,9 @@ function resultOfBody({ bytes, text, mediaType, whole }: Body, tool: Tool, scrub
   return raw?.scrubbed ? raw : result;
 }
 
-/** @param most see `bytesToRead` */
+/**
+ * @param most see `bytesToRead`
+ */
 export async function readAnswer(
   response: Response,
   most: number,

@@ -76,7 +76,9 @@ function textOf(bytes: Buffer, whole: boolean, type: MIMEType | undefined): stri
   }
 }
 
-/** @param most how many bytes it may grow to */
+/**
+ * @param most how many bytes it may grow to
+ */
 export async function readBody(response: Response, most: number): Promise<Body> {
   const { bytes, whole } = await decompress(response, most);
   const type = typeOf(response);

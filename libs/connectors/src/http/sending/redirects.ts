@@ -7,17 +7,25 @@ export interface Hop {
   /** How many redirects led here. */
   number: number;
   /** Only a GET for the result is sent, and not the call itself. */
-  isFetch: boolean;
-  /** The way has left the connector's base URL. It gets no credential from then on, even if it comes back. */
-  isAway: boolean;
+  onlyFetchesResult: boolean;
+  /**
+   * A redirect has led outside the connector's base URL. No later hop gets the credential, even one that comes
+   * back.
+   */
+  hasLeftBase: boolean;
 }
 
 /** These two are how a server that has acted points to the result. */
 const mayHaveActed = (status: number): boolean => status === 302 || status === 303;
 
-function whyNotFollowed({ definition }: CatalogTool, { isFetch }: Hop, status: number): string | undefined {
+function whyNotFollowed(
+  { definition }: CatalogTool,
+  { onlyFetchesResult }: Hop,
+  status: number,
+): string | undefined {
   if (![301, 302, 303, 307, 308].includes(status)) return 'that is no redirect which Writ follows';
-  if (definition.category === 'read' || isFetch || status === 307 || status === 308) return undefined;
+  if (definition.category === 'read' || onlyFetchesResult || status === 307 || status === 308)
+    return undefined;
   // A 301 or 302 leaves open whether to send the call again, and a 302 also whether it was made.
   if (status !== 303) return 'only a read follows that';
   if (definition.request?.method === 'GET') return 'another GET could take effect again';
@@ -27,7 +35,7 @@ function whyNotFollowed({ definition }: CatalogTool, { isFetch }: Hop, status: n
 }
 
 /**
- * Where a redirect leads, or why it is not followed. That never quotes the downstream's words.
+ * Where a redirect leads, or why it is not followed. The reason never quotes the downstream's words.
  * The address is checked when the connection is made, like any other.
  */
 export function nextHop(
@@ -47,14 +55,14 @@ export function nextHop(
   if (url.username + url.password !== '') return 'its location holds a user name or password';
   if (from.url.protocol === 'https:' && url.protocol !== 'https:') return 'it leads away from https';
 
-  const isHome = isWithin(tool.connector.baseUrl, url.href);
-  if (!isHome && !redirects.to.some((base) => isWithin(base, url.href)))
+  const isWithinBase = isWithin(tool.connector.baseUrl, url.href);
+  if (!isWithinBase && !redirects.to.some((base) => isWithin(base, url.href)))
     return 'it leads to a destination that the tool does not list';
-  if (!isHome && scrub(url.href) !== url.href) return 'its location holds the credential';
+  if (!isWithinBase && scrub(url.href) !== url.href) return 'its location holds the credential';
   return {
     url,
     number: from.number + 1,
-    isFetch: from.isFetch || mayHaveActed(status),
-    isAway: from.isAway || !isHome,
+    onlyFetchesResult: from.onlyFetchesResult || mayHaveActed(status),
+    hasLeftBase: from.hasLeftBase || !isWithinBase,
   };
 }

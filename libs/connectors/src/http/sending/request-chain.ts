@@ -1,14 +1,14 @@
 import { reason, toMilliseconds, type Tool } from '#contracts';
-import { requestUrlOf } from '../request.js';
 import { isWithin } from '#domain';
 import { agentFor, DestinationRefused } from '#egress';
-import { judgeLookup } from '../../shared/sending/answers/judge-lookup.js';
 import { leavesDoubt } from '../../shared/sending/answers/statuses.js';
-import type { ConnectorCall, CallResult } from '../../shared/sending/sender.js';
-import { credentialHeaders, takeNonce } from '../../shared/sending/dpop.js';
 import { egressOf, refuseDestination, scrubberOf, traceHeaders } from '../../shared/sending/call.js';
-import { exchange, type Exchange } from './exchange.js';
+import { credentialHeaders, takeNonce } from '../../shared/sending/dpop.js';
+import type { ConnectorCall, CallResult } from '../../shared/sending/sender.js';
+import { requestUrlOf } from '../request.js';
 import { judgeAnswer, judgeNoAnswer, judgeRedirect } from './call-results.js';
+import { exchange, type Exchange } from './exchange.js';
+import { judgeLookup } from './judge-lookup.js';
 import { bytesToRead, readAnswer } from './read-answer.js';
 import { nextHop, type Hop } from './redirects.js';
 import type { Request } from './request-of.js';
@@ -18,7 +18,10 @@ const isAboutBody = (header: string): boolean => header.startsWith('content-');
 const only = (headers: Request['headers'], isKept: (name: string) => boolean): Request['headers'] =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => isKept(name)));
 
-/** A GET with the call's header arguments, and with nothing that belongs to making the call. */
+/**
+ * The GET that follows a 302 or 303. It keeps the header arguments, and drops the body, idempotency key and
+ * precondition.
+ */
 function fetchAfter({ path, headers }: Request, { request }: Tool): Request {
   const names = Object.keys(request?.headers ?? {}).map((name) => name.toLowerCase());
   return { method: 'GET', path, headers: only(headers, (name) => names.includes(name)) };
@@ -39,7 +42,9 @@ export class RequestChain {
   #requests = 0;
   #hasResent = false;
 
-  /** @param build makes the request anew for each sending, because a body that streams can be read only once */
+  /**
+   * @param build makes the request anew for each hop, because a body that streams can be read only once
+   */
   constructor(
     private readonly call: ConnectorCall,
     private readonly build: () => Request,
@@ -49,14 +54,14 @@ export class RequestChain {
     this.#mostBytes = bytesToRead(call.tool.definition, call.tool.outcomes.length > 0);
   }
 
-  async make(): Promise<CallResult> {
+  async send(): Promise<CallResult> {
     const { baseUrl } = this.call.tool.connector;
     const request = this.build();
     const url = requestUrlOf(baseUrl, request.path);
     const destination = this.call.credential?.reveal().destination ?? baseUrl;
     if (!isWithin(baseUrl, url.href) || !isWithin(destination, url.href))
       return refuseDestination("The request lies outside the connector's or the secret's destination.");
-    return this.#visit({ url, number: 0, isFetch: false, isAway: false }, request);
+    return this.#visit({ url, number: 0, onlyFetchesResult: false, hasLeftBase: false }, request);
   }
 
   async #visit(hop: Hop, request = this.build()): Promise<CallResult> {
@@ -69,7 +74,7 @@ export class RequestChain {
     }
 
     const { status, headers } = result.response;
-    const wantsNonce = !hop.isAway && takeNonce(call, hop.url, status, (name) => headers[name]);
+    const wantsNonce = !hop.hasLeftBase && takeNonce(call, hop.url, status, (name) => headers[name]);
     if (wantsNonce && !this.#hasResent) {
       this.#hasResent = true;
       return this.#visit(hop);
@@ -89,19 +94,23 @@ export class RequestChain {
       : callResult;
   }
 
-  async #exchange({ url, isFetch, isAway }: Hop, request: Request): Promise<Exchange> {
+  async #exchange({ url, onlyFetchesResult, hasLeftBase }: Hop, request: Request): Promise<Exchange> {
     const { call } = this;
-    const { method, body, headers: own } = isFetch ? fetchAfter(request, call.tool.definition) : request;
+    const {
+      method,
+      body,
+      headers: own,
+    } = onlyFetchesResult ? fetchAfter(request, call.tool.definition) : request;
     const headers = {
       accept: 'application/json, */*;q=0.5',
       'user-agent': 'writ',
-      ...(isAway
+      ...(hasLeftBase
         ? only(own, isAboutBody)
         : { ...traceHeaders(call), ...own, ...(await credentialHeaders(call, method, url)) }),
     };
     this.#requests++;
     return exchange(
-      agentFor(egressOf(isAway ? { ...call, credential: undefined } : call)),
+      agentFor(egressOf(hasLeftBase ? { ...call, credential: undefined } : call)),
       { origin: url.origin, path: url.pathname + url.search, method, headers, body, idempotent: false },
       {
         sendBy: call.sendBy,

@@ -1,19 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { Attachment, type Json } from '#contracts';
-import { httpRequestOf, type HttpRequest } from '../request.js';
 import { exactArguments } from '#domain';
+import { contentOf } from '../../shared/sending/call.js';
 import type { ConnectorCall } from '../../shared/sending/sender.js';
+import { httpRequestOf, type HttpRequest } from '../request.js';
 
 export interface Request extends Omit<HttpRequest, 'headers' | 'body'> {
   headers: Record<string, string>;
   body?: string | Readable | undefined;
 }
 
-/** A multiple of three, so that no padding falls between the pieces. */
+/** How many bytes are encoded at a time. A multiple of three, so that base64 puts no padding between the pieces. */
 const PIECE = 3 * 64 * 1024;
 
-/** Encodes as the socket takes it, so that neither the sending window nor memory is spent on a second copy. */
+/**
+ * Encodes only as fast as the socket reads. Encoding it all first would double the memory, and could overrun
+ * `sendBy`.
+ */
 function* encode(parts: (string | Buffer)[]): Generator<string> {
   for (const part of parts) {
     if (typeof part === 'string') yield part;
@@ -24,25 +28,22 @@ function* encode(parts: (string | Buffer)[]): Generator<string> {
 const encodedLength = (part: string | Buffer): number =>
   typeof part === 'string' ? Buffer.byteLength(part) : 4 * Math.ceil(part.length / 3);
 
-/** Puts `{name, mediaType, content}` in each reference's place. */
-function withContents({ effect, tool: { definition }, contents }: ConnectorCall): Request {
-  // Made after the arguments were, so that none of them can hold it.
+/** The request with each attachment's reference replaced by `{name, mediaType, content}`, the content in base64. */
+function withContents(call: ConnectorCall): Request {
+  const { definition } = call.tool;
+  // Marks where the bytes go. It is random and newer than the arguments, so none of them can hold it.
   const mark = randomUUID();
   const inline = (reference: Json): Json => {
     if (Array.isArray(reference)) return reference.map(inline);
     const { name, mediaType, digest } = Attachment.parse(reference);
     return { name, mediaType, content: mark + digest + mark };
   };
-  const args = Object.entries(exactArguments(effect)).map(([name, value]): [string, Json] => [
+  const args = Object.entries(exactArguments(call.effect)).map(([name, value]): [string, Json] => [
     name,
     definition.attachments?.includes(name) ? inline(value) : value,
   ]);
   const { body = '', headers, ...target } = httpRequestOf(definition, Object.fromEntries(args));
-  const parts = body.split(mark).map((text, index) => {
-    const part = index % 2 === 0 ? text : contents.get(text);
-    if (part === undefined) throw new RangeError('An attachment was not loaded.');
-    return part;
-  });
+  const parts = body.split(mark).map((text, index) => (index % 2 === 0 ? text : contentOf(call, text)));
   return {
     ...target,
     headers: {

@@ -10,10 +10,10 @@ import { DestinationRefused } from '#egress';
 import { valueOfText, type Answer } from '../../shared/sending/answers/answer.js';
 import { judge } from '../../shared/sending/answers/judge.js';
 import { leavesDoubt } from '../../shared/sending/answers/statuses.js';
+import { doubtful, OUTSIDE_NETWORKS, refuseDestination, unsent } from '../../shared/sending/call.js';
 import { causeOf } from '../../shared/sending/causes.js';
-import type { ConnectorCall, CallResult } from '../../shared/sending/sender.js';
-import { OUTSIDE_NETWORKS, refuseDestination } from '../../shared/sending/call.js';
 import { resultOf } from '../../shared/sending/results.js';
+import type { ConnectorCall, CallResult } from '../../shared/sending/sender.js';
 import { Rejected } from './session.js';
 
 // Reasons are public, so none of them quotes a server or an error of the SDK's.
@@ -54,24 +54,21 @@ const refusedWith = (status: number): CallResult => ({
       : reason('downstream_rejected', `The MCP server refused with ${status}.`),
 });
 
-/** For a failure before the call had left. */
+/** What an error means when `tools/call` has not been sent. */
 export function judgeErrorBeforeCall(error: unknown): CallResult {
   if (chainOf(error).some((each) => each instanceof DestinationRefused))
     return refuseDestination(OUTSIDE_NETWORKS);
   const rejection = rejectionIn(error);
-  if (rejection && rejection.status < 500 && !rejection.isPassing) return refusedWith(rejection.status);
-  return {
-    kind: 'unsent',
-    reason: reason(
-      'downstream_unavailable',
-      `The MCP server cannot be used: ${wordsFor(error)}. The tool was not called. Try later, under a new request id.`,
-    ),
-  };
+  if (rejection && rejection.status < 500 && !rejection.isTransient) return refusedWith(rejection.status);
+  return unsent(
+    'downstream_unavailable',
+    `The MCP server cannot be used: ${wordsFor(error)}. The tool was not called. Try later, under a new request id.`,
+  );
 }
 
-/** For a failure once the call had left. */
+/** What an error means when `tools/call` may have been sent. */
 export function judgeErrorAfterCall(error: unknown, call: ConnectorCall): CallResult {
-  // Servers also use these for a fault in a tool's result, so no code proves that the tool did not run.
+  // Servers also use JSON-RPC errors for a fault in a tool's result, so no code proves that the tool did not run.
   if (error instanceof ProtocolError) {
     const body = { code: error.code, message: error.message };
     return toolError({ headers: {}, body, result: resultOf(body, call) }, call);
@@ -80,13 +77,10 @@ export function judgeErrorAfterCall(error: unknown, call: ConnectorCall): CallRe
   const { status = 500 } = rejectionIn(error) ?? {};
   if (status < 500 && !leavesDoubt(status, call.tool.definition)) return judgeErrorBeforeCall(error);
   if (status < 400) return { kind: 'doubtful', reason: redirected(status) };
-  return {
-    kind: 'doubtful',
-    reason: reason(
-      'response_lost',
-      `The tool was called, but the MCP server gave no result: ${wordsFor(error)}.`,
-    ),
-  };
+  return doubtful(
+    'response_lost',
+    `The tool was called, but the MCP server gave no result: ${wordsFor(error)}.`,
+  );
 }
 
 /** A tool can fail after it has done half of its work. The bundle's outcomes see its error as the status 500. */

@@ -6,7 +6,7 @@ import { KEY_FILES } from '#config';
 import { SECOND } from '#contracts';
 import type { LocalServer } from './local-server.js';
 
-/** Its message says what the operator must change. */
+/** A local server could reach dispatch's keys. The message says what the operator must change. */
 export class NotIsolated extends Error {}
 
 /** A change between two ordinary users keeps capabilities, and with CAP_SETUID a server could become dispatch. */

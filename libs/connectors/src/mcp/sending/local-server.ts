@@ -4,7 +4,7 @@ import { Slug, Text } from '#contracts';
 /** An entry in the operator's list of MCP servers that dispatch may start as child processes. */
 export const LocalServer = z.strictObject({
   name: Slug,
-  /** Each gets a process of its own. */
+  /** The tenants that may use it. Each gets a process of its own. */
   tenants: z.array(Slug),
   command: Text,
   args: z.array(z.string()).default([]),

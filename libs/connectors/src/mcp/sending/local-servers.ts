@@ -2,8 +2,8 @@ import type { Client } from '@modelcontextprotocol/client';
 import { MINUTE, SECOND } from '#contracts';
 import { digestJson } from '#crypto';
 import type { SenderHost } from '../../shared/sending/sender.js';
-import { ProcessTransport } from './process-transport.js';
 import type { LocalServer } from './local-server.js';
+import { ProcessTransport } from './process-transport.js';
 import { connect, type Session } from './session.js';
 
 const IDLE_TIME = 5 * MINUTE;
@@ -11,8 +11,8 @@ const STARTING_TIME = MINUTE;
 /** An older server may ignore the question which protocols it speaks. */
 const PROBING_TIME = 5 * SECOND;
 
-/** One server's process, from its start. It starts in its own time, whether or not a call still waits for it. */
-class Running {
+/** One server's process, from its start. Starting goes on even after the call that asked for it has timed out. */
+class ServerProcess {
   readonly client: Promise<Client>;
   transport: ProcessTransport;
   users = 0;
@@ -37,7 +37,7 @@ class Running {
     const timeout = STARTING_TIME;
     const client = await connect(this.transport, { timeout, probe: PROBING_TIME }).catch((error: unknown) => {
       if (this.isOver) throw error;
-      // Or it may exit at that question.
+      // An older server may also exit when it is asked for its protocols, so start it again without asking.
       this.transport = new ProcessTransport(this.server);
       return connect(this.transport, { timeout, probe: false });
     });
@@ -49,7 +49,7 @@ class Running {
 
 /** Keeps one process for each tenant and server, while it is in use. */
 export class LocalServers {
-  readonly #running = new Map<string, Running>();
+  readonly #running = new Map<string, ServerProcess>();
 
   constructor(
     private readonly log: SenderHost['log'],
@@ -64,7 +64,7 @@ export class LocalServers {
     running.users++;
     return {
       client,
-      admit: (_call, sending) => running.transport.admit(sending),
+      admit: (_call, gate) => running.transport.admit(gate),
       release() {
         running.users--;
         running.usedAt = performance.now();
@@ -81,15 +81,15 @@ export class LocalServers {
     return this.#stop(() => true);
   }
 
-  #runningFor(tenant: string, server: LocalServer): Running {
+  #runningFor(tenant: string, server: LocalServer): ServerProcess {
     const key = digestJson({ ...server, tenants: [tenant] });
     const known = this.#running.get(key);
     if (known && !known.isOver) return known;
 
-    const running = new Running(server);
+    const running = new ServerProcess(server);
     this.#running.set(key, running);
     running.client.catch((error: unknown) => {
-      // Its code alone: the message can quote the server, which can quote its environment.
+      // Only the code is logged: the message can quote the server, which can quote its environment.
       const { code } = error as { code?: unknown };
       this.log.warn('a local MCP server did not start', { tenant, server: server.name, code });
       return running.stop();
@@ -97,7 +97,7 @@ export class LocalServers {
     return running;
   }
 
-  async #stop(isMeant: (running: Running) => boolean): Promise<void> {
+  async #stop(isMeant: (running: ServerProcess) => boolean): Promise<void> {
     const meant = [...this.#running].filter(([, running]) => isMeant(running));
     for (const [key] of meant) this.#running.delete(key);
     await Promise.all(meant.map(([, running]) => running.stop()));

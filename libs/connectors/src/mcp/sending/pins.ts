@@ -1,8 +1,9 @@
-import { isJsonObject, isPersonal, reason, type OfferedTool, type ToolSuspension } from '#contracts';
-import { pinOf } from '../listing.js';
+import { isJsonObject, isPersonal, type OfferedTool, type ToolSuspension } from '#contracts';
 import type { CatalogTool } from '#domain';
-import type { CallResult, ConnectorCall, SenderHost } from '../../shared/sending/sender.js';
+import { refused, unsent } from '../../shared/sending/call.js';
 import { resultOf } from '../../shared/sending/results.js';
+import type { CallResult, ConnectorCall, SenderHost } from '../../shared/sending/sender.js';
+import { pinOf } from '../listing.js';
 
 /** Where dispatch keeps the tools that a server has changed since they were pinned. */
 export interface Suspensions {
@@ -17,12 +18,13 @@ export interface Suspensions {
   ): Promise<void>;
 }
 
-const changed = (message: string): CallResult => ({
-  kind: 'refused',
-  reason: reason('tool_changed', `${message} It was not called. Ask a policy administrator to review it.`),
-});
+const changed = (message: string): CallResult =>
+  refused('tool_changed', `${message} It was not called. Ask a policy administrator to review it.`);
 
-/** Scrubbed and capped like a result, since a server can echo a credential here too. */
+/**
+ * The offered definition, for the suspension's record. It is scrubbed and capped like a result, since a server can
+ * echo a credential here too.
+ */
 function toKeep(tool: OfferedTool, call: ConnectorCall): ToolSuspension['offered'] {
   const { body } = resultOf(tool, call);
   const { description, inputSchema } = isJsonObject(body) ? body : {};
@@ -33,14 +35,17 @@ function toKeep(tool: OfferedTool, call: ConnectorCall): ToolSuspension['offered
   };
 }
 
-/** Holds what a server offers against what was reviewed. */
+/** Compares what a server offers with the pinned definition, and suspends a tool that has changed. */
 export class Pins {
   constructor(
     private readonly suspensions: Suspensions,
     private readonly log: SenderHost['log'],
   ) {}
 
-  /** Why the tool may not be called, if it may not. @param offered all that the server lists under its name */
+  /**
+   * Why the tool may not be called, if it may not.
+   * @param offered all that the server lists under its name
+   */
   async refusal(call: ConnectorCall, offered: OfferedTool[]): Promise<CallResult | undefined> {
     const { effect, tool, idempotencyKey: intentId } = call;
     const { auth, identityHeader } = tool.connector;
@@ -59,7 +64,7 @@ export class Pins {
     } catch (error) {
       // Nothing has left, so this must not end in doubt.
       this.log.error('a changed tool could not be suspended', error, { intentId });
-      return { kind: 'unsent', reason: reason('tool_changed', `${effect.tool} is not as it was pinned.`) };
+      return unsent('tool_changed', `${effect.tool} is not as it was pinned.`);
     }
   }
 }

@@ -8,9 +8,9 @@ import { MCP_LIMITS, OfferedPage, orInvalid, parseOwnJson, stringifyExactly } fr
 import { timedOut } from '../../shared/sending/causes.js';
 import { ExactLines } from './exact-lines.js';
 import type { LocalServer } from './local-server.js';
-import { CLOSING_TIME, type Sending } from './session.js';
+import { CLOSING_TIME, type SendGate } from './session.js';
 
-/** A tool's pin is the digest of its listing as the SDK reads it. */
+/** A listing's numbers are not quoted, because that would change the digests that pins compare. */
 const isListing = (line: string): boolean =>
   z.object({ result: OfferedPage }).safeParse(orInvalid(() => parseOwnJson(line))).success;
 
@@ -20,7 +20,7 @@ export class ProcessTransport implements Transport {
   onclose?: () => void;
   /** With `pid`, this is how the SDK knows a stdio transport. What a server writes there is never read. */
   readonly stderr = null;
-  readonly #sendings = new WeakMap<object, Sending>();
+  readonly #gates = new WeakMap<object, SendGate>();
   #child: ChildProcessByStdio<Writable, Readable, null> | undefined;
   #writing: Promise<unknown> = Promise.resolve();
   #exit: Promise<unknown> = Promise.resolve();
@@ -70,8 +70,8 @@ export class ProcessTransport implements Transport {
     });
   }
 
-  admit(sending: Sending): void {
-    this.#sendings.set(sending.arguments, sending);
+  admit(gate: SendGate): void {
+    this.#gates.set(gate.arguments, gate);
   }
 
   /** One message at a time, so that a call waits before its gate and never in a buffer behind it. */
@@ -93,7 +93,7 @@ export class ProcessTransport implements Transport {
     if (!this.#isRunning || !stdin?.writable) throw new Error('The server has stopped.');
     const line = `${stringifyExactly(message)}\n`;
     const isCall = 'method' in message && message.method === 'tools/call';
-    if (isCall && !this.#sendings.get(message.params?.arguments as object)?.pass())
+    if (isCall && !this.#gates.get(message.params?.arguments as object)?.pass())
       throw new Error('The call may not leave.');
     return new Promise((resolve, reject) =>
       stdin.write(line, (error) => (error ? reject(error) : resolve())),

@@ -3,21 +3,21 @@ import { fetch, type Agent, type Dispatcher } from 'undici';
 import { within } from '#async';
 import { MCP_LIMITS, stringifyExactly } from '#contracts';
 import { newAgent } from '#egress';
-import { timedOut } from '../../shared/sending/causes.js';
-import type { ConnectorCall } from '../../shared/sending/sender.js';
-import { credentialHeaders, takeNonce } from '../../shared/sending/dpop.js';
 import { egressOf, traceHeaders } from '../../shared/sending/call.js';
+import { timedOut } from '../../shared/sending/causes.js';
+import { credentialHeaders, takeNonce } from '../../shared/sending/dpop.js';
+import type { ConnectorCall } from '../../shared/sending/sender.js';
 import { ExactLines } from './exact-lines.js';
-import { CLOSING_TIME, connect, Rejected, type Sending, type Session } from './session.js';
+import { CLOSING_TIME, connect, Rejected, type SendGate, type Session } from './session.js';
 
 /** Asks the gate on a connected socket, just before the first byte is written. */
 const gatedBy =
-  (sending: Sending | undefined): Dispatcher.DispatcherComposeInterceptor =>
+  (gate: SendGate | undefined): Dispatcher.DispatcherComposeInterceptor =>
   (dispatch) =>
   (options, handler) =>
     dispatch(options, {
       onRequestStart(controller, context) {
-        if (sending?.pass()) handler.onRequestStart?.(controller, context);
+        if (gate?.pass()) handler.onRequestStart?.(controller, context);
         else controller.abort(new Error('The call may not leave.'));
       },
       onResponseStart: (...values) => handler.onResponseStart?.(...values),
@@ -57,8 +57,8 @@ export class RemoteSession implements Session {
   readonly #url: URL;
   readonly #agent: Agent;
   #call: ConnectorCall;
-  #sending: Sending | undefined;
-  /** The call's body. The SDK's own would have a large integer as text. */
+  #gate: SendGate | undefined;
+  /** The body of `tools/call`, serialized here because the SDK would write a large integer as a string. */
   #callBody: string | undefined;
 
   private constructor(call: ConnectorCall) {
@@ -69,8 +69,8 @@ export class RemoteSession implements Session {
       fetch: (_url, init) => this.#fetch(init ?? {}),
     });
     const send = transport.send.bind(transport);
-    // Later, so that an answer which the stream did hold is read first.
-    const onRequestStreamEnd = (): void => void setImmediate(() => this.#sending?.answerable.abort());
+    // Deferred, so that an answer which the stream did hold is read first.
+    const onRequestStreamEnd = (): void => void setImmediate(() => this.#gate?.answerable.abort());
     transport.send = (message, options) => {
       if (!isCall(message)) return send(message, options);
       this.#callBody = stringifyExactly(message);
@@ -90,9 +90,9 @@ export class RemoteSession implements Session {
     }
   }
 
-  admit(call: ConnectorCall, sending: Sending): void {
+  admit(call: ConnectorCall, gate: SendGate): void {
     this.#call = call;
-    this.#sending = sending;
+    this.#gate = gate;
   }
 
   async release(): Promise<void> {
@@ -104,7 +104,7 @@ export class RemoteSession implements Session {
   async #fetch(init: RequestInit, isRepeat = false): Promise<Response> {
     const { method = 'GET', body, headers: given, signal } = init;
     const headers = Object.fromEntries(new Headers(given));
-    // Writ listens for nothing but the rest of an answer.
+    // Writ opens no stream for notifications. It sends a GET only to resume an answer that broke off.
     if (method === 'GET' && !headers['last-event-id']) return new Response(null, { status: 405 });
 
     const text = typeof body === 'string' ? body : undefined;
@@ -121,7 +121,7 @@ export class RemoteSession implements Session {
       },
       signal,
       redirect: 'manual',
-      dispatcher: isGated ? agent.compose(gatedBy(this.#sending)) : agent,
+      dispatcher: isGated ? agent.compose(gatedBy(this.#gate)) : agent,
     });
 
     const { status } = response;
@@ -136,7 +136,7 @@ export class RemoteSession implements Session {
       throw new Rejected(status, lackedNonce || (status === 404 && 'mcp-session-id' in headers));
     }
     const answer = response.body?.pipeThrough(bounded());
-    // Not the listing, since a tool's pin is its digest as the SDK reads it.
+    // Numbers are quoted only in the call's answer. In the listing, that would change the digests that pins compare.
     return new Response(this.#callBody === undefined ? answer : answer?.pipeThrough(exact()), {
       status,
       headers: [...response.headers],

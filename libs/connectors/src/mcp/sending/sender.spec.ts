@@ -107,9 +107,9 @@ describe.each(['2026-07-28', '2025-11-25'])('a remote server of %s', (protocol) 
     expect(await send({ category: 'read' })).toMatchObject(refused);
     expect(await send({ call: { onError: 'failed' } })).toMatchObject(refused);
     server.answer = () => Promise.reject(new Error(SECRET));
-    const findings = [await send(), await send({ category: 'read' })];
-    expect(findings.map(({ kind }) => kind)).toEqual(['doubtful', 'refused']);
-    expect(JSON.stringify(findings)).not.toContain(SECRET);
+    const callResults = [await send(), await send({ category: 'read' })];
+    expect(callResults.map(({ kind }) => kind)).toEqual(['doubtful', 'refused']);
+    expect(JSON.stringify(callResults)).not.toContain(SECRET);
   });
 
   const STREAM = { 'content-type': 'text/event-stream' };
@@ -213,8 +213,8 @@ describe('a local server', () => {
     const { send, list } = setUp(LOCAL);
     list({ name: 'a fault in one file' });
     const unlist = list(probeServer(['acme', 'beta'], { env: { OWN: 'yes' } }));
-    const findings = await Promise.all([send(), send(), send({ tenant: 'beta' })]);
-    const [first, second, other] = findings.map(({ result }) => result.body);
+    const callResults = await Promise.all([send(), send(), send({ tenant: 'beta' })]);
+    const [first, second, other] = callResults.map(({ result }) => result.body);
     expect(first.env).toEqual({ PATH: process.env.PATH, OWN: 'yes' });
     expect([second.pid === first.pid, other.pid === first.pid]).toEqual([true, false]);
     expect((await send({ tenant: 'gamma' })).reason.code).toBe('destination_refused');

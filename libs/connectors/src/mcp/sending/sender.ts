@@ -2,26 +2,26 @@ import type { Tool } from '@modelcontextprotocol/client';
 import { LRUCache } from 'lru-cache';
 import { within } from '#async';
 import { OfferedPage, SECOND, toMilliseconds, type OfferedTool } from '#contracts';
+import { isLate, refuseDestination } from '../../shared/sending/call.js';
+import { timedOut } from '../../shared/sending/causes.js';
+import type { CallResult, ConnectorCall, Sender, SenderHost } from '../../shared/sending/sender.js';
 import { localServerOf } from '../checks.js';
 import { allOffered } from '../listing.js';
-import type { CallResult, ConnectorCall, Sender, SenderHost } from '../../shared/sending/sender.js';
-import { timedOut } from '../../shared/sending/causes.js';
-import { isLate, refuseDestination } from '../../shared/sending/call.js';
 import { judgeErrorAfterCall, judgeErrorBeforeCall, judgeToolResult } from './call-results.js';
 import { NotIsolated } from './isolation.js';
+import type { LocalServer } from './local-server.js';
 import { LocalServers } from './local-servers.js';
 import { Pins, type Suspensions } from './pins.js';
 import { RemoteSession } from './remote-session.js';
-import type { LocalServer } from './local-server.js';
 import { ServerList, type ServerListEnvironment } from './server-list.js';
-import { Sending, type Session } from './session.js';
+import { SendGate, type Session } from './session.js';
 
 export interface McpHost extends SenderHost {
   environment: ServerListEnvironment;
   suspensions: Suspensions;
 }
 
-/** A call leaves within this long of its tool's check. */
+/** How long a check of a tool's pin stays good. */
 const CHECK_LASTS = 15 * SECOND;
 
 /** A session, and what its server lists under the tool's name. */
@@ -31,15 +31,15 @@ interface Prepared {
   expiresAt: number;
 }
 
-/** Connect, list, check the pin, call once. */
+/** Connects, lists the server's tools, checks the tool against its pin, and calls it once. */
 export class McpSender implements Sender {
   readonly local: LocalServers;
   readonly #list: ServerList;
   readonly #pins: Pins;
   readonly #work = new Set<Promise<unknown>>();
   /**
-   * By intent, what took longer to prepare than the sending window lasts. Dispatch revalidates and comes back, and
-   * then only the call is left to make.
+   * Sessions, by intent, that were ready only after `sendBy`. Dispatch revalidates and calls again, and the kept
+   * session saves it from being late a second time.
    */
   readonly #prepared = new LRUCache<string, Prepared>({
     max: 1000,
@@ -95,7 +95,7 @@ export class McpSender implements Sender {
     }
   }
 
-  /** All of it within the connector's timeout. The call has that long again, but only if it leaves in the window. */
+  /** Connects and lists the tools, within the connector's timeout. The call itself then gets that long again. */
   async #prepare(call: ConnectorCall, server: LocalServer | undefined): Promise<Prepared> {
     const { connector, definition } = call.tool;
     const timeout = toMilliseconds(connector.timeout);
@@ -118,21 +118,21 @@ export class McpSender implements Sender {
     if (!tool) throw new RangeError('A tool that is not offered has passed its check.');
     if (isLate(call)) return { kind: 'stale' };
     const { name, inputSchema } = tool;
-    const sending = new Sending(call);
-    session.admit(call, sending);
+    const gate = new SendGate(call);
+    session.admit(call, gate);
     try {
       const answer = await session.client.callTool(
-        { name, arguments: sending.arguments },
+        { name, arguments: gate.arguments },
         {
           // Given the definition, the SDK never lists and calls again. It gets no output schema to compile and run.
           toolDefinition: { name, inputSchema: inputSchema as Tool['inputSchema'] },
           timeout: toMilliseconds(call.tool.connector.timeout),
-          signal: sending.answerable.signal,
+          signal: gate.answerable.signal,
         },
       );
       return judgeToolResult(answer, call);
     } catch (error) {
-      const state = sending.close();
+      const state = gate.close();
       if (state === 'late') return { kind: 'stale' };
       return state === 'left' ? judgeErrorAfterCall(error, call) : judgeErrorBeforeCall(error);
     }

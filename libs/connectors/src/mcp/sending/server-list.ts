@@ -40,7 +40,7 @@ export class ServerList {
     return undefined;
   }
 
-  /** One bad file takes no other file's servers away. */
+  /** Logs and skips a file that cannot be read, so that the other files' servers still work. */
   #unlessFaulty<Value>(path: string, reading: Promise<Value>): Promise<Value | undefined> {
     return reading.catch((error: unknown) => {
       if ((error as NodeJS.ErrnoException).code !== 'ENOENT')

@@ -7,14 +7,14 @@ import type { ConnectorCall } from '../../shared/sending/sender.js';
 export interface Session {
   client: Client;
   /** Gives the session the call's credential, and lets its one `tools/call` through. */
-  admit(call: ConnectorCall, sending: Sending): void;
-  /** The call is done with it. It never rejects. */
+  admit(call: ConnectorCall, gate: SendGate): void;
+  /** Ends the call's use of the session. It never rejects. */
   release(): Promise<void>;
 }
 
 /** The gate that a `tools/call` passes just before its first byte, whatever the SDK or `fetch` may try again. */
-export class Sending {
-  /** A copy, by which a transport that serves several calls at once knows this one. */
+export class SendGate {
+  /** A copy of the arguments. A transport that serves several calls at once finds this gate by the copy's identity. */
   readonly arguments: JsonObject;
   /** Aborted when no answer can come any more, which the SDK would learn only at its timeout. */
   readonly answerable = new AbortController();
@@ -44,8 +44,8 @@ export class Sending {
 export class Rejected extends Error {
   constructor(
     readonly status: number,
-    /** The request was turned away unread, for a session or a nonce that a new attempt will not have. */
-    readonly isPassing: boolean,
+    /** The request was refused unread, for an expired session or nonce, so a new attempt may work. */
+    readonly isTransient: boolean,
   ) {
     super(`The server answered ${status}.`);
   }

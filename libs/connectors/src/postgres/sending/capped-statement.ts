@@ -16,7 +16,10 @@ export interface Rows {
 
 export class DuplicateColumn extends Error {}
 
-/** One statement by the extended protocol, which takes no second one, and stops a query after so many rows. */
+/**
+ * Runs one statement by PostgreSQL's extended protocol, which refuses a second statement and can stop at a row
+ * limit.
+ */
 export class CappedStatement implements pg.Submittable {
   readonly finished: Promise<Rows>;
   readonly #found: Rows = { rows: [], count: 0, truncated: false };

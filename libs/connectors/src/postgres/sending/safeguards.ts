@@ -10,7 +10,10 @@ const ROLE = `
       where relrowsecurity and not pg_catalog.row_security_active(oid)) as "isOwner",
     pg_catalog.current_setting('track_counts')::boolean as "isCounting"`;
 
-/** A view reads its tables as its owner, unless it has `security_invoker`. These owners bypass a table's row security. */
+/**
+ * A view reads its tables as its owner, unless it has `security_invoker`. These owners bypass a table's row
+ * security.
+ */
 const BYPASSING_VIEWS = `
   select distinct reader.oid::text as id
   from pg_catalog.pg_class secured
@@ -67,7 +70,10 @@ export async function viewFault(session: Session, bypassing: string[]): Promise<
   );
 }
 
-/** By table. A pooled backend's counts can include its earlier transactions, so only a difference means anything. */
+/**
+ * How many rows have changed, by table. A pooled backend's counts can include its earlier transactions, so only a
+ * difference means anything.
+ */
 export async function changedRows(session: Session): Promise<Map<string, number>> {
   const { rows } = await session.query<{ id: string; count: number }>(CHANGED_ROWS);
   return new Map(rows.map(({ id, count }) => [id, count]));

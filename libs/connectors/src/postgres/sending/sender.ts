@@ -1,13 +1,13 @@
 import { externalIdOf, toMilliseconds, type JsonObject, type QueryCall } from '#contracts';
 import { exactArguments } from '#domain';
+import { isLate, refuseDestination } from '../../shared/sending/call.js';
+import { timedOut } from '../../shared/sending/causes.js';
+import { resultOf } from '../../shared/sending/results.js';
+import type { Sender, ConnectorCall, CallResult } from '../../shared/sending/sender.js';
 import { databaseOf, sqlFaults } from '../checks.js';
 import { boundValuesOf, parametersOf } from '../parameters.js';
-import { timedOut } from '../../shared/sending/causes.js';
-import type { Sender, ConnectorCall, CallResult } from '../../shared/sending/sender.js';
-import { isLate, refuseDestination } from '../../shared/sending/call.js';
-import { resultOf } from '../../shared/sending/results.js';
-import { CappedStatement } from './capped-statement.js';
 import { judgeError, refuse, type Phase } from './call-results.js';
+import { CappedStatement } from './capped-statement.js';
 import { bypassingViews, changedRows, mostChanged, sessionFault, viewFault } from './safeguards.js';
 import { Session } from './session.js';
 import { TooMuch, Wire } from './wire.js';
@@ -111,7 +111,7 @@ export class PostgresSender implements Sender {
       return judgeError(error as Error, phase, call);
     } finally {
       clearTimeout(timer);
-      // Says goodbye if the session is idle. Either way the server rolls back what was not committed.
+      // Closes cleanly if the session is idle. Either way the server rolls back what was not committed.
       void session.end();
       setImmediate(() => wire.destroy());
     }

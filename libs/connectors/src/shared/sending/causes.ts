@@ -27,7 +27,10 @@ export function causeOf({ code, name }: Error & { code?: unknown }): string {
   return CAUSES.find(([pattern]) => pattern.test(key))?.[1] ?? 'the connection failed';
 }
 
-/** In TLS 1.3 a client hears of this only after it has written, but the server has then read nothing. */
+/**
+ * Whether the server rejected the client certificate. TLS 1.3 reports that after the request is written, but
+ * unread.
+ */
 export const isHandshakeRefused = ({ code }: Error & { code?: unknown }): boolean =>
   typeof code === 'string' && CLIENT_REFUSED.test(code);
 

@@ -6,7 +6,7 @@ type Header = string | string[] | null | undefined;
 
 const nonces = new LRUCache<string, string>({ max: 5000 });
 
-/** By tenant too: a private name can be a different server for each. */
+/** Nonces are kept by tenant too, because a private host name can be a different server for each tenant. */
 const keyOf = ({ effect }: ConnectorCall, url: URL): string => `${effect.tenant} ${url.origin}`;
 
 /** The credential's headers for one request, with a fresh DPoP proof if its token is bound to a key. */
@@ -22,7 +22,7 @@ export async function credentialHeaders(
   return { ...headers, dpop: await dpopProof(dpopKey, { method, url, token, nonce }) };
 }
 
-/** Remembers an answer's nonce, and says whether the request was turned away only for the lack of it. */
+/** Remembers an answer's nonce, and says whether the request was refused only because it lacked that nonce. */
 export function takeNonce(
   call: ConnectorCall,
   url: URL,

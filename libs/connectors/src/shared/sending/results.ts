@@ -35,7 +35,10 @@ export function resultOfText(
   return { body: json instanceof InvalidInput ? clean : json, ...about, truncated: false };
 }
 
-/** Scrubs and caps an answer that is not text. In Latin-1 each byte is one character, so all the others stay as they are. */
+/**
+ * Scrubs and caps an answer that is not text. In Latin-1 each byte is one character, so all the others stay as
+ * they are.
+ */
 export function resultOfBytes(
   { bytes, whole }: { bytes: Buffer; whole: boolean },
   { result: { trust } }: Tool,

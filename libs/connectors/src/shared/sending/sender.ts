@@ -2,17 +2,20 @@ import type { Credential, Effect, Reason, Result } from '#contracts';
 import type { Secret } from '#crypto';
 import type { CatalogTool } from '#domain';
 
-/** What a connector learned. It reports facts; what they mean for the intent is decided elsewhere. */
+/** What a sender learned from one call. Dispatch decides what that means for the intent. */
 export type CallResult =
   /** `idAt` points to the external id in the result, if that is not where the tool says. */
   | { kind: 'succeeded'; result: Result; externalId?: string | undefined; idAt?: string | undefined }
-  /** This request had no effect, and would have none if it were sent again: ever, or for `retryAfter` milliseconds. */
+  /** The request had no effect. With `retryAfter` it may be tried again in that many milliseconds; otherwise never. */
   | { kind: 'refused'; reason: Reason; result?: Result; retryAfter?: number | undefined }
-  /** Nothing that could take effect has left. */
+  /** Nothing that could take effect was sent, so the call may be tried again. */
   | { kind: 'unsent'; reason: Reason }
-  /** Not a byte of it left, because its revalidation had grown too old. That is no fault of the downstream's. */
+  /**
+   * Nothing was sent, because `sendBy` had passed. Dispatch revalidates the call, and does not blame the
+   * downstream.
+   */
   | { kind: 'stale' }
-  /** It may have taken effect. The downstream may have asked to be left alone for `retryAfter` milliseconds. */
+  /** The call may have taken effect. `retryAfter` is how many milliseconds the downstream asked Writ to wait. */
   | {
       kind: 'doubtful';
       reason: Reason;
@@ -25,17 +28,21 @@ export type CallResult =
 /** Attachments' bytes, by digest. */
 export type Contents = ReadonlyMap<string, Buffer>;
 
+/** A revalidated call, with all that a sender needs to make it. */
 export interface ConnectorCall {
   effect: Effect;
-  /** Has each of the effect's attachments, checked, whenever the effect is to be sent. */
+  /** The effect's attachments, checked against their digests. A lookup cannot count on them. */
   contents: Contents;
   tool: CatalogTool;
   credential: Secret<Credential> | undefined;
   /** The same for every request about one intent. */
   idempotencyKey: string;
-  /** On the monotonic clock. A connector checks it after connecting, just before its first byte. */
+  /**
+   * When the revalidation expires, by `performance.now()`. A sender checks it after connecting, just before it
+   * writes.
+   */
   sendBy: number;
-  /** Of this call's span, where the intent is traced. */
+  /** The W3C trace context of this call's span, if the intent is traced. */
   traceparent?: string | undefined;
 }
 

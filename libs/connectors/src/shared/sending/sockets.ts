@@ -1,11 +1,11 @@
 import { connect, isIP, type Socket } from 'node:net';
 import type { ConnectionOptions } from 'node:tls';
 import { isLoopbackAddress } from '#config';
-import { reason, type Connector } from '#contracts';
+import { type Connector } from '#contracts';
 import { checkedLookup, DestinationRefused, mayReach } from '#egress';
+import { egressOf, refuseDestination, unsent } from './call.js';
 import { causeOf } from './causes.js';
 import type { ConnectorCall, CallResult } from './sender.js';
-import { egressOf, refuseDestination } from './call.js';
 
 // For the connectors that speak a protocol of their own over TCP.
 
@@ -16,13 +16,13 @@ export const needsTls = ({ tls, plaintext }: Connector, { remoteAddress }: Socke
   !plaintext && (tls !== undefined || !isLoopbackAddress(remoteAddress));
 
 /**
- * Begins to connect, to a checked address only. The caller must hold to `needsTls`.
+ * Begins to connect, to a checked address only. The caller must then secure the socket if `needsTls` says so.
  * @throws DestinationRefused, which the socket may also fail with
  */
 export function dial(connector: Connector, defaultPort: number): Socket {
   const host = hostOf(connector);
   const reach = { networks: connector.networks, encrypted: !connector.plaintext };
-  // An address needs no lookup, so the check there would never see it.
+  // Node skips DNS for an IP address, so `checkedLookup` would never see this one.
   if (isIP(host) && !mayReach(host, reach)) throw new DestinationRefused();
   const port = Number(new URL(connector.baseUrl).port || defaultPort);
   return connect({ host, port, lookup: checkedLookup(reach), noDelay: true });
@@ -34,7 +34,7 @@ export function tlsOptionsOf(call: ConnectorCall): ConnectionOptions {
   return { host, servername: isIP(host) ? undefined : host, rejectUnauthorized: true, ca, ...certificate };
 }
 
-/** The callResult for a connection that failed before anything could take effect. */
+/** The result for a connection that failed before anything could take effect. */
 export function unreached(error: Error): CallResult {
   if (error instanceof DestinationRefused) {
     return refuseDestination(
@@ -45,11 +45,8 @@ export function unreached(error: Error): CallResult {
   const advice = cause.includes('TLS')
     ? 'Its connector needs a server with verified TLS, tls.ca for a private authority, or plaintext: true. Ask a policy administrator.'
     : 'Try later, under a new request id.';
-  return {
-    kind: 'unsent',
-    reason: reason(
-      'downstream_unavailable',
-      `The downstream cannot be reached: ${cause}. Nothing was done. ${advice}`,
-    ),
-  };
+  return unsent(
+    'downstream_unavailable',
+    `The downstream cannot be reached: ${cause}. Nothing was done. ${advice}`,
+  );
 }

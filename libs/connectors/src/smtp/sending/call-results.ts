@@ -1,8 +1,9 @@
 import type SMTPConnection from 'nodemailer/lib/smtp-connection';
 import { reason } from '#contracts';
+import { doubtful, refused } from '../../shared/sending/call.js';
 import { causeOf, failure } from '../../shared/sending/causes.js';
-import type { ConnectorCall, CallResult } from '../../shared/sending/sender.js';
 import { resultOf } from '../../shared/sending/results.js';
+import type { ConnectorCall, CallResult } from '../../shared/sending/sender.js';
 import { unreached } from '../../shared/sending/sockets.js';
 import type { Submission } from './submission.js';
 
@@ -25,22 +26,22 @@ export function judgeError(error: SmtpError, submission: Submission, call: Conne
   const { responseCode = 0, response = '' } = error;
   if (isRefusal(error) && error.code === 'EAUTH' && responseCode >= 500) {
     const message = `The mail server refused the sign-in with ${responseCode}. Nothing was sent. Tell an administrator.`;
-    return { kind: 'refused', reason: reason('downstream_rejected', message) };
+    return refused('downstream_rejected', message);
   }
   if (isRefusal(error) && error.code !== 'EAUTH') {
-    const refused = submission.refusals.flatMap(({ recipient }) => recipient ?? []);
+    const recipients = submission.refusals.flatMap(({ recipient }) => recipient ?? []);
     const isAboutRecipients = error.command === 'RCPT TO';
-    const what = isAboutRecipients ? `${refused.length} of the recipients` : 'the message';
+    const what = isAboutRecipients ? `${recipients.length} of the recipients` : 'the message';
     return {
       kind: 'refused',
       reason: reason(
         responseCode < 500 ? 'downstream_unavailable' : 'downstream_rejected',
         `The mail server refused ${what} with ${responseCode}, so nobody got it. The result has its answer.`,
       ),
-      result: resultOf({ reply: response, ...(isAboutRecipients && { refused }) }, call),
+      result: resultOf({ reply: response, ...(isAboutRecipients && { refused: recipients }) }, call),
     };
   }
   if (!submission.isHandedOver) return unreached(underlying(error));
   const message = `The message was sent, but the mail server did not confirm it: ${causeOf(underlying(error))}.`;
-  return { kind: 'doubtful', reason: reason('response_lost', message) };
+  return doubtful('response_lost', message);
 }

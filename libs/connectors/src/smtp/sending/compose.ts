@@ -1,33 +1,40 @@
 import type { Readable } from 'node:stream';
 import MailComposer from 'nodemailer/lib/mail-composer';
 import { encodeWord } from 'nodemailer/lib/mime-funcs';
-import { mailOf } from '../checks.js';
+import { domainOf } from '#domain';
+import { contentOf } from '../../shared/sending/call.js';
 import type { ConnectorCall } from '../../shared/sending/sender.js';
+import { mailOf } from '../checks.js';
 
 export interface Message {
   id: string;
   from: string;
-  /** The sender's. */
+  /** The domain of `from`. */
   domain: string;
   recipients: string[];
   open(): Readable;
 }
 
-/** A reader would decode `=?…?=`, drop the spaces at the ends, and get a line too long for a word that cannot fold. */
+/**
+ * Encodes a header's text if a mail program would otherwise show something else: it decodes `=?…?=`, drops extra
+ * spaces, and may cut a word that is too long to fold.
+ */
 const literally = (text: string): string =>
   /=\?|^\s|\s$|\s\s|\S{70}/.test(text) ? encodeWord(text, 'B', 52) : text;
 
 const mailbox = (address: string, name = '') => ({ name, address });
 
 /** The message that performs the effect. Its content is text and bytes, never something for nodemailer to fetch. */
-export function compose({ effect, tool: { definition }, contents, idempotencyKey }: ConnectorCall): Message {
+export function compose(call: ConnectorCall): Message {
+  const { effect, idempotencyKey } = call;
+  const { definition } = call.tool;
   if (!definition.mail) throw new RangeError('The tool has no mail.');
   const { from, fromName, replyTo } = definition.mail;
   const { to, cc, subject, text } = mailOf(definition, effect.arguments);
-  const domain = from.slice(from.lastIndexOf('@') + 1);
+  const domain = domainOf(from);
   const id = `<${idempotencyKey}@${domain}>`;
-  // It comes first, where the agent's text cannot push it out of sight.
-  const mark = `[Sent by the AI agent ${effect.actor} on behalf of ${effect.principal}.]`;
+  // This notice comes first, where the agent's text cannot push it out of sight.
+  const notice = `[Sent by the AI agent ${effect.actor} on behalf of ${effect.principal}.]`;
 
   const root = new MailComposer({
     messageId: id,
@@ -41,18 +48,14 @@ export function compose({ effect, tool: { definition }, contents, idempotencyKey
       'Writ-Agent': literally(effect.actor),
       'Writ-Principal': literally(effect.principal),
     },
-    text: `${mark}\n\n${text}`.replace(/\r\n?|\n/g, '\r\n'),
-    attachments: effect.attachments?.map(({ name, mediaType, digest }) => {
-      const content = contents.get(digest);
-      if (!content) throw new RangeError('An attachment was not loaded.');
-      return {
-        filename: name,
-        contentType: mediaType,
-        content,
-        contentDisposition: 'attachment',
-        contentTransferEncoding: 'base64',
-      };
-    }),
+    text: `${notice}\n\n${text}`.replace(/\r\n?|\n/g, '\r\n'),
+    attachments: effect.attachments?.map(({ name, mediaType, digest }) => ({
+      filename: name,
+      contentType: mediaType,
+      content: contentOf(call, digest),
+      contentDisposition: 'attachment',
+      contentTransferEncoding: 'base64',
+    })),
     disableFileAccess: true,
     disableUrlAccess: true,
   }).compile();

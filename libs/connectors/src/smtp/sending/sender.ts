@@ -1,17 +1,18 @@
 import { LRUCache } from 'lru-cache';
 import { SECOND, toMilliseconds } from '#contracts';
 import { digestJson } from '#crypto';
-import { failure, timedOut } from '../../shared/sending/causes.js';
-import type { Sender, SenderHost, ConnectorCall, CallResult } from '../../shared/sending/sender.js';
 import { isLate } from '../../shared/sending/call.js';
+import { failure, timedOut } from '../../shared/sending/causes.js';
 import { resultOf } from '../../shared/sending/results.js';
-import { compose } from './compose.js';
+import type { Sender, SenderHost, ConnectorCall, CallResult } from '../../shared/sending/sender.js';
 import { judgeError, type SmtpError } from './call-results.js';
+import { compose } from './compose.js';
 import { Submission } from './submission.js';
 
 export class SmtpSender implements Sender {
   /**
-   * Submissions that `sendBy` overtook. The next attempt, revalidated, goes on from there: a server that is slow
+   * Submissions that were paused because `sendBy` passed. The next attempt, revalidated, resumes one: a
+   * server that is slow
    * to greet or to check a password would otherwise never get a message.
    */
   readonly #paused = new LRUCache<string, Submission>({

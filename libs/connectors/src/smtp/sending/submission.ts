@@ -13,7 +13,7 @@ import type { Message } from './compose.js';
  * A server acts only on the line that ends the data, so closing before that leaves no effect.
  */
 export class Submission {
-  /** The line that ends the data may have left. */
+  /** Whether the line that ends the data may have left, after which the server may deliver the message. */
   isHandedOver = false;
 
   readonly #steps = [this.#greet, this.#signIn, this.#announce, this.#deliver];
@@ -23,7 +23,7 @@ export class Submission {
   #socket: Socket | undefined;
   #connection: SMTPConnection | undefined;
   #error: Error | undefined;
-  #settle: (error?: Error | null) => void = () => undefined;
+  #endStep: (error?: Error | null) => void = () => undefined;
 
   constructor(readonly message: Message) {
     this.#envelope = { from: message.from, to: [...message.recipients] };
@@ -41,7 +41,7 @@ export class Submission {
   advance(call: ConnectorCall): Promise<void> {
     return new Promise((resolve, reject) => {
       if (this.#error) return reject(this.#error);
-      this.#settle = (error) => (error ? reject(error) : resolve());
+      this.#endStep = (error) => (error ? reject(error) : resolve());
       this.#steps.shift()?.call(this, call);
     });
   }
@@ -51,7 +51,7 @@ export class Submission {
     this.#socket?.destroy();
     this.#connection?.close();
     this.#data.destroy();
-    this.#settle(this.#error);
+    this.#endStep(this.#error);
   }
 
   quit(): void {
@@ -59,7 +59,7 @@ export class Submission {
     setTimeout(() => this.#socket?.destroy(), SECOND).unref();
   }
 
-  readonly #done = (error?: Error | null): void => (error ? this.abort(error) : this.#settle());
+  readonly #done = (error?: Error | null): void => (error ? this.abort(error) : this.#endStep());
 
   #greet(call: ConnectorCall): void {
     const { connector } = call.tool;
@@ -70,7 +70,7 @@ export class Submission {
       .catch(this.#done);
   }
 
-  /** Only once connected, because the peer's address decides whether TLS is required. */
+  /** Starts SMTP. It waits for the connection, because the peer's address decides whether TLS is required. */
   #converse(call: ConnectorCall, socket: Socket, secure: boolean): void {
     const { connector } = call.tool;
     const connection = (this.#connection = new SMTPConnection({
@@ -86,7 +86,7 @@ export class Submission {
       socketCloseTimeout: 0,
     }));
     connection.on('error', this.#done);
-    // Later, so that an error which says more comes first.
+    // Deferred, so that a more specific error is reported first.
     connection.on('end', () => setImmediate(this.#done, failure('ECONNRESET')));
     connection.connect(this.#done);
   }

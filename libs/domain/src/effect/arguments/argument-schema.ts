@@ -94,7 +94,8 @@ export function compileArguments(schema: JsonObject): ArgumentCheck {
   };
   const isValid = compile(OPTIONS);
 
-  // Many agents cannot write a large integer but as text, so its digits count as one where the schema wants one.
+  // Many agents can write a large integer only as a string, so such a string is accepted where the schema
+  // wants a number.
   let findAll: ValidateFunction | undefined;
   const fillWithDigits = (args: JsonObject): JsonObject | undefined => {
     if (!hasLongDigits(args)) return undefined;

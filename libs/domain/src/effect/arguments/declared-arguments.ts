@@ -1,15 +1,14 @@
 import { argumentOf } from '#connectors/checks';
-import { isJsonObject, type Json, type Tool } from '#contracts';
+import { isJsonObject, stepsOf, type Json, type Tool } from '#contracts';
 
+/** The keywords that let an object have members that `properties` does not list. */
 const OPENERS = ['additionalProperties', 'patternProperties', 'unevaluatedProperties'];
 const BRANCHES = ['allOf', 'anyOf', 'oneOf', 'if', 'then', 'else'];
 
 function resolve(reference: string, root: Json): Json | undefined {
   if (!/^#(\/|$)/.test(reference)) return undefined;
-  const steps = reference.split('/').slice(1);
-  return steps.reduce<Json | undefined>(
-    (schema, step) =>
-      isJsonObject(schema) ? schema[step.replaceAll('~1', '/').replaceAll('~0', '~')] : undefined,
+  return stepsOf(reference).reduce<Json | undefined>(
+    (schema, step) => (isJsonObject(schema) ? schema[step] : undefined),
     root,
   );
 }

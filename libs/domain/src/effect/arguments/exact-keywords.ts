@@ -18,8 +18,8 @@ const isInt64 = (literal: string): boolean =>
   /^-?\d+$/.test(literal) && BigInt.asIntN(64, BigInt(literal)) === BigInt(literal);
 
 /**
- * Replaces the two checks that need a number's very digits. Ajv's own divide doubles, by which 19.99 is no multiple
- * of 0.01, and take any integer for an int64.
+ * Replaces the two checks that need a number's exact digits. Ajv's own use floating point, in which 19.99 is no
+ * multiple of 0.01, and accept any integer as an int64.
  * @param literalOf the digits of a number that the validator meets
  */
 export const withExactKeywords = (ajv: Ajv, literalOf: (value: number) => string): Ajv =>

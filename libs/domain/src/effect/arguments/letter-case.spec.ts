@@ -19,7 +19,7 @@ const repoTool = (cases?: object, more = {}) => ({
   ...more,
 });
 const SAID = { repo: 'lower', branch: 'keep' };
-const findings = (when, cases?) =>
+const faultsOf = (when, cases?) =>
   findingsIn({ tools: [toolInput(repoTool(cases))], rules: [{ id: 'r', when, then: 'deny' }] });
 
 describe('a lowered argument', () => {
@@ -88,15 +88,15 @@ describe('a condition', () => {
     'resources[0].contains("prod")',
     'resources.exists(r, r.matches("^repo:p?rod"))',
   ])('needs the case of a resource to be said: %s', (when) => {
-    expect(findings(when, { branch: 'keep' })).toEqual([expect.stringContaining('case: {repo: lower}')]);
-    expect(findings(when, SAID)).toEqual([]);
+    expect(faultsOf(when, { branch: 'keep' })).toEqual([expect.stringContaining('case: {repo: lower}')]);
+    expect(faultsOf(when, SAID)).toEqual([]);
   });
 
   it.each([
     'has(args.repo) && "repo" in args && size(args.repo) > 3 && args.repo != null',
     'args.note == "Prod" && args.number == 1 && string(args.number) == "1"',
     '"issue:1" in resources || resources.exists(r, r.startsWith("repo:")) || size(resources) > 1',
-  ])('does not where case has no bearing: %s', (when) => expect(findings(when)).toEqual([]));
+  ])('does not where case has no bearing: %s', (when) => expect(faultsOf(when)).toEqual([]));
 
   it.each([
     'args.repo == "Prod"',
@@ -107,7 +107,7 @@ describe('a condition', () => {
     '"repo:Prod/main" in resources',
     'resources.exists(r, r.startsWith("repo:Prod"))',
   ])('cannot compare a lowered argument with capitals: %s', (when) =>
-    expect(findings(when, SAID)).toEqual([expect.stringContaining('is always in lower case')]),
+    expect(faultsOf(when, SAID)).toEqual([expect.stringContaining('is always in lower case')]),
   );
 
   it.each([
@@ -115,7 +115,7 @@ describe('a condition', () => {
     'args.repo in ["prod", "Prod", "PROD"]',
     'args.repo.upperAscii() == "PROD" && args.repo == "Prod".lowerAscii()',
     'args.repo.matches("(?i)Prod") && args.repo.matches("[A-Za-z]\\\\D\\\\p{Lu}?")',
-  ])('can have capitals elsewhere: %s', (when) => expect(findings(when, SAID)).toEqual([]));
+  ])('can have capitals elsewhere: %s', (when) => expect(faultsOf(when, SAID)).toEqual([]));
 
   it('of a risk level is held to the same', () => {
     const risk = [{ level: 'high', when: 'args.repo == "prod"' }];

@@ -7,21 +7,24 @@ import {
   type Result,
 } from '#contracts';
 
-/** What a downstream said, as it is judged. Only `result` is scrubbed, so nothing else of it may be passed on. */
+/**
+ * An HTTP or MCP answer, in the form that `judge` reads. Only `result` has secrets removed, so pass on nothing
+ * else.
+ */
 export interface Answer {
   status: number;
   /** By their names in lower case. */
   headers: Record<string, string>;
   /** JSON where it parses, otherwise text. Undefined if it was cut off. */
   body: Json | undefined;
-  /** The other blocks of an MCP result. */
+  /** Each text block of an MCP result. */
   blocks?: Json[];
   /** In milliseconds. */
   retryAfter?: number | undefined;
   result: Result;
 }
 
-/** Laxer than a result's parsing, which must keep the JSON exactly: a key given twice is no reason to doubt a call. */
+/** Parses a body for judging. It is laxer than `parseResult`, because a repeated key is no reason to doubt a call. */
 export function valueOfText(text: string): Json {
   if (text.trim() === '') return null;
   const value = orInvalid(() => parseOwnJson(quoteInexactNumbers(text)));

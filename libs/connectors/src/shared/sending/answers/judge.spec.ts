@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { aConnectorCall } from '../../../../../../test/support/connector-calls.js';
-import { judgeLookup } from './judge-lookup.js';
+import { judgeLookup } from '../../../http/sending/judge-lookup.js';
 import { judge } from './judge.js';
 import { leavesDoubt } from './statuses.js';
 

@@ -1,6 +1,6 @@
 import { externalIdOf, hasValue, reason, valueAt, type Reason } from '#contracts';
-import type { ConnectorCall, CallResult } from '../sender.js';
 import { scrubberOf } from '../call.js';
+import type { ConnectorCall, CallResult } from '../sender.js';
 import type { Answer } from './answer.js';
 import { signOfFailure } from './signs.js';
 
@@ -10,7 +10,10 @@ const ACCEPTED = reason('accepted', 'The downstream has accepted the call (202),
 
 const unclear = (why: string): Reason => reason('response_unclear', `The downstream's answer ${why}.`);
 
-/** From the result if it is there. A long answer, or one of several MCP blocks, has it only in what was judged. */
+/**
+ * The downstream's id for the effect. If the capped result lacks it, it comes from the raw answer, unless it holds
+ * a secret.
+ */
 export function externalIdIn(
   { body = null, blocks = [], result }: Answer,
   pointer: string | undefined,

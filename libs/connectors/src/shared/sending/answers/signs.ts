@@ -9,10 +9,10 @@ const ERROR_FIELD =
   /^((has|is|user)_?)?(err|errors?|fault|exception|failed|failures?)(_?(code|count|messages?|msg))?$/i;
 const STATUS_FIELD = /^(status|state|result|outcome)(_?code)?$/i;
 const FAILED_STATUS = /^(error|fail|failed|failure|declined|denied|refused|rejected)$/i;
-/** A field and its value. Unlike `status` and `result`, a `state` that is false may just be a switch that is off. */
+/** Matches `field=value`. Unlike `status` and `result`, a `state` that is false may just be a switch that is off. */
 const FAILED_FIELD = /^(status(_?code)?=[45]\d\d|(status|result)=false)$/i;
 const NO_ERROR = /^(0+|200|false|none|null|ok|success)$/i;
-/** The verb that a tool is named by, if the status is its purpose. */
+/** A tool that is named with one of these verbs is meant to produce that status, so it is no failure there. */
 const VERBS = new Map([
   ['declined', 'decline'],
   ['denied', 'deny'],
@@ -72,7 +72,7 @@ function hasFailedStatus(value: Json, intended: string[], depth = 0): boolean {
   });
 }
 
-/** What in a body, or in a part of one, speaks against the call's success. The words never quote it. */
+/** What in a body, or in a part of one, speaks against the call's success. The description never quotes the body. */
 export function signIn(value: Json, call: ConnectorCall): string | undefined {
   if (typeof value === 'string') {
     if (HTML.test(value)) return 'is an HTML page';

@@ -1,7 +1,7 @@
 import type { Tool } from '#contracts';
 
 /**
- * The statuses that turn a request away before it is acted on. Any other, such as 408, 424 or a proxy's own 499,
+ * The statuses that refuse a request before it is acted on. Any other, such as 408, 424 or a proxy's own 499,
  * can also come after the work was done.
  */
 const REFUSALS = new Set([

@@ -1,8 +1,9 @@
 import { hasValue, reason, valueAt, type Json } from '#contracts';
-import type { ConnectorCall, CallResult } from '../sender.js';
-import type { Answer } from './answer.js';
-import { externalIdIn } from './judge.js';
-import { signIn, signOfFailure } from './signs.js';
+import type { Answer } from '../../shared/sending/answers/answer.js';
+import { externalIdIn } from '../../shared/sending/answers/judge.js';
+import { signIn, signOfFailure } from '../../shared/sending/answers/signs.js';
+import type { ConnectorCall, CallResult } from '../../shared/sending/sender.js';
+import { lookupOf } from '../request.js';
 
 const NOTHING = reason('response_lost', 'The lookup found nothing.');
 
@@ -17,7 +18,8 @@ function provesEffect(answer: Answer, pointer: string, call: ConnectorCall): boo
   const { status, body = null } = answer;
   const value = valueAt(body, pointer);
   if (status >= 300 || status === 202 || value === undefined || !holdsSomething(value)) return false;
-  // The bundle's outcomes describe the call's answers. They can speak against a lookup, but prove nothing in its place.
+  // `outcomes` were written for the call's own answers, so they may reject the value that was found, but
+  // never replace it.
   const { then } = call.tool.outcomeOf(answer);
   if (then !== undefined) return then === 'succeeded';
   // A downstream may keep a record of a call that it refused.
@@ -41,11 +43,9 @@ function idPointerOf(
 
 /** A search that finds nothing answers 200 too, so only a value at `found`, or else at `externalId`, is proof. */
 export function judgeLookup(answer: Answer, call: ConnectorCall): CallResult {
-  const {
-    idempotency,
-    result: { externalId },
-  } = call.tool.definition;
-  const found = typeof idempotency?.lookup === 'object' ? idempotency.lookup.found : undefined;
+  const { definition } = call.tool;
+  const { externalId } = definition.result;
+  const found = lookupOf(definition)?.found;
   const proofAt = found ?? externalId;
   if (proofAt === undefined || !provesEffect(answer, proofAt, call))
     return { kind: 'doubtful', reason: NOTHING, retryAfter: answer.retryAfter };

@@ -8,10 +8,10 @@ export function refusalOf(read: () => unknown) {
   return result instanceof InvalidInput ? result.message : undefined;
 }
 
-/** What an author is told of a bundle with these fields, a line for each finding. */
-export const findingsIn = (fields) =>
+/** What an author is told of a bundle with these fields, a line for each fault. */
+export const faultsIn = (fields) =>
   reviewBundle(bundleInput(fields)).map(({ path, message }) => `${describePath(path)}: ${message}`);
 
 /** The same for a bundle of one tool and its connector, with paths from the tool. */
-export const findingsInTool = (tool, connector) =>
-  findingsIn({ tools: [tool], connectors: [connector] }).map((line) => line.replace(/^tools\[0\]\./, ''));
+export const faultsInTool = (tool, connector) =>
+  faultsIn({ tools: [tool], connectors: [connector] }).map((line) => line.replace(/^tools\[0\]\./, ''));

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { FORM } from '#contracts';
 import { reviewBundle } from '#domain';
 import { aTool, CONNECTOR, SEEDED, toolInput } from '../../../../test/support/fixtures.js';
-import { findingsInTool, refusalOf } from '../../../../test/support/refusals.js';
+import { faultsInTool, refusalOf } from '../../../../test/support/refusals.js';
 import { httpRequestOf } from './request.js';
 
 const POST = { method: 'POST', path: '/orders' };
@@ -132,5 +132,5 @@ it.each([
     ],
   ],
 ])('a tool with %j and the request %j has the faults %j', (tool, request, faults) => {
-  expect(findingsInTool(toolInput({ ...tool, request: { ...POST, ...request } }), CONNECTOR)).toEqual(faults);
+  expect(faultsInTool(toolInput({ ...tool, request: { ...POST, ...request } }), CONNECTOR)).toEqual(faults);
 });

@@ -4,10 +4,10 @@ import { digestJson } from '#crypto';
 import { localServerOf } from './checks.js';
 import { allOffered, pinOf } from './listing.js';
 import { toolInput } from '../../../../test/support/fixtures.js';
-import { findingsInTool } from '../../../../test/support/refusals.js';
+import { faultsInTool } from '../../../../test/support/refusals.js';
 
 const faultsOf = (connector, tool = {}) =>
-  findingsInTool(toolInput({ request: undefined, mcp: { name: 'call', pin: digestJson({}) }, ...tool }), {
+  faultsInTool(toolInput({ request: undefined, mcp: { name: 'call', pin: digestJson({}) }, ...tool }), {
     ...{ id: 'shop', kind: 'mcp', baseUrl: 'https://shop.example/mcp' },
     ...connector,
   });

@@ -2,7 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import { Bundle, describePath, InvalidInput, orInvalid, validate } from '#contracts';
 import { bundleFaults, reviewBundle } from '#domain';
 import { aBundle, bundleInput, CONNECTOR, REFUND, toolInput } from '../../../../test/support/fixtures.js';
-import { findingsIn, findingsInTool } from '../../../../test/support/refusals.js';
+import { faultsIn, faultsInTool } from '../../../../test/support/refusals.js';
 
 function faultsOf(fields: object): string {
   const bundle = orInvalid(() => validate(Bundle, bundleInput({ ...fields })));
@@ -134,18 +134,18 @@ describe('a review', () => {
     [`tools[0].risk[0].when: ${undeclared('x')}`, tool({ risk: [{ level: 'high', when: 'args.x' }] })],
     [KINDS, tool({ request: undefined })],
     [KINDS, tool({ credential: {} })],
-  ])('finds just this: %s (%#)', (fault, fields) => expect(findingsIn(fields)).toEqual([fault]));
+  ])('finds just this: %s (%#)', (fault, fields) => expect(faultsIn(fields)).toEqual([fault]));
 
   it.each([
     tool({ resources: ['order:*/{order}-{note}'], normalize: { paths: ['order'] } }),
     tool({ category: 'funds', money: 'unknown' }),
     { limits: [{ id: 'cap', each: 'user', per: '1h', calls: 1 }] },
-  ])('finds nothing in %j', (fields) => expect(findingsIn(fields)).toEqual([]));
+  ])('finds nothing in %j', (fields) => expect(faultsIn(fields)).toEqual([]));
 
   it('judges a rule by the tools that it lists', () => {
     const tools = [toolInput(), toolInput({ name: 'refund', ...REFUND })];
-    expect(findingsIn({ tools, ...rule({ when: 'args.amount' }) })).toEqual([]);
-    expect(findingsIn({ tools, ...rule({ when: 'args.amount', tools: ['orders.call'] }) })).toEqual([
+    expect(faultsIn({ tools, ...rule({ when: 'args.amount' }) })).toEqual([]);
+    expect(faultsIn({ tools, ...rule({ when: 'args.amount', tools: ['orders.call'] }) })).toEqual([
       `rules[0].when: ${undeclared('amount')}`,
     ]);
   });
@@ -162,7 +162,7 @@ describe('a review', () => {
 
 describe('a credential tool', () => {
   const faultsOf = (tool, kind = 'writ') =>
-    findingsInTool(toolInput({ request: undefined, category: 'write', credential: {}, ...tool }), {
+    faultsInTool(toolInput({ request: undefined, category: 'write', credential: {}, ...tool }), {
       ...CONNECTOR,
       auth: { kind },
     });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { firstUncovered } from '#domain';
 import { aTool, derived, may, toolInput } from '../../../../../test/support/fixtures.js';
-import { findingsIn } from '../../../../../test/support/refusals.js';
+import { faultsIn } from '../../../../../test/support/refusals.js';
 
 const text = { type: 'string' };
 const repoTool = (cases?: object, more = {}) => ({
@@ -20,7 +20,7 @@ const repoTool = (cases?: object, more = {}) => ({
 });
 const SAID = { repo: 'lower', branch: 'keep' };
 const faultsOf = (when, cases?) =>
-  findingsIn({ tools: [toolInput(repoTool(cases))], rules: [{ id: 'r', when, then: 'deny' }] });
+  faultsIn({ tools: [toolInput(repoTool(cases))], rules: [{ id: 'r', when, then: 'deny' }] });
 
 describe('a lowered argument', () => {
   const call = (repo) => derived({ repo, branch: 'Main', number: 1 }, { tool: repoTool(SAID) });
@@ -46,7 +46,7 @@ describe('a lowered argument', () => {
     [{ pattern: '^[^A-Z]+$' }, 0],
   ])('cannot have a schema that needs capitals: %j', (repo, faults) => {
     const schema = { arguments: { type: 'object', properties: { repo, branch: text, number: text } } };
-    const found = (cases) => findingsIn({ tools: [toolInput(repoTool(cases, schema))] });
+    const found = (cases) => faultsIn({ tools: [toolInput(repoTool(cases, schema))] });
     expect(found(SAID)).toEqual(Array(faults).fill(expect.stringContaining('is always in lower case')));
     expect(found({ repo: 'keep' })).toEqual([]);
   });
@@ -119,7 +119,7 @@ describe('a condition', () => {
 
   it('of a risk level is held to the same', () => {
     const risk = [{ level: 'high', when: 'args.repo == "prod"' }];
-    expect(findingsIn({ tools: [toolInput(repoTool(undefined, { risk }))] })).toEqual([
+    expect(faultsIn({ tools: [toolInput(repoTool(undefined, { risk }))] })).toEqual([
       expect.stringMatching(/^tools\[0\]\.risk\[0\]\.when: .*letter case/),
     ]);
   });

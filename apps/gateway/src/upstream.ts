@@ -13,7 +13,7 @@ const NEVER_CONNECTED = new Set<string | undefined>([
 /** One service's replicas. */
 export class Upstream {
   readonly #replicas: Pool[];
-  #turn = 0;
+  #requests = 0;
 
   constructor(
     readonly service: Service,
@@ -25,7 +25,7 @@ export class Upstream {
 
   /** Takes the replicas in turn, and never sends a request twice. */
   async request(options: Dispatcher.RequestOptions): Promise<Dispatcher.ResponseData> {
-    const first = this.#turn++ % this.#replicas.length;
+    const first = this.#requests++ % this.#replicas.length;
     for (const replica of [...this.#replicas.slice(first), ...this.#replicas.slice(0, first)]) {
       try {
         return await replica.request(options);

@@ -12,16 +12,16 @@ const noRoom = (): Problem =>
 
 /**
  * Reads HTTP bodies into a bounded amount of memory, since a body arrives before anybody knows whose it is.
- * Routes with different size limits have rooms of their own, so uploads cannot crowd out intents.
+ * Routes with different size limits each have that amount to themselves, so uploads cannot crowd out intents.
  */
 export class BodyReader {
   readonly #held = new Map<number, number>();
 
-  /** @param room in bytes */
-  constructor(private readonly room: number) {}
+  /** @param memoryBytes for all the bodies under one size limit */
+  constructor(private readonly memoryBytes: number) {}
 
   /**
-   * Bytes count as they arrive, so announcing a body holds nothing, and until the request is answered.
+   * Bytes count from when they arrive until the request is answered, so a Content-Length alone reserves nothing.
    * The rest of a refused body is read and dropped.
    */
   read(request: IncomingMessage, response: ServerResponse, limit: number): Promise<Buffer> {
@@ -39,12 +39,12 @@ export class BodyReader {
       if (size <= LIMITS.smallBodyBytes) return undefined;
       if (taken === 0) {
         response.once('close', release);
-        // The answer to a pipelined request is never closed if its turn does not come.
+        // A pipelined request's response emits no close if the socket ends before the earlier ones are answered.
         socket.once('close', release);
       }
       const held = this.#hold(limit, size - taken);
       taken = size;
-      return held > this.room ? noRoom() : undefined;
+      return held > this.memoryBytes ? noRoom() : undefined;
     };
 
     return new Promise((resolve, reject) => {

@@ -27,7 +27,7 @@ export class Events {
     private readonly signer: Signer,
   ) {}
 
-  /** A signed CloudEvent. The id must be the same however often the same thing is told. */
+  /** A signed CloudEvent. Readers deduplicate by id, so a repeat of an event must have the same one. */
   event<Type extends keyof EventData>(to: Address, type: Type, id: string, data: EventData[Type]): Message {
     const source = `/writ/${this.service}`;
     const { payload, signature } = this.signer.sign({
@@ -52,14 +52,14 @@ export class Events {
     return {
       topic: this.topics.shared(topic),
       key: parcel.dossier.intentId,
-      // Read at the commit, by when the batch's documents can share one signature.
+      // A getter, so that it is serialized at the commit, when the batch's documents can share one signature.
       get value() {
         return JSON.stringify(parcel);
       },
     };
   }
 
-  /** Any other signed word from one service to another. */
+  /** A signed message from one service to another that is not a dossier. */
   notice(topic: SharedTopicKey, key: string, content: object): Message {
     const { payload, signature } = this.signer.sign(content);
     return { topic: this.topics.shared(topic), key, value: payload, signature };
@@ -72,7 +72,7 @@ export class Events {
     return this.notice('trail', change.tenant, { changeId: randomUUID(), at: toTime(Date.now()), ...change });
   }
 
-  /** Audit keeps it, and publishes it. The id must be the same however often the same thing is noticed. */
+  /** Audit keeps it, and publishes it. A repeat of an alert must have the same id. */
   alert(tenant: string, id: string, data: AlertEvent): Message {
     return this.notice('noticed', id, { ...data, id, tenant, at: toTime(Date.now()) } satisfies Alert);
   }

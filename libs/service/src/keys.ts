@@ -27,7 +27,7 @@ export function reportKeys(use: Use, kids: () => string[]): void {
 export interface Keys {
   keyring: Keyring;
   signer: Signer;
-  /** Takes up a change of either file now. @throws while the service has no key that it may sign with */
+  /** Reads the keyring's and the key's files again. @throws while the service has no key that it may sign with */
   follow: () => void;
 }
 
@@ -40,7 +40,7 @@ export function openKeys(
 ): Keys {
   const keyring = new Keyring(WRIT_KEYRING_FILE);
   const publishedKey = (file: SigningJwk): SigningJwk => {
-    // The keyring may arrive before the service's own file.
+    // In a rotation, the keyring that retires this key may arrive before the service's new key file.
     const key = keyring.isRetired(file.kid) ? (file.next ?? file) : file;
     if (keyring.isRetired(key.kid))
       throw new InvalidInput(`WRIT_SIGNING_KEY_FILE: this key is retired. Give ${name} its new file`);

@@ -5,7 +5,7 @@ import { MINUTE, SECOND } from '#contracts';
 /** A batch that failed comes back within this long, unless its partition has gone to another replica. */
 const RETRY_TIME = MINUTE;
 
-const inHand = new Map<string, { oldest: number; until: number }>();
+const currentBatches = new Map<string, { oldest: number; until: number }>();
 
 new Gauge({
   name: 'writ_lag_seconds',
@@ -13,12 +13,12 @@ new Gauge({
   labelNames: ['topic'],
   collect() {
     const now = Date.now();
-    for (const [topic, { oldest, until }] of inHand)
+    for (const [topic, { oldest, until }] of currentBatches)
       this.set({ topic }, now < until ? Math.max(now - oldest, 0) / SECOND : 0);
   },
 });
 
-/** An age keeps growing while a batch is stuck, which a count of records from the last fetch would not. */
+/** Lag is an age, because that keeps growing while a batch is stuck. A count of records from the last fetch would not. */
 export async function measuringLag(
   topic: string,
   records: BusRecord[],
@@ -28,7 +28,7 @@ export async function measuringLag(
     oldest: records.reduce((least, { at }) => Math.min(least, at), Date.now()),
     until: Infinity,
   };
-  inHand.set(topic, batch);
+  currentBatches.set(topic, batch);
   try {
     await handle();
     batch.until = 0;

@@ -26,7 +26,7 @@ export class Lifecycle {
     this.#preparations.push(task);
   }
 
-  /** Brings a restored database up to what the bus has held since that time. It must not mind running twice. */
+  /** Brings a restored database up to what the bus has held since that time. It must be idempotent. */
   recoverWith(recovery: Recovery): void {
     this.#recoveries.push(recovery);
   }
@@ -70,10 +70,10 @@ export class Lifecycle {
     await Promise.all(this.#checks.map((check) => check()));
   }
 
-  /** @param closeDoors stops taking requests and records, and waits for those under way */
-  async stop(closeDoors: Task): Promise<void> {
+  /** @param closeInputs stops taking requests and records, and waits for those under way */
+  async stop(closeInputs: Task): Promise<void> {
     this.#stopping.abort();
-    await Promise.all([closeDoors(), ...this.#loops.map((loop) => loop.stop())]);
+    await Promise.all([closeInputs(), ...this.#loops.map((loop) => loop.stop())]);
     await Promise.all(this.#drains.map((drain) => drain()));
   }
 }

@@ -28,17 +28,17 @@ export interface ServiceDefinition extends Storage {
   environment: z.ZodType<ServiceEnvironment>;
 }
 
-/** Past this, a shutdown is no better than a crash, which loses nothing either. */
+/** A shutdown that takes longer is cut off. That is safe, because a crash loses nothing. */
 const DRAIN_LIMIT = 20 * SECOND;
 
-/** What was cleared this long before a backup can no longer have been sent after it. */
+/** A recovery starts this long before the backup. An intent cleared any earlier cannot have been sent after the backup. */
 const RECOVERY_MARGIN = HOUR;
 
 @Module({ controllers: [ProbesController] })
 class RuntimeModule {}
 
 interface Assembled {
-  /** It listens last, so whoever can connect can be served. */
+  /** Opens the HTTP port last, so whoever can connect can be served. */
   start(): Promise<void>;
   recover(since: number): Promise<void>;
   stop(): Promise<void>;
@@ -115,7 +115,7 @@ async function assemble(
   };
 }
 
-/** It needs no key and no bus. */
+/** Migrating needs only the database: no key and no bus. */
 async function onlyMigrate({ name, entities, migrations }: ServiceDefinition): Promise<never> {
   const { WRIT_DATABASE_URL: url } = validate(DatabaseEnvironment, process.env);
   const count = await migrate({ url, schema: name, entities, migrations, onError: () => undefined });

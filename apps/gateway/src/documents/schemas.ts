@@ -42,7 +42,7 @@ export class Schemas {
   }
 
   fieldsOf(shape: z.core.$ZodShape, direction: Direction): JsonSchema {
-    // Zod's output side knows nothing of what a transform returns. Writ's all return what they would take.
+    // Zod cannot describe what a transform returns. Writ's transforms all return valid input, so answers use the input form too.
     const generated = z.toJSONSchema(z.object(shape), {
       target: this.target,
       io: 'input',
@@ -51,7 +51,7 @@ export class Schemas {
       override({ zodSchema, jsonSchema }) {
         Object.assign(jsonSchema, z.globalRegistry.get(zodSchema));
         if (zodSchema._zod === contracts.JsonObject._zod) jsonSchema.type = 'object';
-        // Its pattern is long, and says no more than its format.
+        // Zod adds a long pattern to each format, which says nothing more.
         if (jsonSchema.format) delete jsonSchema.pattern;
         if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
         if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;

@@ -2,14 +2,20 @@ import { randomUUID } from 'node:crypto';
 import { createMcpHandler, isInitializeRequest } from '@modelcontextprotocol/server';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { MCP_PATH, readMcpMessage } from '#contracts';
-import { createServer, opensLinks, type Visit } from './server.js';
+import { createServer, opensLinks, type RequestScope } from './server.js';
 
 const SESSION_HEADER = 'mcp-session-id';
 
-/** A 2025 client tells its capabilities once. Its session id carries the one that matters, and stands for no state. */
+/**
+ * A client of the 2025 protocol sends its capabilities only when it initializes. The gateway keeps no state, so this
+ * prefix of the session id remembers that the client can open links.
+ */
 const OPENS_LINKS = 'opens-links.';
 
-function webRequest({ headers }: FastifyRequest, { publicUrl, holder }: Pick<Visit, 'publicUrl' | 'holder'>) {
+function webRequest(
+  { headers }: FastifyRequest,
+  { publicUrl, holder }: Pick<RequestScope, 'publicUrl' | 'holder'>,
+) {
   const passed = Object.entries(headers).flatMap(([name, value]): [string, string][] =>
     /^(accept|content-type|mcp-.*)$/.test(name) ? [[name, String(value)]] : [],
   );
@@ -20,7 +26,7 @@ function webRequest({ headers }: FastifyRequest, { publicUrl, holder }: Pick<Vis
 export async function exchange(
   request: FastifyRequest<{ Body: Buffer | undefined }>,
   reply: FastifyReply,
-  caller: Pick<Visit, 'publicUrl' | 'holder'>,
+  caller: Pick<RequestScope, 'publicUrl' | 'holder'>,
 ): Promise<FastifyReply> {
   const { message, refusal } = readMcpMessage(request.body ?? Buffer.alloc(0));
   if (refusal) return reply.code(refusal.id === undefined ? 400 : 200).send(refusal);

@@ -52,7 +52,7 @@ export class Holder {
     this.#secret = Buffer.from(key.d, 'base64url').toString('hex');
   }
 
-  /** Every holder of the grant's key makes the same of a digest, and nobody else can test a guess against it. */
+  /** Salts a digest with the grant's key: every replica gets the same result, and nobody else can test a guess. */
   salt(digest: string): string {
     return salted(this.#secret, digest);
   }
@@ -62,8 +62,8 @@ export class Holder {
   }
 
   /**
-   * Undefined for a call too malformed to have one. Its intent is still owed a denial and a record.
-   * @param requestId the one that `isTaken` is to be about, or the call's names for `lastTry`
+   * Undefined if the call is too malformed to preview. It must still be submitted, to get its denial and its record.
+   * @param requestId the id that the preview's `isTaken` reports on, or the prefixes that its `lastTry` searches, with commas
    */
   preview(call: Call, requestId?: string): Promise<Preview | undefined> {
     return this.#post('POST /v1/previews', Preview, call, requestId).catch((error: unknown) => {

@@ -34,8 +34,8 @@ async function presented({ grant, refreshToken = '' }: McpTokenRequest, tokens: 
 }
 
 /**
- * The grants service judges the person, the terms, the key and whether the grant lives.
- * @param authorization the caller's own header, which goes there and nowhere else
+ * The gateway decides nothing here: the grants service checks the person, the terms, the key and that the grant is active.
+ * @param authorization the caller's own header, which is sent to the grants service and nowhere else
  */
 export async function issueToken(
   request: McpTokenRequest,

@@ -5,16 +5,16 @@ import { digestJson } from '#crypto';
 import { awaitsApproval, hasEnded, type Answer, type Call, type Ended, type Holder } from './holder.js';
 
 /** Clients commonly give up after a minute, and should hear before then how to go on. */
-const PATIENCE = 45 * SECOND;
-/** A fresh read cannot be picked up again later. */
-const READ_PATIENCE = LIMITS.connectorTimeout + 30 * SECOND;
+const LONGEST_CALL = 45 * SECOND;
+/** A read has a random request id, so a later call cannot resume it. It waits for as long as a connector may take. */
+const LONGEST_READ = LIMITS.connectorTimeout + 30 * SECOND;
 const POLL_INTERVAL = SECOND / 2;
 const MOST_TRIES = 25;
 
 /** A person said no, and is not asked again. */
 const REFUSALS = ['approval_rejected', 'approval_cancelled'];
 
-export interface Order {
+export interface ToolCall {
   call: Call;
   occurrence: number;
   /** The intent whose approval the client was asked to open, and whether its user went to do so. */
@@ -23,7 +23,7 @@ export interface Order {
 
 export interface Performed {
   answer: Answer;
-  /** Its outcome was an earlier call's answer. */
+  /** An earlier MCP call has already been given this outcome. */
   isRepeat: boolean;
   /** The try before this one, which had no effect. */
   earlier?: Reply | undefined;
@@ -45,12 +45,12 @@ async function follow(
 }
 
 async function readAfresh(holder: Holder, call: Call): Promise<Performed> {
-  const until = performance.now() + READ_PATIENCE;
+  const until = performance.now() + LONGEST_READ;
   const first = await holder.submit(call, `mcp-${randomUUID()}`, LIMITS.longestWait);
   return { answer: await follow(holder, call, first, { until, waitsForPerson: false }), isRepeat: false };
 }
 
-const nameOf = (digest: string): string => `mcp-${digest.slice(-32)}`;
+const prefixOf = (digest: string): string => `mcp-${digest.slice(-32)}`;
 
 const mayHaveActed = ({ status }: Reply): boolean => status === 'succeeded' || status === 'unknown';
 
@@ -58,23 +58,23 @@ const wouldRecur = ({ reason }: Reply, preview: Preview | undefined): boolean =>
   !preview || (preview.verdict === 'deny' && preview.reason.code === reason.code);
 
 /**
- * Whether this ended try answers the call. If not, the next try may follow.
+ * Whether to answer the MCP call with the outcome of a try that has ended. If not, the call gets a new try.
  * @param previewNext previews the call anew, under the next try's request id
  */
-async function stands(
+async function isFinal(
   reply: Ended,
   { known, isResumed }: { known: Preview | undefined; isResumed: boolean },
   previewNext: () => Promise<Preview | undefined>,
 ): Promise<boolean> {
-  // Whoever has not had the outcome yet has come for it, whatever the task has done meanwhile.
+  // A possible effect is repeated only if its outcome was delivered, and the task has made another call since.
   if (mayHaveActed(reply)) return isResumed || !(reply.delivery?.wasDelivered && reply.delivery.isOvertaken);
   if (reply.status === 'failed' && !isResumed) return false;
   // A preview does not look for attachments, so it cannot say whether they are still missing.
   if (reply.status === 'denied' && [...REFUSALS, 'content_missing'].includes(reply.reason.code)) return true;
   const fresh = await previewNext();
-  // A later try may have taken effect while the reason for this ending was gone.
+  // The next try exists already, and may have taken effect while the reason for this ending did not apply.
   if (fresh?.isTaken) return false;
-  // The denial may be younger than the preview that was known.
+  // The first preview may be older than the denial, so both previews count.
   return isResumed || wouldRecur(reply, known) || wouldRecur(reply, fresh);
 }
 
@@ -83,19 +83,19 @@ async function stands(
  * knows a re-issued call as a repeat. Tries are numbered, and one is begun only after the one before it has ended
  * without effect, or another call of the task has followed its effect. So all replicas agree on the current try.
  */
-export async function perform(holder: Holder, { call, occurrence, resumes }: Order): Promise<Performed> {
-  const until = performance.now() + PATIENCE;
-  // Any auditor sees a request id, so it is salted. A call that was begun under the bare digest goes on under that.
+export async function perform(holder: Holder, { call, occurrence, resumes }: ToolCall): Promise<Performed> {
+  const until = performance.now() + LONGEST_CALL;
+  // Any auditor sees a request id, so it is salted. A call that began under the unsalted digest keeps that id.
   const digest = digestJson([holder.grant, call, occurrence]);
-  const preview = await holder.preview(call, `${nameOf(holder.salt(digest))},${nameOf(digest)}`);
+  const preview = await holder.preview(call, `${prefixOf(holder.salt(digest))},${prefixOf(digest)}`);
   if (!resumes && preview?.verdict === 'allow' && preview.effect?.category === 'read') {
     return readAfresh(holder, call);
   }
 
-  const [, name = nameOf(holder.salt(digest)), last = '1'] =
+  const [, prefix = prefixOf(holder.salt(digest)), last = '1'] =
     /^(.*)-(\d+)$/.exec(preview?.lastTry ?? '') ?? [];
   const first = Number(last);
-  const idOf = (number: number): string => `${name}-${number}`;
+  const idOf = (number: number): string => `${prefix}-${number}`;
   let earlier: Reply | undefined;
   for (let number = first; number < first + MOST_TRIES; number++) {
     // With no wait, so that any outcome but a denial is known to be an earlier call's.
@@ -106,12 +106,12 @@ export async function perform(holder: Holder, { call, occurrence, resumes }: Ord
       const latest = await follow(holder, call, answer, { until, waitsForPerson });
       return { answer: latest, isRepeat: false, earlier };
     }
-    if (await stands(answer, { known: preview, isResumed }, () => holder.preview(call, idOf(number + 1)))) {
+    if (await isFinal(answer, { known: preview, isResumed }, () => holder.preview(call, idOf(number + 1)))) {
       if (isResumed) return { answer, isRepeat: false };
-      // A client that resumes another try is being given what a later call began.
-      const isOthers = resumes !== undefined || answer.delivery?.wasDelivered === true;
+      // If the client came to resume a different try, then this one belongs to a later call.
+      const isAnotherCalls = resumes !== undefined || answer.delivery?.wasDelivered === true;
       const isDecidedAnew = answer.status === 'denied' && !REFUSALS.includes(answer.reason.code);
-      return { answer, isRepeat: isOthers && !isDecidedAnew };
+      return { answer, isRepeat: isAnotherCalls && !isDecidedAnew };
     }
     earlier = mayHaveActed(answer) ? undefined : answer;
   }

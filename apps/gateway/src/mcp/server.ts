@@ -15,7 +15,7 @@ import { z } from 'zod';
 import { approvalLink, OCCURRENCE_ARGUMENT, Problem, type JsonObject } from '#contracts';
 import { awaitsApproval, type Holder } from './holder.js';
 import { listTools } from './list-tools.js';
-import { perform, type Order } from './perform.js';
+import { perform, type ToolCall } from './perform.js';
 import { toolError, toolResult } from './tool-result.js';
 
 const INSTRUCTIONS =
@@ -26,7 +26,7 @@ const OpensLinks = z.object({ elicitation: z.object({ url: z.object({}) }) });
 
 export const opensLinks = (capabilities: unknown): boolean => OpensLinks.safeParse(capabilities).success;
 
-export interface Visit {
+export interface RequestScope {
   holder: Holder;
   publicUrl: string;
   /** A 2025 client said, when it initialized, that it can open a link for its user. */
@@ -34,8 +34,8 @@ export interface Visit {
   onError: (error: unknown) => void;
 }
 
-/** The state is only an intent's id. It picks among the call's own tries, so a forged one gains nothing. */
-function resumedBy({ mcpReq }: ServerContext): Order['resumes'] {
+/** MCP's request state is only an intent's id. It picks among the call's own tries, so a forged one gains nothing. */
+function resumedBy({ mcpReq }: ServerContext): ToolCall['resumes'] {
   const intentId = mcpReq.requestState();
   if (typeof intentId !== 'string') return undefined;
   const response = inputResponse(mcpReq.inputResponses, 'approval');
@@ -45,7 +45,7 @@ function resumedBy({ mcpReq }: ServerContext): Order['resumes'] {
 async function callTool(
   { params }: CallToolRequest,
   context: ServerContext,
-  { holder, publicUrl, promisedToOpenLinks }: Visit,
+  { holder, publicUrl, promisedToOpenLinks }: RequestScope,
 ): Promise<CallToolResult | InputRequiredResult> {
   const { [OCCURRENCE_ARGUMENT]: given, ...values } = (params.arguments ?? {}) as JsonObject;
   const counted = Occurrence.safeParse(given);
@@ -75,28 +75,28 @@ async function callTool(
   return toolResult(performed, occurrence, publicUrl);
 }
 
-function explain(error: unknown, { holder, onError }: Visit): string {
+function explain(error: unknown, { holder, onError }: RequestScope): string {
   if (error instanceof Problem) return `${error.message} (${error.code})`;
   if (!holder.signal?.aborted) onError(error);
   return 'The gateway failed. Its log has the cause.';
 }
 
-/** A server for one request. Its tools are the grant's, so they are not registered but asked for. */
-export function createServer(visit: Visit): McpServer['server'] {
+/** A server for one request. The tools depend on the grant, so they are fetched on demand and not registered. */
+export function createServer(scope: RequestScope): McpServer['server'] {
   const { server } = new McpServer({ name: 'writ', version: '1' }, { instructions: INSTRUCTIONS });
   server.registerCapabilities({ tools: {} });
   server.setRequestHandler('tools/list', async ({ params }) => {
-    const { tools } = await visit.holder.introspect().catch((error: unknown) => {
-      throw new ProtocolError(ProtocolErrorCode.InternalError, explain(error, visit));
+    const { tools } = await scope.holder.introspect().catch((error: unknown) => {
+      throw new ProtocolError(ProtocolErrorCode.InternalError, explain(error, scope));
     });
     return listTools(tools, params?.cursor);
   });
   server.setRequestHandler('tools/call', (request, context) =>
-    callTool(request, context, visit).catch((error: unknown) => {
+    callTool(request, context, scope).catch((error: unknown) => {
       if (error instanceof UrlElicitationRequiredError) throw error;
       const isRefusal = error instanceof Problem && error.status < 500;
       const advice = isRefusal ? '' : ' It may have run. To find out, call again with the same arguments.';
-      return toolError(`Writ could not finish this call. ${explain(error, visit)}${advice}`);
+      return toolError(`Writ could not finish this call. ${explain(error, scope)}${advice}`);
     }),
   );
   return server;

@@ -11,7 +11,7 @@ interface Post {
 
 const PASSED_ON = ['www-authenticate', 'retry-after'];
 
-/** The services' public routes. The gateway has no other way in than any client has. */
+/** Calls the services' public routes. The gateway has no more access to them than any other client. */
 export class Services {
   constructor(private readonly upstreams: Upstream[]) {}
 

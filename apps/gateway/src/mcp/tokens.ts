@@ -11,8 +11,8 @@ const Claims = z.object({ grant: HeldGrant, until: z.number() });
 type Use = 'access' | 'refresh';
 
 /**
- * A token is a grant's key, sealed for one use at one address. So any replica can act on it, none stores it, and
- * whoever holds it cannot sign with it anywhere else.
+ * A token is a grant's key, encrypted and bound to its use (access or refresh) and this server's URL. So any replica
+ * can act on it, none stores it, and whoever holds it cannot sign with it anywhere else.
  */
 export class Tokens {
   constructor(
@@ -32,7 +32,7 @@ export class Tokens {
     };
   }
 
-  /** Undefined unless it was sealed under one of the file's keys, for this use and this address, and has not expired. */
+  /** Undefined unless the token decrypts under one of the file's keys, is for this use and URL, and has not expired. */
   async open(use: Use, token: string, now: number): Promise<HeldGrant | undefined> {
     const tries = keysIn(this.#file).map((key) => decrypt(token, importMasterKey(key), this.#context(use)));
     const opened = await Promise.any(tries).catch(() => undefined);

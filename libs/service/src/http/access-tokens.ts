@@ -6,7 +6,7 @@ import { personOf, type Person } from './person.js';
 export const invalidToken = (why: string): Problem =>
   new Problem('unauthenticated', why, { 'www-authenticate': 'Bearer error="invalid_token"' });
 
-/** The one reader of people's tokens. */
+/** Verifies people's OIDC access tokens, and reads their claims. */
 export class AccessTokens {
   readonly #verifier: AccessTokenVerifier;
 

@@ -34,7 +34,7 @@ export async function createApp(
     const { bodyLimit }: { bodyLimit?: number } = route.config ?? {};
     route.bodyLimit = bodyLimit;
   });
-  // Closing waits for every connection, and drops only those that were idle when it began.
+  // Fastify's close waits for every connection, and by itself drops only those that were idle when it began.
   fastify.addHook('preClose', (done) => {
     setInterval(() => fastify.server.closeIdleConnections(), SECOND / 20).unref();
     done();

@@ -20,7 +20,7 @@ export interface Person extends Me {
   authentication: Authentication;
   /** The OAuth client that the token was issued to. */
   client: string | undefined;
-  /** Whether the person works that client themselves, so that its yes is theirs and not a program's. */
+  /** Whether that client is one that people operate themselves, so that an approval through it is not a program's. */
   mayApprove: boolean;
 }
 
@@ -48,7 +48,7 @@ export const ClaimsEnvironment = z.object({
 });
 export type ClaimsEnvironment = z.infer<typeof ClaimsEnvironment>;
 
-const Moment = z
+const EpochSeconds = z
   .number()
   .min(0)
   .max(1e11)
@@ -84,7 +84,7 @@ export function personOf(claims: unknown, settings: ClaimsEnvironment): Person {
   const methods = claim('amr', Methods);
   const places = settings.WRIT_OIDC_CLIENT_CLAIM ? [settings.WRIT_OIDC_CLIENT_CLAIM] : ['azp', 'client_id'];
   const clients = new Set(places.flatMap((place) => claim(place, z.string().optional()) ?? []));
-  // A token that names two clients has passed from one to the other, and is neither's alone.
+  // A token that names two clients was exchanged between them, so it counts as neither's.
   const [client] = clients.size === 1 ? clients : [];
   const approvers = settings.WRIT_APPROVER_CLIENTS ?? [settings.WRIT_CONSOLE_CLIENT_ID, CLI_CLIENT];
   return {
@@ -97,8 +97,8 @@ export function personOf(claims: unknown, settings: ClaimsEnvironment): Person {
     ),
     authentication: {
       session: claim(settings.WRIT_OIDC_SESSION_CLAIM, Id.optional()),
-      time: claim('auth_time', Moment),
-      issuedAt: claim('iat', Moment),
+      time: claim('auth_time', EpochSeconds),
+      issuedAt: claim('iat', EpochSeconds),
       methods,
       mfa:
         methods.includes('mfa') ||

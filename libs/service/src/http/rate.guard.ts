@@ -10,7 +10,7 @@ const meters = new WeakMap<FastifyRequest, Meter>();
 
 export const meterOf = (request: FastifyRequest): Meter | undefined => meters.get(request);
 
-/** Follows the access guard, so that nobody spends an allowance without proving that it is theirs. */
+/** Runs after the access guard, so that nobody spends an allowance without proving that it is theirs. */
 export class RateGuard implements CanActivate {
   constructor(private readonly limiter: RateLimiter) {}
 
@@ -18,7 +18,7 @@ export class RateGuard implements CanActivate {
     if (accessOf(context)?.unmetered) return true;
     const request = context.switchToHttp().getRequest<FastifyRequest>();
     const person = callerOf(request);
-    // People have an allowance of their own, so they can still see to a workload that floods.
+    // People have an allowance of their own, so they can still deal with a workload that floods Writ.
     if (person) this.#meter(`${person.tenant} people`);
     // Only the handler learns which workload has signed.
     else meters.set(request, this.#meter);

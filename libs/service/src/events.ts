@@ -48,13 +48,13 @@ export class Events {
   }
 
   /** Hands an intent to the next stage. Its documents carry their own signatures. */
-  parcel(topic: SharedTopicKey, parcel: VerifiedMessage): Message {
+  handOn(topic: SharedTopicKey, message: VerifiedMessage): Message {
     return {
       topic: this.topics.shared(topic),
-      key: parcel.dossier.intentId,
+      key: message.dossier.intentId,
       // A getter, so that it is serialized at the commit, when the batch's documents can share one signature.
       get value() {
-        return JSON.stringify(parcel);
+        return JSON.stringify(message);
       },
     };
   }

@@ -166,7 +166,7 @@ export class Triage {
       },
       this.signer,
     );
-    tx.emit(this.events.parcel('approved', { dossier }));
+    tx.emit(this.events.handOn('approved', { dossier }));
   }
 
   #ask(request: Request, { tx, now, requests }: Batch): void {
@@ -179,7 +179,7 @@ export class Triage {
         this.signer,
       );
       row.dossier = dossier.toJSON();
-      tx.emit(this.events.parcel('asked', { dossier }));
+      tx.emit(this.events.handOn('asked', { dossier }));
     }
     requests.push(request);
     tx.emit(
@@ -194,6 +194,6 @@ export class Triage {
 
   #deny(held: VerifiedDossier, why: Reason, { tx, now }: Batch): void {
     const outcome = { kind: 'outcome', at: toTime(now), sequence: 1, status: 'denied', reason: why } as const;
-    tx.emit(this.events.parcel('ended', { dossier: held.append(outcome, this.signer) }));
+    tx.emit(this.events.handOn('ended', { dossier: held.append(outcome, this.signer) }));
   }
 }

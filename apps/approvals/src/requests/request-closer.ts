@@ -62,7 +62,7 @@ export class RequestCloser {
       ),
     );
     if (closing.status === 'approved') {
-      tx.emit(this.events.parcel('approved', { dossier }));
+      tx.emit(this.events.handOn('approved', { dossier }));
       return;
     }
 
@@ -70,6 +70,6 @@ export class RequestCloser {
       { kind: 'outcome', at, sequence: 1, status: 'denied', reason: closing.reason },
       this.signer,
     );
-    tx.emit(this.events.parcel('ended', { dossier: denied }));
+    tx.emit(this.events.handOn('ended', { dossier: denied }));
   }
 }

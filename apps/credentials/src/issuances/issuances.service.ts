@@ -188,12 +188,12 @@ export class IssuancesService {
         const [{ id, number, at }, { tenant, connector }] = [issuance, effect];
         const tokens = parcel.tokens ?? [];
         issued.set({ intentId, number, id, tenant, connector, tokens, issuedAt: new Date(at) }, parcel);
-      } else tx.emit(this.events.parcel('issued', parcel));
+      } else tx.emit(this.events.handOn('issued', parcel));
     }
     const fresh = new Set(await tx.writeAll(IssuanceRow, [...issued.keys()], 'keep'));
     for (const [row, { alert, tokens, ...parcel }] of issued) {
       if (!fresh.has(row)) continue;
-      tx.emit(this.events.parcel('issued', parcel));
+      tx.emit(this.events.handOn('issued', parcel));
       if (!alert) continue;
       const { tenant, intentId, requestId, principal, actor, task, tool, chain } = parcel.dossier.decision;
       const data = { intentId, requestId, principal, actor, task, tool, chain, reason: alert };

@@ -144,7 +144,7 @@ export class AttemptsService {
         { kind: 'renewal', at: toTime(Date.now()), number },
         this.signer,
       );
-      tx.emit(this.events.parcel('cleared', { dossier: intent.dossier }));
+      tx.emit(this.events.handOn('cleared', { dossier: intent.dossier }));
     }
     if (action.kind === 'call') {
       const { step, attempts: number } = action.request;

@@ -101,7 +101,7 @@ export class SameCalls {
         [dossier.intentId, callDigestOf(dossier.effect)],
       );
       if (dossier.outcome?.status === 'unknown' && dossier.outcome.resultDigest === undefined)
-        tx.emit(this.events.parcel('ended', { dossier }));
+        tx.emit(this.events.handOn('ended', { dossier }));
     }
     return rows.length === BATCH;
   }

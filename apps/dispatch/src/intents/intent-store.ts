@@ -98,7 +98,7 @@ export class IntentStore {
       { kind: 'outcome', at: toTime(Date.now()), sequence, ...outcome, resultDigest },
       this.signer,
     );
-    tx.emit(this.events.parcel('ended', { dossier: intent.dossier, result }));
+    tx.emit(this.events.handOn('ended', { dossier: intent.dossier, result }));
   }
 }
 

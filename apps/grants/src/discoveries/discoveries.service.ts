@@ -1,14 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { In, Raw } from 'typeorm';
+import { ROUTES } from '#api';
 import { AuthorityView, receive } from '#authority-log';
-import { DiscoveryRequest, workloadRequest, type DiscoveredAgent, type Page } from '#contracts';
+import type { DiscoveredAgent, Page } from '#contracts';
 import { Database } from '#database';
 import { eligibility } from '#domain';
 import type { SignedBytes } from '#service';
 import { alive } from '../tasks/alive.js';
 import { HealthRow } from './health.entity.js';
 
-const Discovery = workloadRequest('writ.discovery.v1', DiscoveryRequest);
+const Discovery = ROUTES['POST /v1/discoveries'].event;
 
 @Injectable()
 export class DiscoveriesService {

@@ -1,17 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { MoreThan } from 'typeorm';
+import { ROUTES } from '#api';
 import { AuthorityView, receiveRepeatable } from '#authority-log';
 import {
   ACCESS_LIMITS,
-  ExtensionRequest,
   HOUR,
   InvalidInput,
   LIMITS,
   Problem,
   toMilliseconds,
   toTime,
-  workloadRequest,
   type Exposure,
   type Extension,
   type ExtensionQuery,
@@ -32,7 +31,7 @@ import { visibleTo } from '../tasks/visibility.js';
 import { ExtensionRow } from './extension.entity.js';
 import { addsNothing, assertExtensible, EXPIRY, extended, extensionOf, noticeOf } from './extension.js';
 
-const Request = workloadRequest('writ.extension.v1', ExtensionRequest);
+const Request = ROUTES['POST /v1/extensions'].event;
 
 /** A task's requests for more authority. Each changes only under the lock of its grant. */
 @Injectable()

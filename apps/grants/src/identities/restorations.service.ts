@@ -1,23 +1,13 @@
 import { Inject, Injectable } from '@nestjs/common';
-import {
-  decodeText,
-  InvalidInput,
-  orInvalid,
-  parseJson,
-  Problem,
-  RESTORATION_TYPE,
-  RestorationRequest,
-  validate,
-  workloadRequest,
-  type User,
-} from '#contracts';
+import { ROUTES } from '#api';
+import { decodeText, InvalidInput, orInvalid, parseJson, Problem, validate, type User } from '#contracts';
 import { importPublicKey, publicPart, readSignature } from '#crypto';
 import { staleness } from '#domain';
 import { ENVIRONMENT, Events, found, type ServiceEnvironment, type SignedBytes } from '#service';
 import { assertMayEnable, outlastRevocation, replaced } from './identity.js';
 import { IdentityStore } from './identity.store.js';
 
-const Restoration = workloadRequest(RESTORATION_TYPE, RestorationRequest);
+const Restoration = ROUTES['POST /v1/restorations'].event;
 
 /**
  * The way back in for a tenant with no administrator left. Whoever holds this service's signing key could write

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { ROUTES } from '#api';
 import { AuthorityView, receiveRepeatable } from '#authority-log';
-import { HOUR, LIMITS, NarrowingRequest, Problem, workloadRequest, type Grant } from '#contracts';
+import { HOUR, LIMITS, Problem, type Grant } from '#contracts';
 import { Database, purge } from '#database';
 import { assertMatchable, firstExcess } from '#domain';
 import { Lifecycle, type SignedBytes } from '#service';
@@ -9,7 +10,7 @@ import { GrantStore } from '../tasks/grant.store.js';
 import { assertRepeat, markOf } from '../tasks/repeats.js';
 import { NarrowingRow } from './narrowing.entity.js';
 
-const Narrowing = workloadRequest('writ.narrowing.v1', NarrowingRequest);
+const Narrowing = ROUTES['POST /v1/narrowings'].event;
 
 @Injectable()
 export class NarrowingsService {

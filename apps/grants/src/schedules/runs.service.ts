@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { IsNull } from 'typeorm';
+import { ROUTES } from '#api';
 import { AuthorityView, receiveRepeatable } from '#authority-log';
 import {
   Problem,
-  RunRequest,
+  type RunRequest,
   SECOND,
   toMilliseconds,
   toTime,
-  workloadRequest,
   type Grant,
   type Schedule,
 } from '#contracts';
@@ -21,7 +21,7 @@ import { GrantStore } from '../tasks/grant.store.js';
 import { lineageOf } from '../tasks/new-grant.js';
 import { assertRepeat, markOf } from '../tasks/repeats.js';
 
-const Run = workloadRequest('writ.run.v1', RunRequest);
+const Run = ROUTES['POST /v1/runs'].event;
 
 const refuse = (why: string, headers = {}): Problem => new Problem('run_refused', why, headers);
 

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { ROUTES } from '#api';
 import { AuthorityView, receiveRepeatable } from '#authority-log';
-import { DelegationRequest, Problem, toMilliseconds, toTime, workloadRequest, type Grant } from '#contracts';
+import { type DelegationRequest, Problem, toMilliseconds, toTime, type Grant } from '#contracts';
 import { Database } from '#database';
 import { assertMatchable, widening, type Authority, type LiveChain } from '#domain';
 import type { SignedBytes } from '#service';
@@ -10,7 +11,7 @@ import { GrantStore } from './grant.store.js';
 import { lineageOf } from './new-grant.js';
 import { assertRepeat, markOf } from './repeats.js';
 
-const Delegation = workloadRequest('writ.delegation.v1', DelegationRequest);
+const Delegation = ROUTES['POST /v1/delegations'].event;
 
 const refuse = (why: string): Problem => new Problem('delegation_refused', why);
 

@@ -162,7 +162,7 @@ export class AdmissionService {
     ids.remember(row);
 
     const answer = answerTo(grant.id, row, { withResult: true });
-    tx.emit(this.events.parcel(NEXT_TOPIC[decision.verdict], { dossier }), this.announce.decision(decision));
+    tx.emit(this.events.handOn(NEXT_TOPIC[decision.verdict], { dossier }), this.announce.decision(decision));
     if (outcome) tx.emit(this.announce.outcome(row, outcome));
     if (candidate.leak) tx.emit(this.announce.alert(decision, candidate.leak.alert));
     batch.decided.push(dossier);

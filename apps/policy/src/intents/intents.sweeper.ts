@@ -48,7 +48,7 @@ export class IntentsSweeper {
         [BATCH, LIMITS.dispatchWindow],
       );
       for (const { dossier } of overdue)
-        tx.emit(this.events.parcel('cleared', { dossier: VerifiedDossier.verify(dossier, this.keyring) }));
+        tx.emit(this.events.handOn('cleared', { dossier: VerifiedDossier.verify(dossier, this.keyring) }));
       return overdue.length === BATCH;
     });
   }

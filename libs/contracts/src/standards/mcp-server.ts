@@ -7,7 +7,6 @@ import { reviewed } from '../authority/permissions.js';
 import { durationUpTo, isJsonObject, JsonObject, Uuid } from '../base/primitives.js';
 
 export const MCP_PATH = '/mcp';
-export const MCP_TOKENS_PATH = '/v1/mcp-tokens';
 
 /** The argument by which a model says that it means the same call once more. The gateway takes it out. */
 export const OCCURRENCE_ARGUMENT = 'writ_occurrence';

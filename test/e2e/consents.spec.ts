@@ -1,25 +1,15 @@
 import { eventually } from '../support/stack.js';
 import { on, refund } from './support/bundle.js';
+import { aud, TERMS, unasked } from './support/consents.js';
 import { json } from './support/downstream.js';
-import { freeze, tap } from './support/inside.js';
+import { tap } from './support/inside.js';
 import { problem, World } from './support/world.js';
 
-const aud = (amount) => ({ amount, currency: 'AUD' });
-const TERMS = {
-  agent: 'assistant',
-  tools: ['refunds.create'],
-  resources: ['order:o-1'],
-  expiresIn: '1d',
-  limits: { each: aud('100') },
-};
 const PLAN = {
   tools: ['refunds.create'],
   resources: ['order:o-1'],
   limits: { calls: 2, spend: [aud('50')] },
 };
-
-const unasked = (world, task, intent) =>
-  world.send(task, intent, { onPending: () => Promise.reject(new Error('A person was asked.')) });
 
 test('a standing consent answers what it covers, and everything else goes to a person', async () => {
   const world = await World.create(({ rules }) =>
@@ -107,39 +97,6 @@ test('a consent is spent exactly, by calls at once and delivered twice, and gets
   const last = await world.approved(tasks[0], refund('2'));
   expect((await world.record(last)).timeline.map(({ state }) => state)).toContain('awaiting_approval');
   expect(world.shop.received).toHaveLength(1 + 5 + 1);
-});
-
-test('a withdrawal stops a call that the consent has answered, and only its giver or an admin can make one', async () => {
-  const [world, other] = [await World.create(), await World.create()];
-  const task = await world.task();
-  const { id } = await world.rep.consents.give(TERMS);
-  for (const stranger of [await world.person('colleague'), other.rep, other.admin]) {
-    expect(await stranger.consents.list().all()).toEqual([]);
-    await expect(stranger.consents.withdraw(id)).rejects.toMatchObject({ status: 404 });
-  }
-
-  const thaw = freeze('credentials');
-  const outcome = unasked(world, task, refund());
-  await eventually(async () => (await world.rep.consents.get(id)).spent.calls === 1);
-  const revocation = await world.rep.consents.withdraw(id, 'Changed my mind');
-  thaw();
-  await world.expectDenied(outcome, 'revoked');
-
-  expect(await world.admin.consents.withdraw(id)).toEqual(revocation);
-  await eventually(async () =>
-    expect(await world.rep.revocation(revocation.id)).toMatchObject({
-      kind: 'consent',
-      target: id,
-      settled: true,
-      inFlight: [],
-    }),
-  );
-  await world.propose(task, refund());
-  await eventually(async () => {
-    const changes = await world.admin.changes({ kind: 'consent', id }).all();
-    expect(changes.map(({ action }) => action)).toEqual(['withdrawn', 'given']);
-    expect(changes[0].before.spent).toEqual({ calls: 1 });
-  });
 });
 
 test('a consent adds no right, and is refused for what is not there or not yours', async () => {

@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import kafkajs from 'kafkajs';
 import { digestJson, generateKey, Signer } from '#crypto';
-import { connection, describeKafka, eventually } from '../support/stack.js';
+import { eventually } from '../support/stack.js';
 import { note, on, read, refund } from './support/bundle.js';
-import { deadLetters, signerOf, sql, tap } from './support/inside.js';
-import { afterTest, World } from './support/world.js';
+import { deadLetters, signerOf, tap } from './support/inside.js';
+import { World } from './support/world.js';
 
 /** A refund that waits for approval, and its genuine dossier. */
 async function heldDossier() {
@@ -15,15 +14,15 @@ async function heldDossier() {
     await eventually(() => texts.find((text) => text.includes(held.intentId)) ?? false),
   );
   const decision = JSON.parse(dossier.documents[0].payload);
-  const parcel = (topic, ...documents) => ({
+  const stageMessage = (topic, ...documents) => ({
     topic: `writ.internal.${topic}`,
     value: JSON.stringify({ dossier: { intent: dossier.intent, documents } }),
   });
-  return { world, held, genuine: dossier.documents[0], decision, parcel };
+  return { world, held, genuine: dossier.documents[0], decision, stageMessage };
 }
 
 test('a forged internal event becomes a dead letter, and causes no effect', async () => {
-  const { world, held, genuine, decision, parcel } = await heldDossier();
+  const { world, held, genuine, decision, stageMessage } = await heldDossier();
   const bury = await deadLetters(world);
   const allowed = { ...decision, verdict: 'allow' };
   const stranger = await generateKey();
@@ -50,7 +49,7 @@ test('a forged internal event becomes a dead letter, and causes no effect', asyn
     [[genuine, signerOf('approvals').sign({ ...approval, intentId: randomUUID() })], 'another dossier'],
   ]) {
     for (const topic of ['cleared', 'issued']) {
-      expect((await bury(parcel(topic, ...documents))).message).toContain(cause);
+      expect((await bury(stageMessage(topic, ...documents))).message).toContain(cause);
     }
   }
   expect(world.shop.received).toEqual([]);
@@ -60,19 +59,19 @@ test('a forged internal event becomes a dead letter, and causes no effect', asyn
 });
 
 test("policy's own key cannot waive an approval", async () => {
-  const { world, held, decision, parcel } = await heldDossier();
+  const { world, held, decision, stageMessage } = await heldDossier();
   await world.bus.publish([
-    parcel('cleared', signerOf('policy').sign({ ...decision, verdict: 'allow', requirements: [] })),
+    stageMessage('cleared', signerOf('policy').sign({ ...decision, verdict: 'allow', requirements: [] })),
   ]);
   expect(await held.outcome).toMatchObject({ status: 'denied', reason: { code: 'approval_insufficient' } });
   expect(world.shop.received).toEqual([]);
 });
 
 test("policy's own key cannot put another effect in the workload's name", async () => {
-  const { world, held, decision, parcel } = await heldDossier();
+  const { world, held, decision, stageMessage } = await heldDossier();
   const { effect } = await (await world.task()).workload.preview(note('Never asked for'));
   const swapped = { ...decision, verdict: 'allow', effect, fingerprint: digestJson(effect) };
-  await world.bus.publish([parcel('cleared', signerOf('policy').sign(swapped))]);
+  await world.bus.publish([stageMessage('cleared', signerOf('policy').sign(swapped))]);
   expect(await held.outcome).toMatchObject({ status: 'denied', reason: { code: 'effect_changed' } });
   expect(world.shop.received).toEqual([]);
 });
@@ -104,66 +103,4 @@ test("a change of authority counts only under its owner's key, and an old one un
 
   await append(signerOf('grants').sign({ ...change, version: 9 }));
   expect((await world.send(task, read())).status).toBe('succeeded');
-});
-
-describeKafka('when the authority log is out of reach', () => {
-  /** Until the function that this returns is called, the service cannot write the marker by which it catches up. */
-  async function cutOff(service) {
-    const { AclOperationTypes, AclPermissionTypes, AclResourceTypes, ResourcePatternTypes, logLevel } =
-      kafkajs;
-    const admin = new kafkajs.Kafka({ ...connection().kafka, logLevel: logLevel.NOTHING }).admin();
-    const denial = {
-      principal: `User:writ.service.${service}`,
-      host: '*',
-      permissionType: AclPermissionTypes.DENY,
-      operation: AclOperationTypes.WRITE,
-      resourceType: AclResourceTypes.TOPIC,
-      resourcePatternType: ResourcePatternTypes.LITERAL,
-      resourceName: 'writ.internal.authority',
-    };
-    const isReady = async () => (await fetch(`${connection().url}/readyz`)).ok;
-    const restore = async () => {
-      await admin.deleteAcls({ filters: [denial] });
-      await eventually(isReady);
-    };
-    await admin.connect();
-    afterTest(() => restore().finally(() => admin.disconnect()));
-    await admin.createAcls({ acl: [denial] });
-    await eventually(async () => !(await isReady()));
-    return restore;
-  }
-
-  test('policy decides nothing', async () => {
-    const world = await World.create();
-    const task = await world.task();
-    const restore = await cutOff('policy');
-    const queued = world.send(task, note('Queued'));
-    expect(await world.post('/v1/intents', task.workload.sign(note()))).toMatchObject({
-      status: 503,
-      body: { code: 'unavailable' },
-    });
-    expect(world.shop.received).toEqual([]);
-
-    await restore();
-    expect((await queued).status).toBe('succeeded');
-    expect(world.shop.received).toMatchObject([{ body: { text: 'Queued' } }]);
-  });
-
-  test('dispatch sends nothing', async () => {
-    const world = await World.create();
-    const task = await world.task();
-    const restore = await cutOff('dispatch');
-    const outcome = world.send(task, note());
-    // A second claim shows that the first came to nothing.
-    await eventually(
-      async () =>
-        world.shop.received.length > 0 ||
-        (await sql('SELECT FROM dispatch.intents WHERE tenant = $1 AND turn > 1', [world.tenant])).length > 0,
-    );
-    expect(world.shop.received).toEqual([]);
-
-    await restore();
-    expect((await outcome).status).toBe('succeeded');
-    expect(world.shop.received).toHaveLength(1);
-  });
 });

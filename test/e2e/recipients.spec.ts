@@ -1,28 +1,5 @@
-import { describeKafka } from '../support/stack.js';
 import { message, on, reviews } from './support/bundle.js';
-import { freeze } from './support/inside.js';
-import { World } from './support/world.js';
-
-const permissions = on('order:*', 'recipient:**');
-const at = (name) => `${name}@shop.example`;
-
-/** `team` holds `lead` and the group `desk`, which holds `first`. */
-async function mailroom(change = () => {}) {
-  const world = await World.create((bundle) => {
-    const send = bundle.tools.find(({ name }) => name === 'messages.send');
-    send.recipients = ['to'];
-    send.arguments.properties.to = { type: 'array' };
-    change(bundle);
-  });
-  const group = (name, members, more = {}) => world.admin.groups.put(at(name), { members, ...more });
-  await Promise.all([
-    world.putUser('rep', { permissions }),
-    world.putAgent('assistant', { permissions }),
-    group('team', [at('lead'), at('desk')]),
-    group('desk', [at('first')]),
-  ]);
-  return { world, group, task: await world.task({ permissions }) };
-}
+import { at, mailroom } from './support/mailroom.js';
 
 test('a send goes to the members, never to the group, and each must be within authority', async () => {
   const { world, group, task } = await mailroom();
@@ -45,18 +22,6 @@ test('a nested group gains a member while the approval waits: recipients_changed
   await group('desk', [at('first'), 'spy@elsewhere.example']);
   await expect(held.approve()).rejects.toMatchObject({ status: 409 });
   await world.expectDenied(held.outcome, 'recipients_changed');
-});
-
-describeKafka('after the approval', () => {
-  test('dispatch finds that a group has gained a member: recipients_changed', async () => {
-    const { world, group, task } = await mailroom();
-    const held = await world.propose(task, message([at('team')]));
-    const thaw = freeze('credentials');
-    await held.approve();
-    await group('team', [at('lead'), at('desk'), at('newcomer')]);
-    thaw();
-    await world.expectDenied(held.outcome, 'recipients_changed');
-  });
 });
 
 test('a group that cannot be frozen gets nothing once the task has met non-public data', async () => {

@@ -9,7 +9,7 @@ export const GUARDS = [
   {
     name: 'catch-up',
     edits: [[`${ATTEMPTS}/worker.ts`, 'await this.view.catchUp()', 'performance.now()']],
-    test: ['e2e/forgery', 'dispatch sends nothing', /toEqual[^]*\/notes/],
+    test: ['e2e/authority-outage', 'dispatch sends nothing', /toEqual[^]*\/notes/],
   },
   {
     name: "the attempt's uniqueness",

@@ -3,7 +3,7 @@ import { BusChannel, connectBus, developmentToken, readConnection, WritClient } 
 import { BusSettings, messageOf, parseJson, ROLES, validate, type Connection } from '#contracts';
 import { runCli } from './cli.js';
 
-/** Stands in the sample bundles for their downstream, whose port is picked at each start. */
+/** The sample bundles name this address in place of their downstream's, whose port is picked at each start. */
 const DOWNSTREAM_PLACEHOLDER = 'http://downstream.invalid';
 
 export const readBundle = async (file: URL, downstream: string): Promise<string> =>

@@ -6,14 +6,14 @@ import { Billing } from './tour/billing.js';
 import { INTEGRATION, setUpTenant, TENANT, USER } from './tour/demo-tenant.js';
 import { invite } from './tour/invitation.js';
 import { playTour } from './tour/scenes.js';
-import { Stage } from './tour/stage.js';
+import { Tour } from './tour/tour.js';
 
 /** Resolves on SIGINT or SIGTERM, or once the parent process is gone. */
-function dismissal(parent: number): Promise<void> {
-  return new Promise((leave) => {
-    process.once('SIGINT', () => leave()).once('SIGTERM', () => leave());
+function untilStopped(parent: number): Promise<void> {
+  return new Promise((done) => {
+    process.once('SIGINT', () => done()).once('SIGTERM', () => done());
     setInterval(() => {
-      if (process.ppid !== parent) leave();
+      if (process.ppid !== parent) done();
     }, SECOND / 2).unref();
   });
 }
@@ -25,8 +25,8 @@ async function run({ dir, once }: { dir: string; once?: true }): Promise<void> {
   try {
     const bundle = await setUpTenant(tenant, { url: await billing.listen(), credential: billing.credential });
     const user = await tenant.signIn(USER);
-    await tenant.withChannel(INTEGRATION, (channel) => playTour(new Stage(tenant, user, billing, channel)));
-    if (!once) await Promise.all([dismissal(parent), invite(tenant, bundle)]);
+    await tenant.withChannel(INTEGRATION, (channel) => playTour(new Tour(tenant, user, billing, channel)));
+    if (!once) await Promise.all([untilStopped(parent), invite(tenant, bundle)]);
   } finally {
     await billing.server.close();
   }

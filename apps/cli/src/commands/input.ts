@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
-import type { z } from 'zod';
+import { z } from 'zod';
 import { decodeText, messageOf, parseCall, parseJson, parseYaml, validate, type Json } from '#contracts';
 
 export const STDIN = '-';
@@ -31,6 +31,21 @@ export const readInput = <Schema extends z.ZodType>(
   { holdsCalls = false } = {},
 ): Promise<z.output<Schema>> =>
   withFile(file, (bytes) => validate(schema, parseFile(file, decodeText(bytes), holdsCalls)));
+
+/** Checks options against schemas, and names each fault by its flag: `baseUrl` as `--base-url`. @throws InvalidInput */
+export function checkFlags<Options extends object>(
+  options: Options,
+  schemas: { [Name in keyof Options]?: z.ZodType },
+): void {
+  const byFlag = (values: object) =>
+    Object.fromEntries(
+      Object.entries(values).map(([name, value]) => [
+        `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`,
+        value,
+      ]),
+    );
+  validate(z.object(byFlag(schemas)), byFlag(options));
+}
 
 /** One line of standard input, or nothing if that has ended. */
 export async function readLine(): Promise<string> {

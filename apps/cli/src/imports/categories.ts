@@ -1,15 +1,15 @@
 import type { Category } from '#contracts';
 
-interface Signs {
+interface Keywords {
   category: Category;
-  /** These mean an action wherever they stand. */
+  /** These suggest the category even for a call that claims only to read. */
   verbs: string;
   /** These count only for a call that is known to change something. */
   nouns: string;
 }
 
 // The first that fits wins.
-const SIGNS: Signs[] = [
+const KEYWORDS: Keywords[] = [
   {
     category: 'funds',
     verbs: 'pay refund charge transfer withdraw deposit purchase buy sell capture donate',
@@ -48,7 +48,7 @@ const wordsOf = (text: string): string[] =>
 
 interface Guess {
   category: Category;
-  /** The word that raised it. */
+  /** The word that raised the category above what was claimed. */
   word?: string;
 }
 
@@ -61,7 +61,7 @@ export function cautiousCategory(claimed: 'read' | 'write' | 'delete', names: st
   const words = names.flatMap(wordsOf);
   if (claimed === 'read') {
     // `getRefund` reads, and `sendMessage` acts, whatever its method.
-    const isVerb = (word: string): boolean => SIGNS.some(({ verbs }) => verbs.split(' ').includes(word));
+    const isVerb = (word: string): boolean => KEYWORDS.some(({ verbs }) => verbs.split(' ').includes(word));
     const first = wordsOf(names[0] ?? '');
     const word = first.some((each) => READING.test(each))
       ? first.slice(0, 1).find((each) => isVerb(each) || WRITING.test(each))
@@ -69,8 +69,10 @@ export function cautiousCategory(claimed: 'read' | 'write' | 'delete', names: st
     return word === undefined ? { category: claimed } : { word, ...cautiousCategory('write', names) };
   }
   for (const kind of ['verbs', 'nouns'] as const) {
-    for (const { category, [kind]: signs } of SIGNS) {
-      const word = words.find((each) => signs.split(' ').some((sign) => [sign, `${sign}s`].includes(each)));
+    for (const { category, [kind]: keywords } of KEYWORDS) {
+      const word = words.find((each) =>
+        keywords.split(' ').some((keyword) => [keyword, `${keyword}s`].includes(each)),
+      );
       if (word !== undefined) return { category, word };
     }
   }

@@ -1,4 +1,3 @@
-import { Document, Scalar, visit } from 'yaml';
 import type { z } from 'zod';
 import {
   clip,
@@ -14,13 +13,13 @@ import {
 import { reviewBundle } from '#domain';
 import { report, type Output } from '../output/report.js';
 import { counted } from '../output/phrases.js';
-import { remark } from '../output/terminal.js';
+import { remark, yamlLines } from '../output/terminal.js';
 import { cautiousCategory } from './categories.js';
 
 export type ConnectorDraft = z.input<typeof Connector>;
 type ToolDraft = z.input<typeof Tool>;
 
-/** Something for the bundle, with what its reviewer should know. */
+/** A drafted connector or tool, with notes for the person who reviews it. */
 export interface Noted<Value> {
   value: Value;
   notes: string[];
@@ -91,21 +90,11 @@ function faultsOf(connectors: ConnectorDraft[], tools: ToolDraft[]): string | un
   return faults.join('; ') || undefined;
 }
 
-/** YAML with comments, which means the same once it is printed: escapes count only inside double quotes. */
-function yamlItem({ value, notes }: Noted<object>): string[] {
-  const document = new Document(value, { aliasDuplicateObjects: false });
-  visit(document, (_key, node) => {
-    if (node instanceof Scalar && typeof node.value === 'string') {
-      // A bare << would merge.
-      if (visible(node.value) !== node.value || node.value === '<<') node.type = Scalar.QUOTE_DOUBLE;
-    }
-  });
-  const lines = document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }).trimEnd().split('\n');
-  return [
-    ...notes.map((note) => `  # ${note}`),
-    ...lines.map((line, index) => (index === 0 ? '  - ' : '    ') + line),
-  ];
-}
+/** An item of a YAML list, under its notes as comments. */
+const yamlItem = ({ value, notes }: Noted<object>): string[] => [
+  ...notes.map((note) => `  # ${note}`),
+  ...yamlLines(value).map((line, index) => (index === 0 ? '  - ' : '    ') + line),
+];
 
 /** Leaves room for the connectors and the list of what was skipped. */
 const ROOM = LIMITS.bundleBytes * 0.8;
@@ -117,14 +106,14 @@ const ROOM = LIMITS.bundleBytes * 0.8;
 export function draftOf(
   connectors: Draft['connectors'],
   candidates: Candidate[],
-  unfit: Skipped[] = [],
+  alreadySkipped: Skipped[] = [],
 ): Draft {
   const reached = connectors.map(({ value }) => value);
   const fault = faultsOf(reached, []);
   if (fault !== undefined) throw new InvalidInput(`the connector cannot be drafted: ${fault}`);
 
-  const draft: Draft = { connectors, tools: [], skipped: [...unfit] };
-  // A made-up name never takes one that a later tool has by right.
+  const draft: Draft = { connectors, tools: [], skipped: [...alreadySkipped] };
+  // A numbered name, like list_2, must not take the name that a later tool really has.
   const taken = new Set(candidates.map(({ value }) => value.name));
   const seen = new Set<string>();
   let size = 0;
@@ -163,7 +152,7 @@ export const draftLines = ({ connectors, tools, skipped }: Draft): string[] => [
   ),
 ];
 
-/** The draft goes to standard output, and what became of the source to standard error. */
+/** The draft goes to standard output, and a summary of what was drafted and skipped to standard error. */
 export function printDraft(output: Output, draft: Draft): void {
   const { connectors, tools, skipped } = draft;
   const data = {

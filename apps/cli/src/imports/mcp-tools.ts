@@ -14,8 +14,8 @@ import {
   type Skipped,
 } from './draft.js';
 
-/** Words about a schema that restrict nothing, and that a bundle would refuse as unknown. */
-const REMARK = /^(x-.*|example|discriminator|enumNames|enumDescriptions|markdownDescription)$/;
+/** Keywords that restrict nothing, and that a bundle would refuse as unknown. */
+const ANNOTATION = /^(x-.*|example|discriminator|enumNames|enumDescriptions|markdownDescription)$/;
 /** Keywords whose members have names of the author's choosing, and keywords that hold data. */
 const NAMING = /^(properties|patternProperties|\$defs|definitions|dependentSchemas|dependencies)$/;
 const DATA = /^(default|const|enum|examples|dependentRequired)$/;
@@ -29,20 +29,23 @@ function isKnownFormat(format: Json): boolean {
 }
 
 /** A bundle cannot hold a bound such as int64's, so it is left to the server. */
-const isVastBound = (keyword: string, value: Json): boolean =>
+const isUnsafeBound = (keyword: string, value: Json): boolean =>
   /^(exclusive)?(min|max)/i.test(keyword) &&
   typeof value === 'number' &&
   Math.abs(value) > Number.MAX_SAFE_INTEGER;
 
-function withoutRemarks(schema: Json): Json {
-  if (Array.isArray(schema)) return schema.map(withoutRemarks);
+function withoutAnnotations(schema: Json): Json {
+  if (Array.isArray(schema)) return schema.map(withoutAnnotations);
   if (!isJsonObject(schema)) return schema;
   const entries = Object.entries(schema).flatMap(([keyword, value]): [string, Json][] => {
-    if (REMARK.test(keyword) || (keyword === 'format' && !isKnownFormat(value))) return [];
-    if (isVastBound(keyword, value)) return [];
+    if (ANNOTATION.test(keyword) || (keyword === 'format' && !isKnownFormat(value))) return [];
+    if (isUnsafeBound(keyword, value)) return [];
     if (DATA.test(keyword)) return [[keyword, value]];
-    if (!NAMING.test(keyword) || !isJsonObject(value)) return [[keyword, withoutRemarks(value)]];
-    const members = Object.entries(value).map(([name, each]): [string, Json] => [name, withoutRemarks(each)]);
+    if (!NAMING.test(keyword) || !isJsonObject(value)) return [[keyword, withoutAnnotations(value)]];
+    const members = Object.entries(value).map(([name, each]): [string, Json] => [
+      name,
+      withoutAnnotations(each),
+    ]);
     return [[keyword, Object.fromEntries(members)]];
   });
   return Object.fromEntries(entries);
@@ -67,7 +70,7 @@ function categoryOf(
 
 function candidateOf(tool: OfferedTool, connector: string, trustHints: boolean): Candidate | Skipped {
   const { name: source, inputSchema } = tool;
-  const schema = withoutRemarks(inputSchema ?? null);
+  const schema = withoutAnnotations(inputSchema ?? null);
   if (!isJsonObject(schema)) return { source, reason: 'it has no input schema' };
   const description = descriptionFrom(tool.description);
   const { value, notes } = categoryOf(tool, trustHints);

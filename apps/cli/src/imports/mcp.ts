@@ -27,7 +27,7 @@ interface Source {
   transport: Transport;
 }
 
-// The SDK is loaded only here, so that no other command waits for it.
+// The MCP SDK is slow to load, so each function imports only the part that it needs.
 
 async function remote(id: string, baseUrl: string, { tokenEnv, env, network }: Options): Promise<Source> {
   if (!BaseUrl.safeParse(baseUrl).success)

@@ -19,7 +19,7 @@ export function networksOf(url: string): string[] | undefined {
   );
 }
 
-/** The ranges that were given, or else the URL's own. Plain http cannot do without. */
+/** The ranges that were given, or else the URL's own. Throws for plain http with neither, which a bundle refuses. */
 export function neededNetworks(url: string, given: string[] | undefined): string[] | undefined {
   const networks = given ?? networksOf(url);
   if (networks || !isPlain(url)) return networks;

@@ -1,7 +1,7 @@
 import { Document, Scalar, visit } from 'yaml';
 import { visible } from '#contracts';
 
-// Everything that these commands print passes through this file, since much of it was written by agents.
+// Much of what commands print was written by agents, so these functions escape characters that could drive a terminal.
 
 export function print(lines: string[]): void {
   console.log(lines.map(visible).join('\n'));
@@ -14,13 +14,14 @@ export function remark(...lines: string[]): void {
 
 export const jsonLines = (value: unknown): string[] => JSON.stringify(value, null, 2).split('\n');
 
-/** YAML that still means the same once it is printed: escapes count only inside double quotes. */
+/** YAML that parses back to the value after `print` has escaped it. YAML reads escapes only inside double quotes. */
 export function yamlLines(value: unknown): string[] {
-  const document = new Document(value);
+  const document = new Document(value, { aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_key, node) {
-      if (typeof node.value === 'string' && visible(node.value) !== node.value)
-        node.type = Scalar.QUOTE_DOUBLE;
+      if (typeof node.value !== 'string') return;
+      // A bare << would be read as a merge key.
+      if (visible(node.value) !== node.value || node.value === '<<') node.type = Scalar.QUOTE_DOUBLE;
     },
   });
   return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }).trimEnd().split('\n');

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 
-/** A file of Writ itself, seen from dist/apps/cli/src/stack. */
+/** The path of one of Writ's own files. The root is found from this module's place in dist/. */
 export const installed = (path: string): string =>
   fileURLToPath(new URL(`../../../../../${path}`, import.meta.url));
 

@@ -7,7 +7,7 @@ type Name = Service | 'keyring' | 'master' | 'sealing' | 'voucher' | 'issuer' | 
 
 export const keyFile = (name: Name): string => `keys/${name}.json`;
 
-/** Only a local stack has an issuer's key. Its other keys are marked, so that production refuses them. */
+/** In a local stack, known by its issuer's key, each key is marked as for development, so that production refuses it. */
 export function writeKey(directory: DataDirectory, name: Name, content: object): void {
   directory.write(keyFile(name), {
     ...content,
@@ -15,12 +15,13 @@ export function writeKey(directory: DataDirectory, name: Name, content: object):
   });
 }
 
-/** `replaces` is the public part of the key before it, which the keyring has until it is written again. */
+/** `replaces` is the previous voucher's public key, which the keyring still names until `publishKeys` runs. */
 export const VoucherFile = NamedJwk.extend({ next: NamedJwk.optional(), replaces: z.string().optional() });
 
 /**
- * Lists the public keys in the keyring, where one that no file has any more stays as retired. A next signing key is
- * listed before it signs. A next sealing key is not, because credentials seals to the last one listed.
+ * Writes the public keys into the keyring. A key that no file has any more stays there, marked as retired.
+ * A prepared signing key is listed before it signs. A prepared encryption key (`sealing`) is not, because
+ * credentials encrypts to the last one listed.
  */
 export function publishKeys(directory: DataDirectory): void {
   const signing = SERVICES.flatMap((service) => {
@@ -57,7 +58,7 @@ export async function ensureServiceKeys(directory: DataDirectory): Promise<void>
   publishKeys(directory);
 }
 
-/** The same, with those that only a local stack has. */
+/** `ensureServiceKeys`, and the keys that only a local stack has. */
 export async function ensureKeys(directory: DataDirectory): Promise<void> {
   if (!directory.has(keyFile('passwords'))) directory.write(keyFile('passwords'), generateMasterKey());
   if (!directory.has(keyFile('issuer'))) directory.write(keyFile('issuer'), await generateKey());

@@ -20,8 +20,8 @@ async function isAnswered(): Promise<boolean> {
 
 /**
  * Claims the directory by listening on a socket in it. Unlike a lock file, that claim ends exactly when its
- * process does. It becomes the working directory, because a socket's path may be only about 100 bytes long.
- * @returns what releases it
+ * process does. The directory becomes the working directory, because a socket's path may be only about 100 bytes long.
+ * @returns a function that releases the claim
  */
 export async function lock(directory: DataDirectory): Promise<() => void> {
   mkdirSync(directory.root, { recursive: true, mode: 0o700 });

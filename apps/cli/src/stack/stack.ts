@@ -88,13 +88,13 @@ export class Stack {
 
     const site = { directory, ports, supervisor: this.#supervisor };
     const stores = await startStores(site, mode, replicas);
-    const plan = { stores, issuer: issuer.url, replicas, gatewayPort };
+    const layout = { stores, issuer: issuer.url, replicas, gatewayPort };
     if (recoverFrom) {
       console.log('Recovering what the database has lost');
-      await recoverServices(site, plan, recoverFrom);
+      await recoverServices(site, layout, recoverFrom);
     }
     console.log('Starting the services');
-    const url = await startServices(site, plan);
+    const url = await startServices(site, layout);
 
     const postgres = stores.urlOf(ADMIN);
     const bus: BusSettings = stores.loginOf

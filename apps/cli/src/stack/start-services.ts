@@ -15,7 +15,7 @@ export interface Stores {
   loginOf?: LoginOf;
 }
 
-interface Plan {
+interface Layout {
   stores: Stores;
   issuer: string;
   replicas: number;
@@ -41,7 +41,7 @@ const CAPACITY: NodeJS.ProcessEnv = Object.fromEntries(
 function environmentOf(
   service: Service,
   { directory }: Site,
-  { stores, issuer, gatewayPort }: Plan,
+  { stores, issuer, gatewayPort }: Layout,
 ): NodeJS.ProcessEnv {
   const kafka = stores.loginOf?.(service);
   return {
@@ -68,7 +68,7 @@ const urlAt = (port: number): string => `http://${LOOPBACK}:${port}`;
 const programOf = (site: Site, name: Service | 'gateway', port: number, env: NodeJS.ProcessEnv): Program => ({
   name,
   command: process.execPath,
-  // A batch outlives the default young generation, and would be copied again and again.
+  // With V8's default young generation, a batch survives several collections and is copied in each.
   args: ['--max-semi-space-size=32', entryOf(name)],
   descriptor: 'ipc',
   env: {
@@ -99,20 +99,20 @@ function startApp(
 }
 
 /** Runs each service's recovery to its end. Credentials has none: the bus keeps no secret. */
-export async function recoverServices(site: Site, plan: Plan, from: string): Promise<void> {
+export async function recoverServices(site: Site, layout: Layout, from: string): Promise<void> {
   await Promise.all(
     SERVICES.filter((service) => service !== 'credentials').map((service) => {
-      const env = { ...environmentOf(service, site, plan), WRIT_RECOVER_FROM: from };
-      return site.supervisor.run(programOf(site, service, plan.gatewayPort, env));
+      const env = { ...environmentOf(service, site, layout), WRIT_RECOVER_FROM: from };
+      return site.supervisor.run(programOf(site, service, layout.gatewayPort, env));
     }),
   );
 }
 
 /** Resolves with the gateway's address, once it and every replica are ready. */
-export async function startServices(site: Site, plan: Plan): Promise<string> {
+export async function startServices(site: Site, layout: Layout): Promise<string> {
   const replicas: { service: Service; port: number }[] = [];
   for (const service of SERVICES) {
-    for (let replica = 1; replica <= plan.replicas; replica++) {
+    for (let replica = 1; replica <= layout.replicas; replica++) {
       replicas.push({ service, port: await site.ports.pick(`${service}-${replica}`) });
     }
   }
@@ -121,13 +121,15 @@ export async function startServices(site: Site, plan: Plan): Promise<string> {
     replicas.flatMap(({ service, port }) => (service === name ? [urlAt(port)] : [])).join(','),
   ]);
   await Promise.all([
-    ...replicas.map(({ service, port }) => startApp(site, service, port, environmentOf(service, site, plan))),
-    startApp(site, 'gateway', plan.gatewayPort, {
+    ...replicas.map(({ service, port }) =>
+      startApp(site, service, port, environmentOf(service, site, layout)),
+    ),
+    startApp(site, 'gateway', layout.gatewayPort, {
       ...Object.fromEntries(upstreams),
-      WRIT_PUBLIC_URL: urlAt(plan.gatewayPort),
-      WRIT_OIDC_ISSUER: plan.issuer,
+      WRIT_PUBLIC_URL: urlAt(layout.gatewayPort),
+      WRIT_OIDC_ISSUER: layout.issuer,
       WRIT_GATEWAY_KEY_FILE: site.directory.path(keyFile('gateway')),
     }),
   ]);
-  return urlAt(plan.gatewayPort);
+  return urlAt(layout.gatewayPort);
 }

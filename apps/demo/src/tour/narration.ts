@@ -5,7 +5,7 @@ export const heading = (title: string): void => console.log(`\n${title}`);
 
 export const say = (speaker: string, line: string): void => console.log(`   ${speaker.padEnd(14)} ${line}`);
 
-/** Ends the tour if something that it is about to tell did not happen. */
+/** An assertion: the tour ends rather than tell of something that did not happen. */
 export function claim(what: string, actual: unknown, expected: unknown): void {
   if (!isDeepStrictEqual(actual, expected)) {
     throw new Error(`${what} should be ${JSON.stringify(expected)}, but is ${JSON.stringify(actual)}.`);

@@ -13,7 +13,7 @@ import {
 import { readSignature, type Keyring } from '#crypto';
 import { ServiceKeys } from './service-keys.js';
 
-/** A record that is not what its topic promises. It is never delivered. */
+/** A record that is unreadable, or is not signed by its topic's owner for this tenant. It is never delivered. */
 export interface Forgery extends Place {
   reason: string;
 }

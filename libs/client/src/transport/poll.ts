@@ -5,7 +5,7 @@ const INTERVAL = 100;
 
 /**
  * Asks until the answer is neither undefined nor false. For what follows an event shortly, such as an audit
- * record or a revocation's settlement.
+ * record or a revocation's final list of effects in flight.
  * @param what completes "Timed out waiting for …"
  */
 export async function poll<Value>(

@@ -42,7 +42,7 @@ export interface ReceiverSettings {
 /** What the token's effect must be. Each part that is given is checked. */
 export interface ExpectedEffect {
   tool?: string;
-  /** All of them, those from the path too. */
+  /** All of the tool's arguments, including those that went into the path. */
   arguments?: JsonObject;
   resources?: string[];
   /** As it arrived: `url` is the path and query, and `body` the bytes. */
@@ -60,7 +60,7 @@ export interface HandoutUse {
   signature: string | undefined;
 }
 
-/** The token proves nothing. Answer 401. */
+/** The token is not valid for this request. Answer 401. */
 export class TokenRefused extends Error {
   override readonly name = 'TokenRefused';
 }

@@ -1,5 +1,4 @@
 import { readFile } from 'node:fs/promises';
-import { z } from 'zod';
 import { groupBy } from '#async';
 import { useBrokerTime } from '#bus';
 import { KafkaEnvironment, kafkaSettings } from '#config';
@@ -15,6 +14,7 @@ import {
   validate,
 } from '#contracts';
 import { applyProvisions, sharedProvisions, type Provisions } from '../../stack/kafka/provisions.js';
+import { checkFlags } from '../input.js';
 
 interface ProvisionOptions {
   tenant?: string;
@@ -24,12 +24,6 @@ interface ProvisionOptions {
   partitions?: number;
   json?: boolean;
 }
-
-const Flags = z.object({
-  '--tenant': Slug.optional(),
-  '--subscriber': z.array(Slug),
-  '--prefix': KafkaEnvironment.shape.WRIT_TOPIC_PREFIX,
-});
 
 async function tenantProvisions(
   topics: Topics,
@@ -73,7 +67,11 @@ function describe({ topics, acls }: Provisions): string[] {
 
 export async function provision(file: string | undefined, options: ProvisionOptions): Promise<void> {
   const { tenant, prefix, subscriber = [] } = options;
-  validate(Flags, { '--tenant': tenant, '--subscriber': subscriber, '--prefix': prefix });
+  checkFlags(options, {
+    tenant: Slug.optional(),
+    subscriber: Slug.array().optional(),
+    prefix: KafkaEnvironment.shape.WRIT_TOPIC_PREFIX,
+  });
   if (subscriber.length > 0 && tenant === undefined) throw new InvalidInput('--subscriber needs --tenant.');
   if ((file === undefined) !== (tenant === undefined)) {
     throw new InvalidInput('Give a bundle and --tenant together, or neither for the shared topics.');

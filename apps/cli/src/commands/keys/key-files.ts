@@ -8,7 +8,7 @@ import { keyFile, VoucherFile } from '../../stack/keys.js';
 export const KEY_NAMES = [...SERVICES, 'sealing', 'master', 'gateway', 'voucher', 'issuer'] as const;
 export type KeyName = (typeof KEY_NAMES)[number];
 
-/** These keep their previous keys, to open what was made before, until those are pruned. */
+/** Keys that decrypt. Their previous versions are kept until they are pruned, to read what was encrypted earlier. */
 export const DECRYPTING = ['sealing', 'master', 'gateway'] as const;
 export type DecryptingKey = (typeof DECRYPTING)[number];
 
@@ -31,8 +31,8 @@ export function requireKeys(directory: DataDirectory): void {
     throw new Error(`${directory.root} has no keys. Name the folder that holds keys/ with --dir.`);
 }
 
-/** Two changes at once could lose a key that is already in use. */
-export async function alone(directory: DataDirectory, change: () => Promise<void>): Promise<void> {
+/** Runs `change` under a lock file, because two changes at once could lose a key that is already in use. */
+export async function withKeyLock(directory: DataDirectory, change: () => Promise<void>): Promise<void> {
   requireKeys(directory);
   const lock = directory.path('keys.lock');
   try {

@@ -1,10 +1,10 @@
 import { MINUTE } from '#contracts';
 import type { DataDirectory } from '../../stack/data-directory.js';
 import { writeKey } from '../../stack/keys.js';
-import { alone, readKeys, type DecryptingKey } from './key-files.js';
+import { withKeyLock, readKeys, type DecryptingKey } from './key-files.js';
 import { storedCounts } from './stored-counts.js';
 
-/** Long enough for every replica to have stopped using a key, and for what was sealed to it to have expired. */
+/** Long enough for every replica to have stopped using a key, and for what was encrypted to it to have expired. */
 const GRACE_MINUTES = 10;
 
 async function requireUnused(directory: DataDirectory, kids: string[]): Promise<void> {
@@ -19,7 +19,7 @@ async function requireUnused(directory: DataDirectory, kids: string[]): Promise<
 
 /** Destroys the previous keys, or none of them. */
 export function prune(directory: DataDirectory, name: DecryptingKey, now: boolean): Promise<void> {
-  return alone(directory, async () => {
+  return withKeyLock(directory, async () => {
     const { previous = [], ...rest } = readKeys(directory, name);
     if (previous.length === 0) return;
     if (!now && previous.some(({ retiredAt }) => Date.now() - Date.parse(retiredAt) < GRACE_MINUTES * MINUTE))

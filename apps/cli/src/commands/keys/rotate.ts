@@ -3,11 +3,11 @@ import { InvalidInput, SECOND, SERVICES, toTime } from '#contracts';
 import { generateKey, generateMasterKey, NamedJwk, vouchFor } from '#crypto';
 import type { DataDirectory } from '../../stack/data-directory.js';
 import { keyFile, publishKeys, VoucherFile, writeKey } from '../../stack/keys.js';
-import { alone, DECRYPTING, readKeys, type KeyName } from './key-files.js';
+import { withKeyLock, DECRYPTING, readKeys, type KeyName } from './key-files.js';
 
 export type Step = 'prepare' | 'activate';
 
-/** Time for running services to take up their new keys, and for the bus's clock to be a little ahead. */
+/** Time for running services to take up their new keys, with a margin in case the broker's clock is ahead. */
 const HANDOVER = 2 * SECOND;
 
 const isIn = (names: readonly KeyName[], name: KeyName): boolean => names.includes(name);
@@ -26,7 +26,7 @@ async function prepare(directory: DataDirectory, name: KeyName): Promise<void> {
   if (!file.next) writeKey(directory, name, { ...file, next: await generate(directory, name) });
 }
 
-/** A key that decrypts is kept. Of one that signed, only the public part is needed. */
+/** Makes the prepared key the active one. The old key is kept if it decrypts; for a signing key the keyring suffices. */
 function activate(directory: DataDirectory, name: KeyName): void {
   const { next, previous = [], ...key } = readKeys(directory, name);
   const kept = { previous: [...previous, { key, retiredAt: toTime(Date.now()) }] };
@@ -36,7 +36,7 @@ function activate(directory: DataDirectory, name: KeyName): void {
 
 /** Takes one step or both. Each write leaves files that a service can run on, so a crash does no harm. */
 export function rotate(directory: DataDirectory, names: KeyName[], step?: Step): Promise<void> {
-  return alone(directory, async () => {
+  return withKeyLock(directory, async () => {
     if (step !== 'activate') for (const name of names) await prepare(directory, name);
     const unprepared = names.filter((name) => !readKeys(directory, name).next);
     if (unprepared.length > 0)

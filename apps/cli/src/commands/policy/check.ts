@@ -4,7 +4,7 @@ import { report, type Output } from '../../output/report.js';
 import { counted } from '../../output/phrases.js';
 import { describeDiagnostic, isError, Source, type Diagnostic } from './source.js';
 
-/** The bundle is there only if a server would accept it. */
+/** The result has `bundle` only if a server would accept it. */
 export function checkBundle(source: Source): { bundle?: Bundle; diagnostics: Diagnostic[] } {
   const { value } = source;
   if (value === undefined) return { diagnostics: source.faults };

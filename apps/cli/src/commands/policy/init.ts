@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { BaseUrl, Bundle, Networks, validate } from '#contracts';
+import { BaseUrl, Bundle, Networks } from '#contracts';
 import { neededNetworks } from '../../imports/networks.js';
 import { report, type Output } from '../../output/report.js';
+import { checkFlags } from '../input.js';
 
 const starter = (name: string): string => readFileSync(new URL(`starter/${name}`, import.meta.url), 'utf8');
 
@@ -20,14 +21,10 @@ interface Options extends Output {
   network?: string[];
 }
 
+const HttpUrl = BaseUrl.refine((url) => /^https?:/i.test(url), 'must be an http or https URL');
+
 function bundleFor({ api, network }: Options): string {
-  validate(
-    z.object({
-      '--api': BaseUrl.refine((url) => /^https?:/i.test(url), 'must be an http or https URL'),
-      '--network': Networks.optional(),
-    }),
-    { '--api': api, '--network': network },
-  );
+  checkFlags({ api, network }, { api: HttpUrl, network: Networks.optional() });
   return starter('bundle.yaml')
     .replace('networks: []', () => `networks: ${JSON.stringify(neededNetworks(api, network) ?? [])}`)
     .replace('https://api.example', () => JSON.stringify(api));

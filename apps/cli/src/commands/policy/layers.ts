@@ -44,7 +44,7 @@ function isDecider({ layer, name }: Layer, decidedBy: DecidedBy): boolean {
 function denialSteps({ decidedBy, reason }: Decided, layers: Layer[]): Step[] {
   const denial: Step = { ...decidedBy, result: 'denies', detail: reason.message };
   const index = layers.findIndex((layer) => isDecider(layer, decidedBy));
-  // The checks of an intent, an approval or a dispatch lie outside this order, so nothing is known of the rest.
+  // The denial came from outside `decide`, such as from an approver, so nothing is known about the layers.
   if (index < 0) return [denial];
   return layers.map((layer, at) =>
     at === index ? denial : { ...layer, result: at < index ? 'passed' : 'not reached' },
@@ -69,7 +69,7 @@ export function stepsOf(decided: Decided, chain?: ChainLink[]): Step[] {
   const asking = askingSteps(decided);
   return layers.flatMap((layer): Step[] => {
     const own = asking.filter((step) => step.layer === layer.layer);
-    // An approval that is named like a rule answers the floor too, so the floor is not asked.
+    // If a rule or a risk already asks for approval, `decide` does not go on to the floor.
     const isSkipped =
       layer.layer === 'floor' &&
       asking.some(({ layer, name }) => layer === 'rule' || name?.startsWith('risk:'));

@@ -2,12 +2,12 @@ import { parseTree, type Node as JsonNode } from 'jsonc-parser';
 import { isAlias, isMap, isNode, isScalar, isSeq, type Document } from 'yaml';
 import { yamlDocument, type Fault } from '#contracts';
 
-/** A value in a text. */
+/** Where a value is written in a file, as offsets. */
 export interface Spot {
   /** Where its key begins, if it has one, and otherwise where it does. */
   label: number;
   start: number;
-  /** What it holds, if that is a text. */
+  /** The value, if it is a string. */
   text?: string | undefined;
   child(step: string | number): Spot | undefined;
 }
@@ -50,7 +50,7 @@ function yamlSpot(written: unknown, document: Document, key?: unknown): Spot | u
   return { label, start: startOf(node) ?? label, text, child };
 }
 
-/** The whole of a text that is known to parse. */
+/** The top-level value of a text that is known to parse. */
 export function rootSpot(text: string, format: 'json' | 'yaml'): Spot | undefined {
   if (format === 'json') {
     const tree = parseTree(text);

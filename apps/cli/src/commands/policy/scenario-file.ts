@@ -33,7 +33,7 @@ const Moment = z
 
 const identity = { active: z.boolean().default(true), risk: RiskSignal.optional() };
 
-// A scenario writes what the routes take, less the keys and whatever it can do without.
+// A scenario's `given` has the shapes that the routes take, without keys and with more fields optional.
 const Task = z.strictObject(TaskRequest.omit({ key: true }).shape);
 const optional = { maxEffect: true, expiresIn: true, permissions: true } as const;
 

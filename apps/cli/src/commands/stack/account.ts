@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { grantAcls } from '#bus';
 import { readConnection } from '#client';
 import {
@@ -7,13 +6,13 @@ import {
   InvalidInput,
   Slug,
   Topics,
-  validate,
   type Account,
   type BusSettings,
   type KafkaSettings,
 } from '#contracts';
 import { DataDirectory } from '../../stack/data-directory.js';
 import { createAccount, settingsFor } from '../../stack/kafka/accounts.js';
+import { checkFlags } from '../input.js';
 
 interface AccountOptions {
   dir: string;
@@ -23,20 +22,17 @@ interface AccountOptions {
   json?: boolean;
 }
 
-const Flags = z.object({
-  '--tenant': Slug,
-  '--integration': Slug.optional(),
-  '--subscriber': Slug.optional(),
-});
-
 function accountOf({ tenant, integration, subscriber }: AccountOptions): Account {
-  validate(Flags, { '--tenant': tenant, '--integration': integration, '--subscriber': subscriber });
+  checkFlags(
+    { tenant, integration, subscriber },
+    { tenant: Slug, integration: Slug.optional(), subscriber: Slug.optional() },
+  );
   if (integration !== undefined) return { kind: 'integration', tenant, id: integration };
   if (subscriber !== undefined) return { kind: 'subscriber', tenant, id: subscriber };
   throw new InvalidInput('Say whose account it is, with --integration or --subscriber.');
 }
 
-async function onBroker(
+async function createOnBroker(
   directory: DataDirectory,
   admin: KafkaSettings,
   whose: Account,
@@ -64,7 +60,7 @@ export async function account(options: AccountOptions): Promise<void> {
   }
   const settings: BusSettings =
     connection.bus === 'kafka'
-      ? await onBroker(new DataDirectory(options.dir), connection.kafka, whose)
+      ? await createOnBroker(new DataDirectory(options.dir), connection.kafka, whose)
       : { bus: 'embedded', postgres: connection.postgres };
   console.log(options.json ? JSON.stringify(settings, null, 2) : describe(settings));
 }

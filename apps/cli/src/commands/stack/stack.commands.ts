@@ -1,9 +1,9 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { z } from 'zod';
 import { developmentToken, readConnection, type DevelopmentIdentity } from '#client';
 import { RecoverFrom } from '#config';
-import { Id, ROLES, Slug, validate } from '#contracts';
+import { Id, ROLES, Slug } from '#contracts';
 import { lazy, repeated, type Command } from '../command.js';
+import { checkFlags } from '../input.js';
 
 const DEFAULT_PORT = 7480;
 const MOST_REPLICAS = 8;
@@ -29,20 +29,12 @@ const withStackOptions = (command: Command): Command =>
     .option('--embedded', 'run on nothing but Node')
     .option('--replicas <number>', 'how many processes each service has', wholeNumber(1, MOST_REPLICAS), 1);
 
-const TokenFlags = z.object({
-  '--tenant': Slug,
-  '--user': Id,
-  '--session': Id.optional(),
-  '--client': Id.optional(),
-});
-
 async function printToken({
   dir,
   role,
   ...identity
 }: DevelopmentIdentity & { dir: string; role?: string[] }) {
-  const { tenant, user, session, client } = identity;
-  validate(TokenFlags, { '--tenant': tenant, '--user': user, '--session': session, '--client': client });
+  checkFlags(identity, { tenant: Slug, user: Id, session: Id.optional(), client: Id.optional() });
   console.log(await developmentToken(readConnection(dir), { ...identity, roles: role }));
 }
 

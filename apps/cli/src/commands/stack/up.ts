@@ -22,7 +22,7 @@ export async function withStack(
   use: (running: Running) => Promise<unknown>,
 ): Promise<boolean> {
   const interrupted = new Promise<NodeJS.Signals>((resolve) => {
-    // They stay, because npm and a terminal each send their own copy of one Ctrl-C.
+    // The listeners stay after the first signal, because npm and a terminal each send their own copy of one Ctrl-C.
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
   });
   // A closed terminal or pipe must not cut the orderly stop short.

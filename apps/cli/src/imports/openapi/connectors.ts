@@ -40,7 +40,7 @@ function oauthAccess({ flows, openIdConnectUrl }: JsonObject, secret: string): A
     clientId: 'CLIENT-ID',
     secret,
   };
-  // A user's own account can do no more than that user.
+  // Where both are offered, a user's own account is preferred, because it can do no more than that user.
   const isPersonal = openIdConnectUrl !== undefined || authorizationCode !== undefined;
   return {
     value: {
@@ -98,7 +98,7 @@ export class Connectors {
     private readonly networks: string[] | undefined,
   ) {}
 
-  /** Those that the tools use, each asking for the OAuth scopes of its own tools. */
+  /** The connectors that the tools use, each asking for the OAuth scopes of its own tools. */
   usedBy(tools: { connector: string; scopes: string[] }[]): Noted<ConnectorDraft>[] {
     return [...this.#drafts.values()].flatMap(({ value, notes }) => {
       const own = tools.filter(({ connector }) => connector === value.id);

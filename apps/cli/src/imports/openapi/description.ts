@@ -6,7 +6,7 @@ export const objectIn = (value: Json | undefined): JsonObject => (isJsonObject(v
 export const listIn = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
 export const textIn = (value: Json | undefined): string => (typeof value === 'string' ? value : '');
 
-/** Not by Writ's own strict parser: others' files hold bounds like 2^63, and repeat keys in their examples. */
+/** Writ's own strict parser would refuse real descriptions, which hold bounds like 2^63, and repeat keys in their examples. */
 function parse(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -54,7 +54,7 @@ export class Description {
     return value ?? null;
   }
 
-  /** The object that a chain of references ends at, under what stands beside them. @throws InvalidInput */
+  /** Resolves a chain of `$ref`s. Fields beside a `$ref` override those that it leads to. @throws InvalidInput */
   follow(value: Json | undefined, seen: string[] = []): JsonObject {
     const { $ref, ...beside } = objectIn(value);
     if (typeof $ref !== 'string') return beside;

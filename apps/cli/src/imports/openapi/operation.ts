@@ -27,7 +27,7 @@ const IDEMPOTENCY_HEADER = /^(x-)?idempotency-key$/;
 
 const labelOf = ({ place, name }: Input): string => (place === 'whole' ? 'the body' : `${name} (${place})`);
 
-/** Members of the body keep their names, because nothing renames them. Any other gives way: `id` becomes `path_id`. */
+/** Names the arguments. A tool cannot rename a member of the body, so on a clash the other input is renamed: `id` becomes `path_id`. */
 function named(inputs: Input[]): Argument[] {
   const taken = new Set(inputs.filter(({ place }) => place === 'body').map(({ name }) => name));
   return inputs.map((input) => {
@@ -56,7 +56,7 @@ function withPathParameters(path: string, inputs: Input[]): Input[] {
 function schemaOf(schemas: Schemas, args: Argument[]): JsonObject {
   const properties = args.map(({ argument, schema, place, isRequired }): [string, Json] => {
     const rewritten = schemas.rewrite(schema);
-    // Writ would send a default, and so overwrite what the caller meant to leave alone.
+    // Only a required parameter keeps its default. Writ sends defaults, which could overwrite a field that the caller left out.
     const preset = isRequired && place !== 'body' ? objectIn(schema).default : undefined;
     return [
       argument,

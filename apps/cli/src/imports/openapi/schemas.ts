@@ -15,7 +15,7 @@ const BOUNDS = among(
     'minContains maxContains minProperties maxProperties',
 );
 const PLAIN = among('type enum const uniqueItems dependentRequired');
-/** They restrict nothing, or are dealt with before the rest. */
+/** Keywords that are dropped without a note: they restrict nothing, or `rewrite` handles them itself. */
 const SILENT = among(
   'title example examples default deprecated readOnly writeOnly nullable discriminator xml externalDocs ' +
     'contentMediaType contentEncoding contentSchema $schema $id $anchor $comment $defs definitions',

@@ -5,7 +5,7 @@ import { message, messagesIn, strings, typeOf } from './wire.js';
 const SYNC = message('S', Buffer.alloc(0));
 const query = (sql: string): Buffer => message('Q', strings(sql));
 
-/** PGlite's one backend, which connections take in turn. */
+/** PGlite's one backend, which serves one connection at a time. */
 export class Backend {
   #queue: Promise<unknown> = Promise.resolve();
   #role: string | undefined;
@@ -19,8 +19,8 @@ export class Backend {
   }
 
   /** Gives `work` the backend to itself, as this role. What it leaves open is rolled back. */
-  turn(role: string, work: () => Promise<void>): Promise<void> {
-    const turn = this.#queue.then(async () => {
+  exclusively(role: string, work: () => Promise<void>): Promise<void> {
+    const done = this.#queue.then(async () => {
       await this.#become(role);
       try {
         await work();
@@ -29,11 +29,11 @@ export class Backend {
         if (!this.#idle) await this.send([message('P', strings('', '?', '\0')), SYNC, query('ROLLBACK')]);
       }
     });
-    this.#queue = turn.catch(() => undefined);
-    return turn;
+    this.#queue = done.catch(() => undefined);
+    return done;
   }
 
-  /** The answer to some messages, of which only the last may ask for one. */
+  /** Sends protocol messages, and gives the backend's answer. Only the last message may be a Query, Sync or Flush. */
   async send(messages: Buffer[]): Promise<Buffer> {
     const chunks: Buffer[] = [];
     await this.database.execProtocolRawStream(Buffer.concat(messages), {

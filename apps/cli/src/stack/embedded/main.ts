@@ -20,7 +20,7 @@ const { WRIT_PORT, WRIT_DATA, WRIT_PASSWORDS } = validate(
 );
 
 if (!existsSync(WRIT_DATA)) {
-  // Made aside, so that an interrupted first start leaves nothing half made.
+  // Made under another name and then renamed, so that an interrupted first start leaves nothing half made.
   const draft = `${WRIT_DATA}.draft`;
   rmSync(draft, { recursive: true, force: true });
   await (await PGlite.create(draft)).close();

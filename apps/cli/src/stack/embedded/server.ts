@@ -52,7 +52,7 @@ async function nextRequest(reader: MessageReader): Promise<Buffer[]> {
   }
 }
 
-async function converse(
+async function serveConnection(
   socket: Socket,
   reader: MessageReader,
   backend: Backend,
@@ -64,7 +64,7 @@ async function converse(
   };
   for (;;) {
     const first = await nextRequest(reader);
-    await backend.turn(role, async () => {
+    await backend.exclusively(role, async () => {
       socket.write(await backend.send(first));
       while (!backend.idle) {
         socket.write(await backend.send(await within(LONGEST_STALL, nextRequest(reader), stalled)));
@@ -75,7 +75,7 @@ async function converse(
 
 /**
  * Serves PGlite to PostgreSQL clients on loopback. A connection keeps the backend from its first message until it is
- * idle again, so statements and transactions never interleave. Nothing else of a session is the connection's own.
+ * idle again, so statements and transactions never interleave. All other session state is shared by the connections.
  */
 export async function serve(
   database: PGlite,
@@ -101,7 +101,7 @@ export async function serve(
     within(MINUTE, logIn(socket, reader, passwords), () => new Error('The client never logged in.'))
       .then((role) => {
         socket.write(welcome);
-        return converse(socket, reader, backend, role);
+        return serveConnection(socket, reader, backend, role);
       })
       .catch(() => socket.destroySoon());
   }).listen(port, LOOPBACK);
@@ -112,7 +112,7 @@ export async function serve(
     close: () => {
       server.close();
       for (const socket of sockets) socket.destroy();
-      return backend.turn(ADMIN, () => Promise.resolve());
+      return backend.exclusively(ADMIN, () => Promise.resolve());
     },
   };
 }

@@ -36,7 +36,7 @@ export class MessageReader {
     this.#chunks = stream[Symbol.asyncIterator]();
   }
 
-  /** The body of a first message, which has no type. */
+  /** The body of a startup message, which has no type byte. */
   async greeting(): Promise<Buffer> {
     return (await this.#read(0, LARGEST_GREETING)).subarray(4);
   }

@@ -24,8 +24,8 @@ const demoAccounts = (directory: DataDirectory): DemoAccount[] =>
     .flatMap((file) => directory.read(`${DEMO_ACCOUNTS}/${file}`, z.array(DemoAccount)));
 
 /**
- * The development issuer. It signs the demo's accounts in to the console with no password. Any other token takes
- * the private key in the data directory.
+ * The development issuer. It signs the demo's accounts in to the console with no password. A token for anyone
+ * else can be made only with the private key in the data directory.
  */
 export async function startIssuer(
   directory: DataDirectory,
@@ -45,7 +45,7 @@ export async function startIssuer(
     state: z.string().max(500),
     ...z.object({ tenant: z.string(), login_hint: z.string(), acr_values: z.string() }).partial().shape,
   });
-  const backWith = (
+  const callbackUrl = (
     token: string,
     { redirect_uri, code_challenge, state }: z.infer<typeof Authorization>,
   ): string =>
@@ -61,7 +61,7 @@ export async function startIssuer(
     reply.code(400).send({ error: 'invalid_request', error_description: error.message }),
   );
   app.addHook('onRequest', async ({ headers }, reply) => {
-    // A web page must not get here through a name of its own that resolves to loopback.
+    // Against DNS rebinding: a web page must not reach the issuer through its own name that resolves to loopback.
     if (`http://${headers.host ?? ''}` !== url) throw new InvalidInput(`the issuer is ${url}`);
     void reply.headers({ 'access-control-allow-origin': gateway, 'cache-control': 'no-store' });
   });
@@ -81,7 +81,7 @@ export async function startIssuer(
     );
     if (!account) return reply.type('text/html').send(askForToken());
     return reply.redirect(
-      backWith(
+      callbackUrl(
         await developmentToken(
           { issuer },
           { ...account, client: CONSOLE_CLIENT, mfa: request.acr_values === 'mfa' },
@@ -101,7 +101,7 @@ export async function startIssuer(
       if (!(error instanceof InvalidInput)) throw error;
       return reply.code(400).type('text/html').send(askForToken(NOT_A_TOKEN));
     }
-    return reply.redirect(backWith(token, request), 303);
+    return reply.redirect(callbackUrl(token, request), 303);
   });
   app.post('/token', ({ body }) => {
     const { code, code_verifier } = validate(z.object({ code: z.string(), code_verifier: z.string() }), body);

@@ -40,7 +40,7 @@ export function brokerSettings(port: number, controllerPort: number, admin: Logi
     'group.min.session.timeout.ms': SECOND,
     'group.coordinator.append.linger.ms': 0,
     'controller.quorum.append.linger.ms': 0,
-    // After a crash, the broker waits this long for its former self to be counted out.
+    // After a crash, a restarted broker waits this long for its earlier session to expire.
     'broker.session.timeout.ms': 4 * SECOND,
     'broker.heartbeat.interval.ms': SECOND / 2,
 

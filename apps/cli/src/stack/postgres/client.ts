@@ -12,7 +12,7 @@ export async function withClient<Value>(
     ...config,
     ...postgresSettings(config.connectionString),
   });
-  // The call under way rejects with the same error.
+  // Without a listener the error would end the process. The query under way rejects with it anyway.
   client.on('error', () => undefined);
   await client.connect().catch(explainPostgresTls);
   return use(client).finally(() => client.end());

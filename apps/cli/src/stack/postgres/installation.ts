@@ -15,7 +15,7 @@ const outputOf = (command: string, ...args: string[]): Promise<string> =>
     () => '',
   );
 
-/** The folder of the server's programs: of the version that made this directory's data, if that is here. */
+/** The folder of PostgreSQL's programs. It prefers the version that made this directory's data. */
 export async function findPostgres(directory: DataDirectory): Promise<string | undefined> {
   const onPath = await which('initdb', { nothrow: true });
   const versions = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort((a, b) => Number(b) - Number(a)) : [];

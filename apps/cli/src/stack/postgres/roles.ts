@@ -13,14 +13,14 @@ export const urlsAt =
   (role) =>
     `postgres://${role}:${directory.password('postgres', role)}@${LOOPBACK}:${port}/postgres`;
 
-/** Policy makes the store's table when it migrates. */
+/** The schema of the content store. Its table is made by policy's migrations. */
 const CONTENT_STORE = `
     CREATE SCHEMA IF NOT EXISTS content AUTHORIZATION policy;
     GRANT USAGE ON SCHEMA content TO dispatch, approvals, credentials;
     ALTER DEFAULT PRIVILEGES FOR ROLE policy IN SCHEMA content
       GRANT SELECT ON TABLES TO dispatch, approvals, credentials;`;
 
-/** A role and a schema of each service's name. Only the content store's schema is open to others than its owner. */
+/** SQL for each service's role and schema. A service can read no other schema but the content store's. */
 export const serviceRoles = (): string =>
   SERVICES.map(
     (service) => `
@@ -39,7 +39,7 @@ export async function execute(url: string, sql: string): Promise<void> {
 }
 
 export const setPasswords = (directory: DataDirectory): string =>
-  // A statement that fails is otherwise logged whole.
+  // Otherwise PostgreSQL would log a failed statement, with the password in it.
   ['SET log_min_error_statement = panic;']
     .concat(
       SERVICES.map((role) => `ALTER ROLE "${role}" PASSWORD '${directory.password('postgres', role)}';`),

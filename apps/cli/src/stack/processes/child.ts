@@ -33,7 +33,7 @@ export interface Program {
   killSignal?: NodeJS.Signals;
 }
 
-/** One run of a program. It has a process group of its own, so that Ctrl-C reaches only us. */
+/** One run of a program. It has a process group of its own, so that Ctrl-C reaches only the supervisor, which stops children in order. */
 export class Child {
   /** Resolves with how it ended: undefined for success. */
   readonly ended: Promise<string | undefined>;
@@ -46,7 +46,7 @@ export class Child {
   ) {
     const { command, args, env, cwd, user, descriptor = 'ignore' } = program;
     this.#logStart = log.size;
-    this.#process = log.lend((output) =>
+    this.#process = log.withDescriptor((output) =>
       spawn(command, args, {
         env: { ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])), ...env },
         stdio: ['ignore', output, output, descriptor],

@@ -6,18 +6,18 @@ import { MIB } from '#contracts';
 const LARGEST = 64 * MIB;
 const LAST_LINES = 15;
 
-/** Children append to it themselves, so their output costs us nothing and survives our death. */
+/** A program's log. The program appends to it directly, so no output is lost if the supervisor dies. */
 export class LogFile {
   constructor(readonly path: string) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    this.lend(() => undefined);
+    this.withDescriptor(() => undefined);
   }
 
   get size(): number {
     return statSync(this.path).size;
   }
 
-  lend<Value>(use: (descriptor: number) => Value): Value {
+  withDescriptor<Value>(use: (descriptor: number) => Value): Value {
     const descriptor = openSync(this.path, 'a', 0o600);
     try {
       return use(descriptor);

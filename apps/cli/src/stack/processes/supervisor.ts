@@ -9,14 +9,14 @@ const START_TIME = 3 * MINUTE;
 const PROBE_INTERVAL = 150;
 const FIRST_DELAY = 100;
 const LONGEST_DELAY = 5 * SECOND;
-/** A child that lived this long is restarted without delay. */
+/** If a child ran this long, the delay before its restart goes back to the first. */
 const STEADY = 10 * SECOND;
 
 /** The order of stopping: each layer still has the ones that it needs while it drains. */
 const LAYERS = ['gateway', 'services', 'stores'] as const;
 type Layer = (typeof LAYERS)[number];
 
-interface Post {
+interface Supervised {
   name: string;
   layer: Layer;
   child: Child;
@@ -26,7 +26,7 @@ interface Post {
 export class Supervisor {
   /** Called whenever `pids` has changed. */
   onChange: () => void = () => undefined;
-  readonly #posts = new Set<Post>();
+  readonly #running = new Set<Supervised>();
   readonly #logs = new Map<string, LogFile>();
   readonly #stopping = new AbortController();
   readonly #rotation = new Loop(
@@ -39,24 +39,24 @@ export class Supervisor {
 
   get pids(): Record<string, number[]> {
     const pids: Record<string, number[]> = {};
-    for (const { name, child } of this.#posts) (pids[name] ??= []).push(...(child.pid ? [child.pid] : []));
+    for (const { name, child } of this.#running) (pids[name] ??= []).push(...(child.pid ? [child.pid] : []));
     return pids;
   }
 
   /** Runs a program to its end. */
   async run(program: Program): Promise<void> {
-    const post: Post = { name: program.name, layer: 'stores', child: this.#spawn(program) };
-    this.#posts.add(post);
-    const fault = await post.child.ended;
-    this.#posts.delete(post);
-    if (fault) throw post.child.failure(`failed (${fault})`);
+    const entry: Supervised = { name: program.name, layer: 'stores', child: this.#spawn(program) };
+    this.#running.add(entry);
+    const fault = await entry.child.ended;
+    this.#running.delete(entry);
+    if (fault) throw entry.child.failure(`failed (${fault})`);
   }
 
   /** Resolves once the probe has passed. From then on the program is restarted whenever it dies. */
   async start(layer: Layer, program: Program, probe: () => Promise<unknown>): Promise<void> {
     const child = this.#spawn(program);
-    const post = { name: program.name, layer, child };
-    this.#posts.add(post);
+    const entry = { name: program.name, layer, child };
+    this.#running.add(entry);
     const deadline = performance.now() + START_TIME;
     for (;;) {
       try {
@@ -69,7 +69,7 @@ export class Supervisor {
         await setTimeout(PROBE_INTERVAL);
       }
     }
-    void this.#keep(post, program);
+    void this.#keepRunning(entry, program);
   }
 
   /** Nothing starts after this is called. */
@@ -78,7 +78,7 @@ export class Supervisor {
     await this.#rotation.stop();
     for (const layer of LAYERS) {
       await Promise.all(
-        [...this.#posts].flatMap((post) => (post.layer === layer ? [post.child.stop()] : [])),
+        [...this.#running].flatMap((entry) => (entry.layer === layer ? [entry.child.stop()] : [])),
       );
     }
   }
@@ -94,24 +94,24 @@ export class Supervisor {
     return new Child(program, this.#logOf(program.name));
   }
 
-  async #keep(post: Post, program: Program): Promise<void> {
+  async #keepRunning(entry: Supervised, program: Program): Promise<void> {
     const { signal } = this.#stopping;
     for (let delay = FIRST_DELAY; ; delay = Math.min(2 * delay, LONGEST_DELAY)) {
       const since = performance.now();
-      const fault = await post.child.ended;
+      const fault = await entry.child.ended;
       if (signal.aborted) return;
       if (performance.now() - since > STEADY) delay = FIRST_DELAY;
       console.error(
-        `${post.name} ended (${fault ?? 'exit code 0'}); restarting it. See ${this.#logOf(post.name).path}`,
+        `${entry.name} ended (${fault ?? 'exit code 0'}); restarting it. See ${this.#logOf(entry.name).path}`,
       );
       this.onChange();
       try {
         await setTimeout(delay, undefined, { ref: false });
-        post.child = this.#spawn(program);
+        entry.child = this.#spawn(program);
         this.onChange();
       } catch (error) {
         if (error === signal.reason) return;
-        console.error(`${post.name} could not be restarted: ${messageOf(error)}`);
+        console.error(`${entry.name} could not be restarted: ${messageOf(error)}`);
       }
     }
   }

@@ -3,7 +3,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 /**
  * Runs a shell command if this process dies, even by SIGKILL: the shell waits on a pipe that only we hold.
  * The argument is `$1`.
- * @returns what calls it off
+ * @returns a function that cancels it
  */
 export function afterOurDeath(command: string, argument: string): () => void {
   const shell = spawn('/bin/sh', ['-c', `read -r _; ${command}`, 'writ-tether', argument], {
@@ -14,7 +14,7 @@ export function afterOurDeath(command: string, argument: string): () => void {
   return () => shell.kill('SIGKILL');
 }
 
-/** Keeps a child from outliving us. */
+/** Sends the child this signal if this process dies. */
 export function tether(child: ChildProcess, signal: NodeJS.Signals): void {
   if (child.pid === undefined) return;
   child.once('exit', afterOurDeath(`kill -s ${signal.slice('SIG'.length)} "$1"`, String(child.pid)));

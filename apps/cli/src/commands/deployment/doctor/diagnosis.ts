@@ -4,13 +4,13 @@ export interface Diagnosis {
   message: string;
 }
 
-/** A diagnosis, if there is something to say. */
+/** One diagnosis if the condition holds, and otherwise none. */
 export const when = (holds: boolean, level: Diagnosis['level'], message: string): Diagnosis[] =>
   holds ? [{ level, message }] : [];
 
 const SHOWN = 3;
 
-/** The same, for whatever these names have in common. */
+/** One diagnosis for all of these names, or none if there are no names. */
 export function about(names: string[], level: Diagnosis['level'], message: string): Diagnosis[] {
   const more = names.length > SHOWN ? ` and ${names.length - SHOWN} more` : '';
   return when(names.length > 0, level, `${names.slice(0, SHOWN).join(', ')}${more}: ${message}`);

@@ -2,11 +2,11 @@ import { messageOf } from '#contracts';
 import { report, type Output } from '../../../output/report.js';
 import { remark, table } from '../../../output/terminal.js';
 import { DataDirectory } from '../../../stack/data-directory.js';
-import type { Diagnosis } from './diagnosis.js';
+import { findTools } from '../../../stack/mode.js';
+import { about, type Diagnosis } from './diagnosis.js';
 import { diagnoseIssuer } from './issuer.js';
 import { diagnoseKafka } from './kafka.js';
 import { diagnoseKeys } from './keys.js';
-import { diagnoseMachine } from './machine.js';
 import { diagnosePostgres } from './postgres.js';
 
 interface DoctorOptions extends Output {
@@ -17,7 +17,12 @@ type Check = () => Diagnosis[] | Promise<Diagnosis[]>;
 
 const DEPLOYMENT = ['WRIT_KAFKA_BROKERS', 'WRIT_DATABASE_URL', 'WRIT_OIDC_ISSUER'];
 
-/** What cannot be examined counts as missing, and hides nothing about the other parts. */
+async function diagnoseMachine(): Promise<Diagnosis[]> {
+  const { missing } = await findTools(new DataDirectory('.writ'));
+  return about(missing, 'note', 'not installed, so writ up runs embedded and not on Kafka.');
+}
+
+/** A check that throws is reported as `missing`, so that the other checks still run. */
 async function examine(check: Check): Promise<Diagnosis[]> {
   try {
     const diagnoses = await check();
@@ -40,7 +45,7 @@ export async function doctor(options: DoctorOptions): Promise<void> {
         issuer: () => diagnoseIssuer(env),
         keys,
       }
-    : { machine: () => diagnoseMachine(new DataDirectory('.writ')), ...(options.dir && { keys }) };
+    : { machine: diagnoseMachine, ...(options.dir && { keys }) };
 
   const parts = await Promise.all(
     Object.entries(checks).map(async ([part, check]) =>

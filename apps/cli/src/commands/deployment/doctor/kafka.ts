@@ -8,7 +8,7 @@ type Topic = Cluster['topics'][number];
 
 const duration = (setting: string | undefined): number => (setting === '-1' ? Infinity : Number(setting));
 
-/** More of these does no harm. `issued` is the exception, since it holds sealed credentials. */
+/** Some settings may be higher than Writ needs. The retention of `issued` may not, since it holds encrypted credentials. */
 function isAsNeeded(topic: string, setting: string, actual: string | undefined, needed: string): boolean {
   if (setting === 'segment.ms') return true;
   const mayBeMore = ['retention.ms', 'min.compaction.lag.ms', 'max.message.bytes'].includes(setting);

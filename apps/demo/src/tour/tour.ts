@@ -7,7 +7,7 @@ import { USER } from './demo-tenant.js';
 import { claim, say } from './narration.js';
 
 /** The steps that the scenes share. Each line is printed from what Writ answered or what billing saw. */
-export class Stage {
+export class Tour {
   constructor(
     readonly tenant: LocalTenant,
     readonly user: WritClient,

@@ -1,36 +1,27 @@
-import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { ROUTE_LIST, ROUTES } from '#api';
 import { ROLES, SERVICES } from '#contracts';
-import { addConsole } from '../../apps/gateway/src/console.js';
-import { createGateway } from '../../apps/gateway/src/gateway.js';
 import { World } from '../e2e/support/world.js';
-import { connection } from '../support/stack.js';
+import { connection, stackDirectory, writ } from '../support/stack.js';
 import { documentedOperations } from './documented.js';
 import { exchange, parametersOf, wireOf, wrongAnswers } from './request.js';
 import { PAGES } from './samples/gateway.js';
 import { ENTRIES, isForPeople, SAMPLES } from './table.js';
 
-/** The paths that the gateway answers itself. A service compares its own routes with the table as it starts. */
-async function gatewayPaths() {
-  const paths = new Set();
-  const watch = ({ fastify }) => fastify.addHook('onRoute', ({ url }) => paths.add(url));
-  const config = {
-    ...{ WRIT_LOG_LEVEL: 'silent', WRIT_PUBLIC_URL: connection().url },
-    ...Object.fromEntries(SERVICES.map((service) => [`WRIT_${service.toUpperCase()}_URLS`, []])),
+/** Each service compares its own routes with the table as it starts. */
+async function gatewayRoutes() {
+  const { url } = connection();
+  const env = {
+    ...{ WRIT_DEVELOPMENT: 'true', WRIT_PORT: '0', WRIT_PUBLIC_URL: url, WRIT_OIDC_ISSUER: url },
+    WRIT_KEYRING_FILE: join(stackDirectory(), 'keys/keyring.json'),
+    WRIT_GATEWAY_KEY_FILE: join(stackDirectory(), 'keys/gateway.json'),
+    ...Object.fromEntries(SERVICES.map((service) => [`WRIT_${service.toUpperCase()}_URLS`, url])),
   };
-  subscribe('fastify.initialization', watch);
-  const app = createGateway(config);
-  unsubscribe('fastify.initialization', watch);
-  addConsole(app, config);
-  await app.ready();
-  await app.close();
-  const prefixOf = (path) => path.split('/', 3).join('/');
-  const forwarded = ROUTE_LIST.filter(({ service }) => service !== 'gateway').map(({ path }) =>
-    prefixOf(path),
-  );
-  return [...paths].filter((path) => !forwarded.includes(prefixOf(path)));
+  const listed = await writ([], { entry: 'test/routes/list-routes.js', env });
+  expect(listed).toMatchObject({ code: 0 });
+  return JSON.parse(listed.stdout);
 }
 
 test('the gateway answers only declared routes and pages, and the samples say what each id gets in another tenant', async () => {
@@ -38,7 +29,9 @@ test('the gateway answers only declared routes and pages, and the samples say wh
     ...ROUTE_LIST.flatMap(({ key, service }) => (service === 'gateway' ? key : [])),
     ...Object.keys(PAGES),
   ];
-  expect((await gatewayPaths()).sort()).toEqual(own.map((key) => key.split(' ')[1]).sort());
+  expect((await gatewayRoutes()).sort()).toEqual(
+    own.map((key) => key.replace('POST /mcp', 'ALL /mcp')).sort(),
+  );
   expect(Object.keys(SAMPLES).filter((key) => !(key in ROUTES))).toEqual([]);
   const withIds = ENTRIES.filter((entry) => isForPeople(entry) && parametersOf(entry.route).length > 0);
   expect(withIds.filter(({ elsewhere }) => !elsewhere)).toEqual([]);

@@ -12,7 +12,7 @@ function callerOf({ traceparent }: Decision): SpanContext | undefined {
     : undefined;
 }
 
-/** Every service derives the intent's span id from the intent's id, so no context travels between them, and a batch may mix any traces. */
+/** Each service derives it from the intent's id, so no trace context travels, and a batch may mix any traces. */
 const spanIdOf = ({ intentId }: Decision): string => intentId.replaceAll('-', '').slice(0, 16);
 
 export function traceparentOf(span: Span): string {

@@ -42,7 +42,8 @@ export class Schemas {
   }
 
   fieldsOf(shape: z.core.$ZodShape, direction: Direction): JsonSchema {
-    // Zod cannot describe what a transform returns. Writ's transforms all return valid input, so answers use the input form too.
+    // Zod cannot describe what a transform returns. Writ's transforms all return valid input,
+    // so answers use the input form too.
     const generated = z.toJSONSchema(z.object(shape), {
       target: this.target,
       io: 'input',

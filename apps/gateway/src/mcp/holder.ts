@@ -63,7 +63,8 @@ export class Holder {
 
   /**
    * Undefined if the call is too malformed to preview. It must still be submitted, to get its denial and its record.
-   * @param requestId the id that the preview's `isTaken` reports on, or the prefixes that its `lastTry` searches, with commas
+   * @param requestId the id that the preview's `isTaken` reports on, or the comma-separated prefixes that its
+   *   `lastTry` searches
    */
   preview(call: Call, requestId?: string): Promise<Preview | undefined> {
     return this.#post('POST /v1/previews', Preview, call, requestId).catch((error: unknown) => {

@@ -5,7 +5,7 @@ import { eventually } from '../support/stack.js';
 import { on, refund } from './support/bundle.js';
 import { deadLetters, signerOf, sql } from './support/inside.js';
 import { transmitterOf } from './support/transmitter.js';
-import { newDownstream, World } from './support/world.js';
+import { afterTest, newDownstream, World } from './support/world.js';
 
 const PRIVATE = 'private-words';
 const OTHER_FINGERPRINT = `sha256:${'0'.repeat(64)}`;
@@ -212,6 +212,25 @@ test('a webhook hears only of an opening, and a receiver that hangs delays no ot
     );
   await eventually(async () => expect(await waiting()).toEqual([{ url: hanging.url }, { url: hanging.url }]));
   expect(chat.received.map(({ body }) => body.data.elevationId)).toEqual([first.id, second.id]);
+});
+
+test("one tenant's backlog at a receiver that hangs does not hold up another tenant", async () => {
+  const [hanging, chat] = [await newDownstream(), await newDownstream()];
+  hanging.hold();
+  const world = await worldWith(chat);
+  const busy = `${world.tenant}-busy`;
+  afterTest(() => sql('DELETE FROM approvals.deliveries WHERE tenant = $1', [busy]));
+  await sql(
+    `INSERT INTO approvals.deliveries (id, tenant, channel, message, tries, due_at, expires_at)
+     SELECT gen_random_uuid(), $1, 'webhook', $2, 0, now() - interval '1 h', now() + interval '1 h'
+     FROM generate_series(1, 3000)`,
+    [busy, { target: hook(hanging), payload: '{}', signature: 'unchecked' }],
+  );
+  await eventually(() => hanging.received.length > 0);
+
+  await heardAt(chat, (await KINDS.elevation.open(world))[0]);
+  const untried = await sql('SELECT FROM approvals.deliveries WHERE tenant = $1 AND tries = 0', [busy]);
+  expect(untried.length).toBeGreaterThan(1000);
 });
 
 test('only the service that stores a kind can announce one', async () => {

@@ -16,7 +16,7 @@ import { Housekeeping } from './housekeeping.js';
 import { PlanCloser } from './plans/plan-closer.js';
 import { PlansController } from './plans/plans.controller.js';
 import { PlansService } from './plans/plans.service.js';
-import { ProposalsService } from './plans/proposals.service.js';
+import { SubmissionsService } from './plans/submissions.service.js';
 import { PromptBacklog } from './prompts/prompt-quota.js';
 import { Sweeper } from './prompts/sweeper.js';
 import { Recovery } from './recovery.js';
@@ -49,7 +49,7 @@ import { VotesService } from './requests/votes.service.js';
     VotesService,
     CancellationsService,
     ConsentsService,
-    ProposalsService,
+    SubmissionsService,
     PlansService,
     PlanCloser,
     PromptBacklog,

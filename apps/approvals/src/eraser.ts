@@ -8,7 +8,7 @@ import { PlanRow } from './plans/plan.entity.js';
 
 async function erase(tx: Transaction, notices: Erased[]): Promise<void> {
   const intents = notices.flatMap((notice) => notice.intents);
-  // Its arrival stays, so that nobody is asked again if the intent is delivered again.
+  // The row in `arrivals` stays, so that nobody is asked again if the intent is redelivered.
   await tx.query(`DELETE FROM approvals.requests WHERE intent_id = ANY($1) AND status <> 'pending'`, [
     intents.map(({ id }) => id),
   ]);

@@ -6,7 +6,7 @@ import { Lifecycle } from '#service';
 const OLD_ROWS: [table: string, condition: string, age: number][] = [
   ['requests', `expires_at < $1 AND status <> 'pending'`, LIMITS.requestMemory],
   ['arrivals', 'created_at < $1 AND consent IS NULL', LIMITS.requestMemory],
-  // An unknown outcome can be reconciled as failed at any time, and its consent then gets its share back.
+  // An unknown outcome can be reconciled as failed at any time, and its consent then gets the charge back.
   ['arrivals', 'created_at < $1', LIMITS.consentLifetime],
   ['cancellations', 'created_at < $1', LIMITS.retention],
   ['askings', 'asked_at < $1', LIMITS.grantLifetime],

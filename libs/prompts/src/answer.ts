@@ -1,15 +1,15 @@
 import { Problem } from '#contracts';
 import type { Database, Transaction } from '#database';
 
-export interface Answer {
+interface Answer {
   by: string;
   /** The status that it asks for. Any other than `rejected` is a yes. */
   status: string;
-  /** Of what the person read. Only the rejection of a bundle proposal may come without one. */
+  /** Of what the person read. Only a no can do without one. */
   fingerprint: string | undefined;
 }
 
-export interface PromptState {
+interface PromptState {
   /** How a refusal names it, like "The plan". */
   name: string;
   status: string;
@@ -21,7 +21,7 @@ export interface PromptState {
 }
 
 /** What one kind of prompt does at each step of an answer. Every step runs under the prompt's lock. */
-export interface AnswerSteps<Prompt, Item> {
+interface AnswerSteps<Prompt, Item> {
   /** @throws Problem if this person may not give this answer */
   authorize(prompt: Prompt): void;
   /** For a kind that stores its expiry or cancellation. Closes a prompt that can no longer be approved, and says why. */
@@ -55,7 +55,8 @@ async function check<Prompt, Item>(
   steps.authorize(prompt);
   const lapse = await steps.closeIfLapsed?.(tx, prompt, now);
   const { name, status, fingerprint, answeredBy, whyClosed = lapse } = steps.stateOf(prompt, now);
-  const isAsRead = (answer.fingerprint ?? fingerprint) === fingerprint;
+  const isAsRead =
+    answer.fingerprint === undefined ? answer.status === 'rejected' : answer.fingerprint === fingerprint;
   // Someone who never heard that their answer was taken sends it again.
   const isRepeat = status === answer.status && answeredBy === answer.by && isAsRead;
   if (status !== 'pending' && !isRepeat) return closed(name, status, whyClosed);

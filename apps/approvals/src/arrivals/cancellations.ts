@@ -5,7 +5,7 @@ import type { Transaction } from '#database';
 export const cancelledBy = (who: string): Reason =>
   reason('approval_cancelled', `${who} cancelled this call. To make it after all, use a new request id.`);
 
-/** Keeps a cancellation that has overtaken its intent. Returns whether it is new. */
+/** Stores a cancellation that arrived before its intent. Returns whether it is new. */
 export async function noteCancellation(tx: Transaction, requestKey: string, grant: string): Promise<boolean> {
   const written = await tx.query(
     'INSERT INTO approvals.cancellations (request_key, "grant") VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING 1',

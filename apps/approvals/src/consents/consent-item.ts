@@ -1,6 +1,7 @@
 import type { ConsentItem } from '#contracts';
+import type { Transaction } from '#database';
 import { isUsedUp, lacksLimit, stands, type Authority } from '#domain';
-import type { ConsentRow } from './consent.entity.js';
+import { ConsentRow } from './consent.entity.js';
 
 function statusOf(
   { body, spent, withdrawal }: ConsentRow,
@@ -37,4 +38,13 @@ export function consentItemOf(row: ConsentRow, authority: Authority): ConsentIte
     unlimitedTools: tools.map(({ name }) => name).filter((name) => lacksLimit(name, limits, authority)),
     revocation: row.withdrawal?.id,
   };
+}
+
+export async function findConsentItem(
+  tx: Transaction,
+  id: string,
+  authority: Authority,
+): Promise<ConsentItem | undefined> {
+  const row = await tx.manager.findOneBy(ConsentRow, { id });
+  return row ? consentItemOf(row, authority) : undefined;
 }

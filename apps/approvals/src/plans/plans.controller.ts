@@ -2,19 +2,19 @@ import { Controller } from '@nestjs/common';
 import type { Handlers } from '#service';
 import { ConsentsService } from '../consents/consents.service.js';
 import { PlansService } from './plans.service.js';
-import { ProposalsService } from './proposals.service.js';
+import { SubmissionsService } from './submissions.service.js';
 
 @Controller()
 export class PlansController {
   constructor(
-    private readonly proposals: ProposalsService,
+    private readonly submissions: SubmissionsService,
     private readonly plans: PlansService,
     private readonly consents: ConsentsService,
   ) {}
 
   readonly routes: Handlers = {
     'POST /v1/plans': async ({ signed, reply }) => {
-      const progress = await this.proposals.propose(signed);
+      const progress = await this.submissions.propose(signed);
       if (progress.status === 'pending') void reply.status(202);
       return progress;
     },

@@ -15,7 +15,7 @@ import type { Authority } from '#domain';
 import { answerPrompt, assertSpeaksFor, fitApprover } from '#prompts';
 import { found, type Person } from '#service';
 import { ExposureCopies } from '#stage';
-import { consentItemOf } from '../consents/consent-item.js';
+import { consentItemOf, findConsentItem } from '../consents/consent-item.js';
 import { ConsentRow } from '../consents/consent.entity.js';
 import { ConsentsService } from '../consents/consents.service.js';
 import { PlanCloser } from './plan-closer.js';
@@ -103,14 +103,8 @@ export class PlansService {
         const consent = await tx.manager.findOneBy(ConsentRow, { id });
         if (consent) await this.consents.publish(tx, consent);
       },
-      show: async (tx, row) => {
-        const consent = await tx.manager.findOneBy(ConsentRow, { id });
-        return planItemOf(
-          row,
-          await this.exposures.of(row.task, tx),
-          consent ? consentItemOf(consent, authority) : undefined,
-        );
-      },
+      show: async (tx, row) =>
+        planItemOf(row, await this.exposures.of(row.task, tx), await findConsentItem(tx, id, authority)),
     });
   }
 

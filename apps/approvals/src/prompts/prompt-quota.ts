@@ -50,7 +50,10 @@ export class PromptBacklog extends Backlog {
 const tooManyWaiting = (name: string, limit: number): string =>
   `Nobody was asked: ${name} is at its limit of ${limit} waiting for approval. Wait for an answer, or cancel one.`;
 
-/** Limits how often people are asked. The counts are exact while the transaction holds the lock of each counter's key. */
+/**
+ * Limits how often people are asked. The table `askings` has a row for each prompt and counter.
+ * The counts are exact while the transaction holds the lock of each counter's key.
+ */
 export class PromptQuota {
   readonly #added: { id: string; counter: string; openUntil: Date }[] = [];
 

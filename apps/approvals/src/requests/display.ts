@@ -20,7 +20,7 @@ const CONSEQUENCES: Record<Category, string> = {
   persistent: 'This sets up something that keeps acting after the task has ended.',
 };
 
-/** A tool's own words add to its category's, and cannot soften them. */
+/** The category's warning always comes first, so that a tool's own text cannot replace it. */
 export const consequenceOf = ({ category, consequence }: Pick<Effect, 'category' | 'consequence'>): string =>
   CONSEQUENCES[category] + (consequence === undefined ? '' : ` ${visible(consequence)}`);
 
@@ -31,13 +31,13 @@ export const shownClaims = ({ reason, evidence }: Unverified): Unverified => ({
   evidence: evidence?.map(visible),
 });
 
-/** In the title, so that an outsider shows even in a list of one line each. */
+/** Part of the title, so that an external recipient is noticed even where only titles are listed. */
 function audienceOf(recipients: Recipient[]): string {
   const external = recipients.filter((recipient) => recipient.external).length;
   return ` to ${counted(recipients.length, 'recipient')}${external > 0 ? ` (${external} EXTERNAL)` : ''}`;
 }
 
-/** For a title, so that it shows even in a list of one line each. */
+/** Part of the title: an earlier, identical call has an unknown outcome. */
 export const warningOf = (unresolved: string[] | undefined): string =>
   unresolved ? ' (it MAY HAVE HAPPENED ALREADY)' : '';
 

@@ -18,6 +18,6 @@ export class RequestRow {
   @Column('json') votes!: Vote[];
   @Column('timestamptz', { name: 'created_at' }) createdAt!: Date;
   @Column('timestamptz', { name: 'expires_at' }) expiresAt!: Date;
-  /** When it expires, or its grant does. */
+  /** When the sweeper must look at it: its own expiry or its grant's, whichever is first. */
   @Column('timestamptz', { name: 'review_at' }) reviewAt!: Date;
 }

@@ -26,7 +26,7 @@ export const Consent = z.object({
   holder: Id,
   /** The grant that proposed a plan. The plan ends with it. */
   grant: Uuid.optional(),
-  /** Each as it was when the person said yes. */
+  /** With the version that each had when the person said yes. */
   tools: z.array(z.object({ name: Name, version: Digest })),
   resources: z.array(ResourcePattern),
   limits: ConsentLimits,
@@ -41,7 +41,7 @@ export const Consent = z.object({
 });
 export type Consent = z.infer<typeof Consent>;
 
-/** Policy's word that a call which a consent answered has had no effect, so that what it took is given back. */
+/** From policy: this intent, which a consent answered, had no effect, so the consent gets its charge back. */
 export const Unspent = z.object({ unspent: Uuid });
 export type Unspent = z.infer<typeof Unspent>;
 

@@ -2,7 +2,7 @@ import { HOUR, LIMITS, MINUTE } from '../base/limits.js';
 import { SERVICES, type Service } from './services.js';
 
 export interface TopicRule {
-  /** Below the prefix. */
+  /** Without the deployment's prefix. */
   name: string;
   /** One topic for each of these, named by appending its ids. */
   per?: 'tenant' | 'integration';
@@ -93,6 +93,7 @@ export const TOPIC_TABLE = {
     config: SHORT_LIVED,
   },
   balances: { name: 'internal.balances', writers: ['dispatch'], readers: ['policy'], config: SHORT_LIVED },
+  // Read by `RestoreGuard`, to notice a database that was restored from a backup.
   pulse: {
     name: 'internal.pulse',
     writers: RECOVERING,

@@ -7,8 +7,7 @@ import { Database } from '#database';
 import { isReason, liveChainOf } from '#domain';
 import { Events, type SignedBytes } from '#service';
 import { Deliveries } from '../channels/deliveries.js';
-import { consentItemOf } from '../consents/consent-item.js';
-import { ConsentRow } from '../consents/consent.entity.js';
+import { findConsentItem } from '../consents/consent-item.js';
 import { countersFor, PromptBacklog, PromptQuota } from '../prompts/prompt-quota.js';
 import { Sweeper } from '../prompts/sweeper.js';
 import { noticeOf, progressOf } from './plan-item.js';
@@ -17,7 +16,7 @@ import { PlanRow } from './plan.entity.js';
 
 /** A workload's side of plans. */
 @Injectable()
-export class ProposalsService {
+export class SubmissionsService {
   constructor(
     private readonly database: Database,
     private readonly view: AuthorityView,
@@ -49,8 +48,7 @@ export class ProposalsService {
             'request_id_conflict',
             'This request id was used for another plan. Use a new one.',
           );
-        const consent = await tx.manager.findOneBy(ConsentRow, { id: earlier.id });
-        return progressOf(earlier, consent ? consentItemOf(consent, authority) : undefined);
+        return progressOf(earlier, await findConsentItem(tx, earlier.id, authority));
       }
 
       meter();

@@ -11,7 +11,7 @@ import { IntentRow, rowFor } from './intents/intent.entity.js';
 
 const BATCH = 200;
 
-/** After a restore, whatever was ever cleared may have been sent. It gets its published outcome, or `unknown`. */
+/** After a restore, any intent that was cleared may have been sent. Each gets the outcome on the bus, or else `unknown`. */
 @Injectable()
 export class Recovery {
   constructor(
@@ -70,7 +70,7 @@ export class Recovery {
     return open.length === BATCH;
   }
 
-  /** First takes from the budgets what the attempts that the backup lacks will have taken, even past a limit. */
+  /** The backup lacks some attempts. Their charges are taken again first, even past a limit. */
   async #save(tx: Transaction, intents: LockedIntent[]): Promise<void> {
     const owed = intents
       .filter(({ row, state }) => row.attempts === 0 && state.attempts > 0)

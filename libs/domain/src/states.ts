@@ -8,7 +8,7 @@ const MOVES: Record<State, readonly State[]> = {
   awaiting_approval: ['approved', 'denied'],
   approved: ['revalidated', 'denied'],
   revalidated: ['dispatching', 'denied'],
-  // Back to revalidated when an attempt ended before its first byte left.
+  // Back to revalidated when an attempt is known to have had no effect.
   dispatching: ['succeeded', 'failed', 'unknown', 'revalidated'],
   unknown: ['succeeded', 'failed'],
   succeeded: [],

@@ -1,4 +1,4 @@
-export * from './erased.js';
+export * from './notice.js';
 export * from './situation.js';
 export * from './stage-message.js';
 export * from './verified-dossier.js';

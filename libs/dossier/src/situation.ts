@@ -2,7 +2,7 @@ import { reason, type Reason } from '#contracts';
 import type { Authority, Situation } from '#domain';
 import type { VerifiedDossier } from './verified-dossier.js';
 
-/** Today's authority, with what policy saw in its own records: what a later stage decides the same effect again in. */
+/** What a later stage needs to run `decide` again: today's authority, and the facts that policy put in its decision. */
 export function situationOf(
   { decision }: VerifiedDossier,
   authority: Authority,

@@ -4,6 +4,7 @@ import { VerifiedDossier } from './verified-dossier.js';
 
 export interface VerifiedMessage {
   dossier: VerifiedDossier;
+  /** The credential, encrypted to dispatch's key. */
   sealed?: string | undefined;
   result?: Result | undefined;
 }
@@ -14,8 +15,8 @@ export interface VerifiedMessage {
  */
 export function verifyMessage(value: Buffer | null, keyring: Keyring): VerifiedMessage {
   if (value === null) throw new InvalidInput('the record has no value');
-  const { sealed, result, ...parcel } = validate(StageMessage, parseOwnJson(decodeText(value)));
-  const dossier = VerifiedDossier.verify(parcel.dossier, keyring);
+  const { sealed, result, ...message } = validate(StageMessage, parseOwnJson(decodeText(value)));
+  const dossier = VerifiedDossier.verify(message.dossier, keyring);
 
   const last = dossier.entries.at(-1)?.document;
   if ((sealed && digestBytes(sealed)) !== (last?.kind === 'issuance' ? last.sealedDigest : undefined)) {

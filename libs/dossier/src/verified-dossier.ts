@@ -15,7 +15,6 @@ import {
   type Signed,
 } from '#contracts';
 import { digestBytes, digestJson, newSalt, salted, type Keyring, type Signer } from '#crypto';
-import { summaryOf } from './summary.js';
 
 export type DocumentOf<Kind extends Document['kind']> = Extract<Document, { kind: Kind }>;
 
@@ -59,12 +58,25 @@ function entryOf<Content>(document: Content, signer: Signer): Entry<Content> {
   return { signed: signer.signInBatch(payload, digest), document, digest };
 }
 
+/** Only a document that holds argument values has a summary. Parsing keeps the fields that a summary names, and no others. */
+function summaryOf(document: Document, digest: string): Summary | undefined {
+  if (document.kind === 'approval') return Summary.parse({ ...document, kind: 'approval-summary', digest });
+  if (document.kind !== 'decision') return undefined;
+  return Summary.parse({
+    ...document,
+    kind: 'decision-summary',
+    digest,
+    intent: salted(document.salt, document.intentDigest),
+    resources: document.effect?.resources ?? [],
+  });
+}
+
 function summarize({ document, digest }: Entry, signer: Signer): Entry<Summary>[] {
   const summary = summaryOf(document, digest);
   return summary ? [entryOf(summary, signer)] : [];
 }
 
-/** These, and after them the others that are not among them. */
+/** `own`, followed by those of `others` that it lacks. */
 function union<Content>(own: readonly Entry<Content>[], others: readonly Entry<Content>[]): Entry<Content>[] {
   const known = new Set(own.map(({ digest }) => digest));
   return [...own, ...others.filter(({ digest }) => !known.has(digest))];
@@ -171,7 +183,7 @@ export class VerifiedDossier {
     return verdict === 'allow' || (verdict === 'require_approval' && this.approval?.status === 'approved');
   }
 
-  /** What an outcome says of its result. */
+  /** The salted digest by which an outcome names its result. */
   digestOfResult(result: Result): string {
     return salted(this.decision.salt, digestJson(result));
   }
@@ -194,7 +206,7 @@ export class VerifiedDossier {
     return new VerifiedDossier(this.intent, this.decision, [...this.entries, entry], summaries);
   }
 
-  /** This dossier, and after it what only the other copy has. */
+  /** This dossier, followed by the documents that only the other copy has. */
   merge(other: VerifiedDossier): VerifiedDossier {
     if (other.entries[0]?.digest !== this.entries[0]?.digest)
       throw new InvalidInput('the two dossiers have different decisions');

@@ -2,14 +2,13 @@ import { Controller, Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { groupBy } from '#async';
 import type { BusRecord } from '#bus';
-import { decodeText, Exposure, HOUR, InvalidInput, LIMITS, parseOwnJson, Uuid, validate } from '#contracts';
-import { Keyring } from '#crypto';
+import { Exposure, HOUR, LIMITS, Uuid } from '#contracts';
 import { Database, migration, purge, type Migration, type Transaction } from '#database';
 import { combine } from '#domain';
 import { Consumes, Lifecycle } from '#service';
 import { Stage } from './stage.js';
 
-/** Policy's word on the topic `exposed` that a task has met something. */
+/** Policy's notice, on the topic `exposed`, that a task has been exposed to something. */
 const ExposureMark = z.object({ task: Uuid, digest: z.string(), exposure: Exposure });
 export type ExposureMark = z.infer<typeof ExposureMark>;
 
@@ -26,7 +25,7 @@ export const exposureCopiesMigration = (schema: string): Migration =>
      CREATE INDEX ON ${schema}.exposures (marked_at);`,
   );
 
-/** A service's copy of what tasks have met. It follows policy by a moment, so it is shown to people and decides nothing. */
+/** A service's copy of tasks' exposure. It lags a moment behind policy, so it is shown to people and decides nothing. */
 @Injectable()
 export class ExposureCopies {
   constructor(
@@ -69,17 +68,12 @@ export class ExposureCopies {
 export class ExposureConsumer {
   constructor(
     private readonly stage: Stage,
-    private readonly keyring: Keyring,
     private readonly copies: ExposureCopies,
   ) {}
 
   @Consumes('exposed')
   exposed(records: BusRecord[]): Promise<void> {
-    const open = ({ value, signature }: BusRecord): ExposureMark => {
-      if (!value || this.keyring.signerOf(value, signature) !== 'policy')
-        throw new InvalidInput('only policy may say what a task has met');
-      return validate(ExposureMark, parseOwnJson(decodeText(value)));
-    };
-    return this.stage.run(records, open, (marks) => this.copies.keep(marks));
+    const notice = { schema: ExposureMark, author: 'policy', may: 'say what a task has met' } as const;
+    return this.stage.notices(records, notice, (marks) => this.copies.keep(marks));
   }
 }

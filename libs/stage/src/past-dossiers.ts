@@ -27,11 +27,11 @@ export class PastDossiers {
         this.stage.parcels(
           records,
           () => true,
-          (parcels) =>
+          (messages) =>
             this.database.transaction((tx) =>
               handle(
                 tx,
-                parcels.map(({ dossier }) => dossier),
+                messages.map(({ dossier }) => dossier),
               ),
             ),
         ),

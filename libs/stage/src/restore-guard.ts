@@ -10,8 +10,9 @@ const GONE_BACK =
   'Stop every service and recover: see WRIT_RECOVER_FROM, or writ up --recover-from.';
 
 /**
- * A count in a service's schema that rises each second in which it has recorded work, and is copied to the bus. A
- * database with a lower count has forgotten work. It can raise the count no further, so it stays caught.
+ * Notices a database that was restored from a backup. A counter in the service's schema rises each second in which the
+ * service has recorded work, and is copied to the bus. A database with a lower count than the bus has lost work. It
+ * may not raise its count, so it cannot catch up unnoticed. The table and the topic are both named `pulse`.
  */
 @Injectable()
 export class RestoreGuard {
@@ -37,8 +38,8 @@ export class RestoreGuard {
       if (WRIT_RECOVER_FROM === undefined) await this.check();
     });
     lifecycle.readyWhen(() => this.check());
-    lifecycle.every(SECOND, () => (this.#hasWorked ? this.#beat() : this.check()));
-    lifecycle.drainWith(async () => this.#hasWorked && this.#beat());
+    lifecycle.every(SECOND, () => (this.#hasWorked ? this.#raise() : this.check()));
+    lifecycle.drainWith(async () => this.#hasWorked && this.#raise());
     lifecycle.afterRecovery(() =>
       database.query(`UPDATE ${this.#table} SET count = greatest(count, $1)`, [this.seen]),
     );
@@ -68,7 +69,7 @@ export class RestoreGuard {
     });
   }
 
-  async #beat(): Promise<void> {
+  async #raise(): Promise<void> {
     this.#hasWorked = false;
     try {
       const count = await this.#count(

@@ -1,12 +1,20 @@
 import { Injectable, Optional } from '@nestjs/common';
 import { Counter } from 'prom-client';
+import { z } from 'zod';
 import type { BusRecord } from '#bus';
-import { InvalidInput, Problem, type Erased, type OpenReason } from '#contracts';
-import { Keyring } from '#crypto';
+import {
+  InvalidInput,
+  orInvalid,
+  parseOwnJson,
+  Problem,
+  Uuid,
+  type Erased,
+  type OpenReason,
+} from '#contracts';
+import { Keyring, readSignature } from '#crypto';
 import { Database, isRefusedData, type Transaction } from '#database';
-import { verifyErased, verifyMessage, type VerifiedMessage } from '#dossier';
+import { ERASED, verifyMessage, verifyNotice, type NoticeKind, type VerifiedMessage } from '#dossier';
 import { Events, Log } from '#service';
-import { claimedGrant } from './claimed-grant.js';
 import { RestoreGuard } from './restore-guard.js';
 
 const BATCH = 250;
@@ -26,6 +34,18 @@ function faultOf(error: unknown): OpenReason | undefined {
   return isBug
     ? { code: 'internal_error', message: "Writ failed on this record. The service's log says why." }
     : undefined;
+}
+
+const Carried = z.object({ dossier: z.object({ intent: z.object({ signature: z.string() }) }) });
+
+/** The grant that a refused record claims to be under. Its dead letter finds the tenant by that. */
+function claimedGrant({ value, signature }: BusRecord): string | undefined {
+  const grantOf = (jws: () => string | undefined): string | undefined =>
+    Uuid.safeParse(orInvalid(() => readSignature(jws()).kid)).data;
+  return (
+    grantOf(() => signature) ??
+    grantOf(() => Carried.safeParse(parseOwnJson(String(value))).data?.dossier.intent.signature)
+  );
 }
 
 interface Opened<Item> {
@@ -50,7 +70,7 @@ export class Stage {
     private readonly keyring: Keyring,
     private readonly log: Log,
     /** Only a service that can recover from a restore has one. */
-    @Optional() private readonly pulse?: RestoreGuard,
+    @Optional() private readonly restoreGuard?: RestoreGuard,
   ) {}
 
   /**
@@ -62,7 +82,7 @@ export class Stage {
     open: (record: BusRecord) => Item | Promise<Item>,
     handle: (items: Item[]) => Promise<unknown>,
   ): Promise<void> {
-    this.pulse?.refuseIfGoneBack();
+    this.restoreGuard?.refuseIfGoneBack();
     this.keyring.follow();
     const openFrom = (start: number) =>
       Promise.all(
@@ -75,7 +95,7 @@ export class Stage {
           }
         }),
       );
-    // A series that begins at 1 shows no increase.
+    // Prometheus sees no increase in a series that first appears at 1, so the series starts at 0.
     if (records[0]) counted.inc({ topic: records[0].topic, result: 'dead_letter' }, 0);
     let opening = openFrom(0);
     for (let start = 0; start < records.length; start += BATCH) {
@@ -88,28 +108,37 @@ export class Stage {
       const handling = this.#handle(opened, handle);
       // The next batch is verified while this one is in the database.
       opening = openFrom(start + BATCH);
-      await this.#bury([...refused, ...(await handling)]);
+      await this.#deadLetter([...refused, ...(await handling)]);
     }
   }
 
   /** For a topic of dossiers. `expect` says what is wrong with one that is genuine but does not belong there. */
   parcels(
     records: BusRecord[],
-    expect: (parcel: VerifiedMessage) => true | string,
-    handle: (parcels: VerifiedMessage[]) => Promise<unknown>,
+    expect: (message: VerifiedMessage) => true | string,
+    handle: (messages: VerifiedMessage[]) => Promise<unknown>,
   ): Promise<void> {
     const open = ({ value, signature, at }: BusRecord): VerifiedMessage => {
-      const parcel = verifyMessage(value, this.keyring);
-      // A service that has kept a dossier across a rotation answers for its older documents, by signing the record.
+      const message = verifyMessage(value, this.keyring);
+      // A service that kept a dossier across a key rotation vouches for its older documents by signing the record.
       if (value && signature !== undefined) this.keyring.signerOf(value, signature);
       else
-        for (const { signed } of [...parcel.dossier.entries, ...parcel.dossier.summaries])
+        for (const { signed } of [...message.dossier.entries, ...message.dossier.summaries])
           this.keyring.requireInTime(signed.payload, signed.signature, at);
-      const fits = expect(parcel);
+      const fits = expect(message);
       if (fits !== true) throw new InvalidInput(fits);
-      return parcel;
+      return message;
     };
     return this.run(records, open, handle);
+  }
+
+  /** For a topic of notices. */
+  notices<Content>(
+    records: BusRecord[],
+    kind: NoticeKind<Content>,
+    handle: (notices: Content[]) => Promise<unknown>,
+  ): Promise<void> {
+    return this.run(records, (record) => verifyNotice(record, kind, this.keyring), handle);
   }
 
   /** For the topic on which audit says what it has erased. */
@@ -117,11 +146,7 @@ export class Stage {
     records: BusRecord[],
     erase: (tx: Transaction, notices: Erased[]) => Promise<void>,
   ): Promise<void> {
-    return this.run(
-      records,
-      (record) => verifyErased(record, this.keyring),
-      (notices) => this.database.transaction((tx) => erase(tx, notices)),
-    );
+    return this.notices(records, ERASED, (notices) => this.database.transaction((tx) => erase(tx, notices)));
   }
 
   /** A batch that fails on its data is tried record by record, to find the offender. */
@@ -133,7 +158,7 @@ export class Stage {
     if (!first) return [];
     try {
       await handle(opened.map(({ item }) => item));
-      this.pulse?.noteWork();
+      this.restoreGuard?.noteWork();
       counted.inc({ topic: first.record.topic, result: 'handled' }, opened.length);
       return [];
     } catch (error) {
@@ -154,7 +179,7 @@ export class Stage {
     return { record, reason };
   }
 
-  async #bury(refused: Refused[]): Promise<void> {
+  async #deadLetter(refused: Refused[]): Promise<void> {
     if (refused.length === 0) return;
     await this.database.transaction((tx) => {
       for (const { record, reason } of refused) {

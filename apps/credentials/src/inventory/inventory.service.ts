@@ -12,9 +12,8 @@ import {
 } from '#contracts';
 import { Database } from '#database';
 import { ErasureRow } from '../secrets/erasure.entity.js';
-import { secretNamesOf } from '../secrets/secret-names.js';
 import type { SecretRow } from '../secrets/secret.entity.js';
-import { SecretsService } from '../secrets/secrets.service.js';
+import { secretNamesOf, SecretsService } from '../secrets/secrets.service.js';
 
 const isShared = (connector: Connector): boolean =>
   !isPersonal(connector.auth) && secretNamesOf(connector).length > 0;

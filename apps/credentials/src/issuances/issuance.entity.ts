@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 
-/** That an issuance was made, so that a redelivery makes no second one. The credential is not kept. */
+/** Records that an issuance was made, so that a redelivery makes no second one. The credential is not kept. */
 @Entity('issuances')
 export class IssuanceRow {
   @PrimaryColumn('uuid', { name: 'intent_id' }) intentId!: string;

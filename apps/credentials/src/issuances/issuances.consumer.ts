@@ -16,7 +16,7 @@ export class IssuancesConsumer {
     return this.stage.parcels(
       records,
       ({ dossier }) => (dossier.isCleared && !dossier.outcome) || 'the dossier is not cleared, or has ended',
-      (parcels) => this.issuances.issue(parcels.map(({ dossier }) => dossier)),
+      (messages) => this.issuances.issue(messages.map(({ dossier }) => dossier)),
     );
   }
 }

@@ -12,7 +12,7 @@ import { Lanes } from './lanes.js';
 import { ParkedRow } from './parked.entity.js';
 
 /** How long a batch waits for its issuances. It does not wait at all for a lane that is already this late. */
-const PATIENCE = SECOND / 4;
+const BATCH_WAIT = SECOND / 4;
 const SLOTS = 500;
 /** How long a parked intent is left to the replica that is working on it. */
 const LEASE = 30 * SECOND;
@@ -51,7 +51,7 @@ const laneFull = (limit: number): Reason =>
 export class IssuancesService {
   readonly #lanes = new Lanes(SLOTS);
   readonly #following = new Set<Promise<unknown>>();
-  readonly #unparking = new Batcher((parcels: Issued[]) => this.#unpark(parcels), 200);
+  readonly #unparking = new Batcher((messages: Issued[]) => this.#unpark(messages), 200);
   readonly #backlog: Backlog;
 
   constructor(
@@ -78,15 +78,15 @@ export class IssuancesService {
     const finished = new Map<VerifiedDossier, Issued | undefined>();
     const jobs = dossiers.map((dossier) => ({
       dossier,
-      isAwaited: this.#lanes.delayOf(laneOf(dossier)) < PATIENCE,
+      isAwaited: this.#lanes.delayOf(laneOf(dossier)) < BATCH_WAIT,
       work: this.#lanes.isFull(laneOf(dossier)) ? undefined : this.#start(dossier, memo),
     }));
     const awaited = jobs.flatMap(({ dossier, isAwaited, work }) =>
-      isAwaited && work ? [work.then((parcel) => finished.set(dossier, parcel))] : [],
+      isAwaited && work ? [work.then((message) => finished.set(dossier, message))] : [],
     );
-    await within(PATIENCE, Promise.all(awaited), () => new Error('late')).catch(() => undefined);
+    await within(BATCH_WAIT, Promise.all(awaited), () => new Error('late')).catch(() => undefined);
 
-    const ready = [...finished.values()].filter((parcel) => parcel !== undefined);
+    const ready = [...finished.values()].filter((message) => message !== undefined);
     const rest = jobs.filter(({ dossier }) => !finished.get(dossier));
     const refused = await this.database.transaction(async (tx): Promise<Job[]> => {
       await this.#handOn(tx, ready);
@@ -110,7 +110,7 @@ export class IssuancesService {
     for (const job of jobs) {
       const { dossier, work } = job;
       const lane = laneOf(dossier);
-      // A renewal may be needed to settle a doubt, and dispatch's own limit bounds those.
+      // A renewal may be needed to resolve a doubt, and dispatch's own limit bounds those.
       if (numberOf(dossier) === 1 && this.#backlog.isFull(lane)) {
         refused.push(job);
         continue;
@@ -139,7 +139,7 @@ export class IssuancesService {
   /** If this fails, or the process dies, the lease runs out and the intent is taken up again. */
   #follow(dossier: VerifiedDossier, work: Work, tries: number): void {
     this.#track(
-      work.then((parcel) => (parcel ? this.#unparking.add(parcel) : this.#postpone(dossier, tries))),
+      work.then((message) => (message ? this.#unparking.add(message) : this.#postpone(dossier, tries))),
     );
   }
 
@@ -166,36 +166,36 @@ export class IssuancesService {
   async #postpone(dossier: VerifiedDossier, tries: number): Promise<void> {
     await this.database.query(
       `UPDATE credentials.parked SET due_at = now() + $2::float8 * interval '1 ms' WHERE id = $1`,
-      [parkedId(dossier), Math.min(PATIENCE * 2 ** tries, LONGEST_PAUSE)],
+      [parkedId(dossier), Math.min(BATCH_WAIT * 2 ** tries, LONGEST_PAUSE)],
     );
   }
 
-  #unpark(parcels: Issued[]): Promise<void> {
+  #unpark(messages: Issued[]): Promise<void> {
     return this.database.transaction(async (tx) => {
-      await this.#handOn(tx, parcels);
+      await this.#handOn(tx, messages);
       await tx.query('DELETE FROM credentials.parked WHERE id = ANY($1)', [
-        parcels.map(({ dossier }) => parkedId(dossier)),
+        messages.map(({ dossier }) => parkedId(dossier)),
       ]);
     });
   }
 
-  async #handOn(tx: Transaction, parcels: Issued[]): Promise<void> {
+  async #handOn(tx: Transaction, messages: Issued[]): Promise<void> {
     const issued = new Map<IssuanceRow, Issued>();
-    for (const parcel of parcels) {
-      const { intentId, effect } = parcel.dossier;
-      const issuance = parcel.dossier.all('issuance').at(-1);
+    for (const message of messages) {
+      const { intentId, effect } = message.dossier;
+      const issuance = message.dossier.all('issuance').at(-1);
       if (issuance) {
         const [{ id, number, at }, { tenant, connector }] = [issuance, effect];
-        const tokens = parcel.tokens ?? [];
-        issued.set({ intentId, number, id, tenant, connector, tokens, issuedAt: new Date(at) }, parcel);
-      } else tx.emit(this.events.handOn('issued', parcel));
+        const tokens = message.tokens ?? [];
+        issued.set({ intentId, number, id, tenant, connector, tokens, issuedAt: new Date(at) }, message);
+      } else tx.emit(this.events.handOn('issued', message));
     }
     const fresh = new Set(await tx.writeAll(IssuanceRow, [...issued.keys()], 'keep'));
-    for (const [row, { alert, tokens, ...parcel }] of issued) {
+    for (const [row, { alert, tokens, ...message }] of issued) {
       if (!fresh.has(row)) continue;
-      tx.emit(this.events.handOn('issued', parcel));
+      tx.emit(this.events.handOn('issued', message));
       if (!alert) continue;
-      const { tenant, intentId, requestId, principal, actor, task, tool, chain } = parcel.dossier.decision;
+      const { tenant, intentId, requestId, principal, actor, task, tool, chain } = message.dossier.decision;
       const data = { intentId, requestId, principal, actor, task, tool, chain, reason: alert };
       tx.emit(this.events.alert(tenant, `${intentId}/${alert.code}`, data));
     }

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { AuthorityView } from '#authority-log';
-import { LIMITS, reason, SECOND, toTime, type Reason } from '#contracts';
+import { LIMITS, reason, SECOND, toTime, type Issuance, type Reason } from '#contracts';
 import { digestBytes, EnvelopeEncrypter, Keyring, Secret, Signer } from '#crypto';
 import { currentTool, isReason } from '#domain';
 import type { VerifiedDossier, VerifiedMessage } from '#dossier';
 import { Log } from '#service';
-import { LeakGuard, type Refusal } from '../leaks/leak-guard.js';
+import { LeakGuard, type ReasonWithAlert } from '../leaks/leak-guard.js';
 import type { Obtained } from '../oauth/oauth-tokens.js';
 import type { Order } from '../tokens/claims.js';
 import type { BatchMemo } from './batch-memo.js';
@@ -14,7 +14,7 @@ import { Presenter } from './presenter.js';
 
 /** Dispatch asks again for an issuance that has hardly more than 5 s left. */
 const SHORTEST_LIFE = 6 * SECOND;
-/** After so many issuances, a token that is too short again is refused, or the two would go round for ever. */
+/** After so many issuances, a short-lived token is refused, or dispatch would ask for the next one for ever. */
 const SHORT_TRIES = 3;
 
 const TOO_SHORT = reason(
@@ -26,7 +26,7 @@ const OUT_OF_REACH = reason(
   'The credential could not be fetched before the deadline. Tell an operator.',
 );
 
-export type Issued = VerifiedMessage & Pick<Refusal, 'alert'> & { tokens?: string[] };
+export type Issued = VerifiedMessage & Pick<ReasonWithAlert, 'alert'> & { tokens?: string[] };
 
 export const numberOf = (dossier: VerifiedDossier): number => dossier.all('renewal').at(-1)?.number ?? 1;
 
@@ -59,7 +59,7 @@ export class Issuer {
     const now = Date.now();
     const isTooShort = found && !isReason(found) && found.expiresAt < now + SHORTEST_LIFE;
     const answer = isTooShort && number > SHORT_TRIES ? TOO_SHORT : found;
-    const [refusal, given]: [Refusal?, Obtained?] =
+    const [refusal, given]: [ReasonWithAlert?, Obtained?] =
       answer && isReason(answer) ? [answer, undefined] : [undefined, answer];
 
     const sealed =
@@ -69,46 +69,46 @@ export class Issuer {
         this.keyring.sealingKey,
         id,
       ));
-    const dossier = cleared.append(
-      {
-        kind: 'issuance',
-        at: toTime(now),
-        id,
-        number,
-        refusal: refusal && reason(refusal.code, refusal.message),
-        fingerprint: cleared.fingerprint,
-        audience: cleared.effect.audience,
-        expiresAt: toTime(Math.min(now + LIMITS.issuanceLifetime, given?.expiresAt ?? Infinity)),
-        credentials: given?.ids ?? [],
-        sealedDigest: sealed && digestBytes(sealed),
-      },
-      this.signer,
-    );
+    const dossier = this.#append(cleared, now, given?.expiresAt ?? Infinity, {
+      id,
+      refusal: refusal && reason(refusal.code, refusal.message),
+      credentials: given?.ids ?? [],
+      sealedDigest: sealed && digestBytes(sealed),
+    });
     return { dossier, sealed, tokens, alert: refusal?.alert };
   }
 
   /** For an intent that is not to wait for its credential. */
   refuse(cleared: VerifiedDossier, refusal: Reason): Issued {
-    const { fingerprint, effect } = cleared;
-    const now = Date.now();
-    const dossier = cleared.append(
+    return {
+      dossier: this.#append(cleared, Date.now(), Infinity, { id: randomUUID(), refusal, credentials: [] }),
+    };
+  }
+
+  #append(
+    cleared: VerifiedDossier,
+    now: number,
+    credentialExpiresAt: number,
+    fields: Pick<Issuance, 'id' | 'refusal' | 'credentials' | 'sealedDigest'>,
+  ): VerifiedDossier {
+    return cleared.append(
       {
         kind: 'issuance',
         at: toTime(now),
-        id: randomUUID(),
         number: numberOf(cleared),
-        refusal,
-        fingerprint,
-        audience: effect.audience,
-        credentials: [],
-        expiresAt: toTime(now + LIMITS.issuanceLifetime),
+        fingerprint: cleared.fingerprint,
+        audience: cleared.effect.audience,
+        expiresAt: toTime(Math.min(now + LIMITS.issuanceLifetime, credentialExpiresAt)),
+        ...fields,
       },
       this.signer,
     );
-    return { dossier };
   }
 
-  async #obtain(order: Omit<Order, 'tool'>, memo: BatchMemo): Promise<Obtained | Refusal | undefined> {
+  async #obtain(
+    order: Omit<Order, 'tool'>,
+    memo: BatchMemo,
+  ): Promise<Obtained | ReasonWithAlert | undefined> {
     const { effect, decision } = order.dossier;
     await this.view.reach(effect.tenant, decision.authorityPosition);
     const tool = currentTool(effect, this.view.of(effect.tenant));

@@ -93,7 +93,7 @@ export class Presenter {
           return unusable(
             `The secret ${auth.secret} is a certificate, which goes only with tls.certificate.`,
           );
-        // Sent to its issuer by a tool, it would fetch the agent a token that no agreement confines.
+        // A tool could send it to its issuer, and so get the agent a token that no agreement confines.
         if (await this.#isClientSecret(order, auth.secret, secret, memo))
           return unusable(`The secret ${auth.secret} is an OAuth client secret, which only obtains tokens.`);
         return obtained({ ...present(auth, secret.value.reveal()), destination: secret.destination }, [

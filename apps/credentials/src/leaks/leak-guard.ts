@@ -7,7 +7,7 @@ import { Detector } from '#egress';
 import type { BatchMemo } from '../issuances/batch-memo.js';
 import { StoredCredentials, type Stored } from './stored-credentials.js';
 
-export type Refusal = Reason & { alert?: Reason };
+export type ReasonWithAlert = Reason & { alert?: Reason };
 
 /** A detector, and the digest of what it was built from. */
 interface Built {
@@ -27,14 +27,14 @@ export class LeakGuard {
     private readonly stored: StoredCredentials,
   ) {}
 
-  /** It knows every credential that was stored before the batch began, through whichever replica. */
+  /** Searches for every credential that was stored before the batch began, through whichever replica. */
   async check(
     { tenant, arguments: args, attachments = [] }: Effect,
     memo: BatchMemo,
-  ): Promise<Refusal | undefined> {
+  ): Promise<ReasonWithAlert | undefined> {
     const detector = await memo.once(['detector', tenant], () => this.#detectorOf(tenant));
     if (detector.isEmpty) return undefined;
-    const search = async (content: Buffer, where: string): Promise<Refusal | undefined> => {
+    const search = async (content: Buffer, where: string): Promise<ReasonWithAlert | undefined> => {
       const label = await detector.find(content);
       if (label === undefined) return undefined;
       const leak = leakOf(where, label);
@@ -44,7 +44,7 @@ export class LeakGuard {
     let refusal = await search(Buffer.from(JSON.stringify(args)), 'the arguments');
     for (const { digest } of attachments) {
       refusal ??= await memo.once(['attachment', tenant, digest], () =>
-        this.#inTurn(tenant, async () => {
+        this.#oneAtATime(tenant, async () => {
           const bytes = await readContent(this.database, tenant, digest);
           if (bytes) return search(bytes, `the attachment ${digest}`);
           // Left to dispatch, it could be uploaded in the meantime and go unread.
@@ -74,11 +74,11 @@ export class LeakGuard {
     return new Detector(sought);
   }
 
-  #inTurn<Value>(tenant: string, work: () => Promise<Value>): Promise<Value> {
-    const turn = (this.#reading.get(tenant) ?? Promise.resolve()).then(work, work).finally(() => {
-      if (this.#reading.get(tenant) === turn) this.#reading.delete(tenant);
+  #oneAtATime<Value>(tenant: string, work: () => Promise<Value>): Promise<Value> {
+    const last = (this.#reading.get(tenant) ?? Promise.resolve()).then(work, work).finally(() => {
+      if (this.#reading.get(tenant) === last) this.#reading.delete(tenant);
     });
-    this.#reading.set(tenant, turn);
-    return turn;
+    this.#reading.set(tenant, last);
+    return last;
   }
 }

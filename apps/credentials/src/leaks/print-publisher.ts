@@ -40,7 +40,7 @@ export class PrintPublisher {
 
   /** When this resolves, every service that catches up looks for what the tenant has stored now. If not, it is tried again. */
   async publish(tenant: string): Promise<void> {
-    const batcher = this.#batchers.get(tenant) ?? new Batcher<void>(() => this.#reconcile(tenant));
+    const batcher = this.#batchers.get(tenant) ?? new Batcher<void>(() => this.#synchronize(tenant));
     this.#batchers.set(tenant, batcher);
     this.#due.delete(tenant);
     await batcher.add().catch((error: unknown) => {
@@ -55,7 +55,7 @@ export class PrintPublisher {
     );
   }
 
-  /** At start and after a rotation, and now and then for what a crash or a restore has left undone. */
+  /** Compares every tenant at start, after a key rotation, and now and then for what a crash or a restore left undone. */
   async #pass(): Promise<void> {
     const readers = JSON.stringify(this.#readers);
     if (readers !== this.#lastPass.readers || performance.now() - this.#lastPass.at > FULL_PASS) {
@@ -84,7 +84,7 @@ export class PrintPublisher {
     };
   }
 
-  async #reconcile(tenant: string): Promise<void> {
+  async #synchronize(tenant: string): Promise<void> {
     await this.view.catchUp();
     // The log is read first, so that a credential which another replica has just stored does not look erased.
     const published = this.view.prints.of(tenant);

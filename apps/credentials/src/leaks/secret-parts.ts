@@ -13,7 +13,7 @@ function privateBytes(key: string): Buffer {
   }
 }
 
-/** What of a stored value gives its access away: all of it, or the key in `Token key`, `user:key` or `key:X`. */
+/** The parts of a stored value that give access: all of it, or the key in `Token key`, `user:key` or `key:X`. */
 export function secretParts(value: string): Buffer[] {
   if (isPem(value)) return [privateBytes(splitPem(value).key)];
   const parts = [

@@ -10,11 +10,11 @@ export const missingKey = (name: string): Problem =>
 
 /** Where master keys are kept. A key's name is stored with each value that it encrypts. */
 export interface KeySource {
-  /** The master key that encrypts now, and what to seal to. */
+  /** The name of the master key that is in use, and the key to encrypt new values with. */
   current(): Promise<{ name: string; key: NamedKey }>;
   /** Whether this source has a key of that name. */
   holds(name: string): boolean;
-  /** What opens a value that was sealed to `kid` under that master key. */
+  /** The key that decrypts a value which was encrypted with `kid` under that master key. */
   open(name: string, kid: string): Promise<NamedKey>;
   /** A key newer than `current` is not superseded, so a replica that lags does not undo a rotation. */
   isSuperseded(name: string, current: string): boolean;

@@ -1,13 +1,22 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { InvalidInput, SECOND } from '#contracts';
+import { InvalidInput, Problem, SECOND } from '#contracts';
 import { headingOf, joinStored, encrypt, splitStored, decrypt, type Secret } from '#crypto';
-import { ENVIRONMENT, reportKeys } from '#service';
+import { ENVIRONMENT, reportKeys, type Log } from '#service';
 import type { CredentialsEnvironment } from '../config.js';
 import { FileSource } from './file-source.js';
 import { missingKey, type KeySource } from './key-source.js';
 import { TransitSource } from './transit-source.js';
 
 export type Encrypt = (secret: Secret<string>, context: string) => Promise<string>;
+
+/** For a `catch`. Logs a value that can never be decrypted, and rethrows an outage of the master key, which may pass. */
+export const ifDamaged =
+  (log: Log, message: string, fields: object) =>
+  (error: unknown): undefined => {
+    if (error instanceof Problem) throw error;
+    log.error(message, error, fields);
+    return undefined;
+  };
 
 function transitOf(environment: CredentialsEnvironment): TransitSource | undefined {
   const { WRIT_TRANSIT_URL: url, WRIT_TRANSIT_TOKEN_FILE: tokenFile, WRIT_TRANSIT_KEY: key } = environment;
@@ -49,7 +58,7 @@ export class MasterKey {
     return (await this.encrypter())(secret, context);
   }
 
-  /** Obtains the key now, for a value that cannot be had twice. What it returns needs no key service. */
+  /** Fetches the key ahead, for a value that cannot be obtained twice. The function returned needs no key service. */
   async encrypter(): Promise<Encrypt> {
     const { name, key } = await this.#active.current();
     return async (secret, context) => joinStored(name, await encrypt(secret, key, context));

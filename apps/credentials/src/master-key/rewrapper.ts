@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Gauge } from 'prom-client';
-import { MINUTE, Problem, SECOND } from '#contracts';
+import { MINUTE, SECOND } from '#contracts';
 import { countStored, encryptedTables, STORED_KEY_NAME } from '#crypto';
 import { Database } from '#database';
 import { Lifecycle, Log } from '#service';
-import { MasterKey } from './master-key.js';
+import { ifDamaged, MasterKey } from './master-key.js';
 
 const BATCH = 500;
 
@@ -36,7 +36,7 @@ export class Rewrapper {
 
   readonly #query = <Row>(sql: string): Promise<Row[]> => this.database.query<Row>(sql);
 
-  /** When the key changes, and each minute, for what a replica that lagged has written since. */
+  /** Runs when the key changes, and each minute for values that a lagging replica has written under the old key. */
   async #pass(): Promise<void> {
     const current = await this.masterKey.currentName();
     if (current === this.#last.current && performance.now() - this.#last.at < MINUTE) return;
@@ -75,10 +75,9 @@ export class Rewrapper {
 
   /** Compare-and-set: a value that was replaced meanwhile stays, and a row that has moved is left to the next pass. */
   async #rewrap(table: string, { place, encrypted }: Stored): Promise<boolean> {
-    const rewrapped = await this.masterKey.rewrap(encrypted).catch((error: unknown) => {
-      if (error instanceof Problem) throw error;
-      this.log.error('a stored value cannot be rewrapped', error, { table, ctid: place });
-    });
+    const rewrapped = await this.masterKey
+      .rewrap(encrypted)
+      .catch(ifDamaged(this.log, 'a stored value cannot be rewrapped', { table, ctid: place }));
     if (rewrapped === undefined) return false;
     await this.database.query(`UPDATE ${table} SET encrypted = $3 WHERE ctid = $1::tid AND encrypted = $2`, [
       place,

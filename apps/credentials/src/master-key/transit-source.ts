@@ -29,7 +29,7 @@ const outage = (why: string): Problem =>
   new Problem('unavailable', `The master key's transit engine cannot be used: ${why}. Try again.`);
 
 /**
- * A master key that never leaves a Vault-compatible transit engine. Values are sealed to a data key, whose wrapped
+ * A master key that never leaves a Vault-compatible transit engine. Values are encrypted with a data key, whose wrapped
  * form is their kid, so the engine sees no secret. Callers that want the same data key share one request.
  */
 export class TransitSource implements KeySource {
@@ -74,7 +74,7 @@ export class TransitSource implements KeySource {
   /** No error of a library is passed on, because it may quote the token or a key. */
   async #call<Data>(operation: string, body: object, schema: z.ZodType<Data>): Promise<Data> {
     const { url, key, tokenFile } = this.settings;
-    // Read each time, since an agent may have renewed it.
+    // Read each time, since a Vault agent may have renewed it.
     const token = await readFile(tokenFile, 'utf8').catch(() => {
       throw outage('WRIT_TRANSIT_TOKEN_FILE cannot be read');
     });

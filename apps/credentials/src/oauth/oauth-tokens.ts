@@ -12,7 +12,7 @@ import { ConnectionsService, type ConnectionFilter } from './connections/connect
 import { clientCredentials, exchange } from './issuer/grants.js';
 import { Issuers } from './issuer/issuers.js';
 import { renewalOf, type Tokens } from './issuer/tokens.js';
-import { Refusal } from './refusal.js';
+import { TokenRefusal } from './refusal.js';
 import { SharedWork } from './shared-work.js';
 import { signSubject, subjectOf } from './subject-token.js';
 
@@ -69,7 +69,7 @@ export class OAuthTokens {
       const client = await this.clients.open(dossier.effect.tenant, { ...connector, auth }, certificate);
       return await this.#obtain(client, dossier);
     } catch (error) {
-      if (error instanceof Refusal) return error.reason;
+      if (error instanceof TokenRefusal) return error.reason;
       throw error;
     }
   }
@@ -97,7 +97,7 @@ export class OAuthTokens {
     }
   }
 
-  /** By everything that went into the token, so that it serves no other tenant, user, chain or secret. */
+  /** The cache key is everything that went into the token, so that it serves no other tenant, user, chain or secret. */
   async #cached(
     client: Client,
     subject: object | null,

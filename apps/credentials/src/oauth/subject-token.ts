@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { SECOND, SUBJECT_TOKEN_TYPE, type Act, type Decision } from '#contracts';
 import { Secret, type Signer } from '#crypto';
+import { actOf } from '../tokens/claims.js';
 
 const LIFETIME_SECONDS = 60;
 
@@ -11,12 +12,12 @@ export interface Subject {
   act: Act | undefined;
 }
 
-/** Whom an exchanged token stands for. As in RFC 8693, the outermost `act` is the agent that is calling. */
+/** Whom an exchanged token stands for. */
 export const subjectOf = ({ principal, tenant, task, chain }: Decision): Subject => ({
   sub: principal,
   tenant,
   task,
-  act: chain.reduce<Act | undefined>((act, { actor }) => ({ sub: actor, act }), undefined),
+  act: actOf(chain),
 });
 
 export function signSubject(

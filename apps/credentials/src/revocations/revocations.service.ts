@@ -15,11 +15,10 @@ import { Events, found, type Person } from '#service';
 import { PrintPublisher } from '../leaks/print-publisher.js';
 import { OAuthTokens } from '../oauth/oauth-tokens.js';
 import type { ErasureRow } from '../secrets/erasure.entity.js';
-import { secretNamesOf } from '../secrets/secret-names.js';
-import { SecretsService } from '../secrets/secrets.service.js';
+import { secretNamesOf, SecretsService } from '../secrets/secrets.service.js';
 import { RevocationRow } from './revocation.entity.js';
 
-/** Erases stored credentials, and stops what has already been issued from them. */
+/** Erases stored credentials, and revokes what has already been issued from them. */
 @Injectable()
 export class RevocationsService {
   constructor(
@@ -91,7 +90,7 @@ export class RevocationsService {
     return found(await this.database.manager.findOneBy(RevocationRow, { tenant, id }), 'revocation').body;
   }
 
-  /** Earlier ones too: the call that erased them may have failed before the bus had acknowledged them. */
+  /** Appends earlier erasures' revocations again too: the call that made them may have failed before the bus had acknowledged them. */
   async #announce(tx: Transaction, erasures: ErasureRow[]): Promise<string[]> {
     const ids: string[] = [];
     for (const { tenant, revocations } of erasures) {

@@ -3,9 +3,9 @@ import { Injectable } from '@nestjs/common';
 import {
   isPem,
   MINUTE,
-  Problem,
   reason,
   toTime,
+  type Connector,
   type Page,
   type PageQuery,
   type Reason,
@@ -16,7 +16,7 @@ import { digestJson, Secret } from '#crypto';
 import { byText, Database, mapPage, paginate, type Transaction } from '#database';
 import { isWithin } from '#domain';
 import { Events, Log, type Person } from '#service';
-import { MasterKey } from '../master-key/master-key.js';
+import { ifDamaged, MasterKey } from '../master-key/master-key.js';
 import { checkPem } from './certificate.js';
 import { ErasureRow, type Disconnection } from './erasure.entity.js';
 import { SecretRow } from './secret.entity.js';
@@ -35,18 +35,24 @@ const summaryOf = ({ name, destination, version, setBy, setAt }: SecretRow): Sec
   setAt: setAt.toISOString(),
 });
 
-/** Encrypted together with this, a secret cannot be moved to another tenant or destination by editing its row. */
+/** A secret is encrypted with this context, so it cannot be moved to another tenant or destination by editing its row. */
 const contextOf = ({
   tenant,
   name,
   destination,
 }: Pick<SecretRow, 'tenant' | 'name' | 'destination'>): string => digestJson({ tenant, name, destination });
 
-/** What an issuance and a revocation know one value of a secret by. */
+/** The id of one value of a secret, in issuances and revocations. */
 const idOf = ({ name, version }: Pick<SecretRow, 'name' | 'version'>): string => `secret/${name}/${version}`;
 
-/** By then a replaced value is in no live issuance and in no call. */
-const AFTERLIFE = 10 * MINUTE;
+/** The stored secrets that a connector uses. */
+export const secretNamesOf = ({ auth, tls }: Connector): string[] =>
+  [...new Set(['secret' in auth ? auth.secret : undefined, tls?.certificate])].filter(
+    (name) => name !== undefined,
+  );
+
+/** How long a replaced value may still be in an issuance or a call. */
+const REPLACED_VALUE_LIFE = 10 * MINUTE;
 
 @Injectable()
 export class SecretsService {
@@ -73,7 +79,7 @@ export class SecretsService {
       const earlier = await tx.manager.findOneBy(SecretRow, { tenant, name });
       const last = earlier ?? (await tx.manager.findOneBy(ErasureRow, { tenant, name }));
       const [version, now] = [(last?.version ?? 0) + 1, await tx.now()];
-      const isRecent = earlier && now - earlier.setAt.getTime() < AFTERLIFE;
+      const isRecent = earlier && now - earlier.setAt.getTime() < REPLACED_VALUE_LIFE;
       const liveFrom = isRecent ? earlier.liveFrom : (earlier?.version ?? version);
       const row = {
         tenant,
@@ -94,7 +100,7 @@ export class SecretsService {
     });
   }
 
-  /** Returns what is left of each, and of those that were erased before. The caller appends their revocations. */
+  /** Returns the erasure of each, even of one erased earlier. The caller appends their revocations. */
   async erase(
     tx: Transaction,
     tenant: string,
@@ -155,14 +161,10 @@ export class SecretsService {
   }
 
   /** Undefined if it can never be decrypted. It rejects while the master key is out of reach. */
-  async read(row: SecretRow): Promise<Secret<string> | undefined> {
-    try {
-      return await this.decrypt(row);
-    } catch (error) {
-      if (error instanceof Problem) throw error;
-      this.log.error('a secret cannot be decrypted', error, { tenant: row.tenant, secret: row.name });
-      return undefined;
-    }
+  read(row: SecretRow): Promise<Secret<string> | undefined> {
+    return this.masterKey
+      .decrypt(row.encrypted, contextOf(row))
+      .catch(ifDamaged(this.log, 'a secret cannot be decrypted', { tenant: row.tenant, secret: row.name }));
   }
 
   /** Whether the value that `open` gave this id is still the secret's. */
@@ -173,9 +175,5 @@ export class SecretsService {
 
   find(tenant: string, name: string): Promise<SecretRow | null> {
     return this.database.manager.findOneBy(SecretRow, { tenant, name });
-  }
-
-  decrypt(row: SecretRow): Promise<Secret<string>> {
-    return this.masterKey.decrypt(row.encrypted, contextOf(row));
   }
 }

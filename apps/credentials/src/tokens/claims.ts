@@ -47,16 +47,17 @@ function detailsOf(order: Order): EffectDetails {
   };
 }
 
+/** A chain of delegations as RFC 8693 nests it: the outermost `act` is the last agent. */
+export const actOf = (chain: { actor: string }[]): Act | undefined =>
+  chain.reduce<Act | undefined>((act, { actor }) => ({ sub: actor, act }), undefined);
+
 export function claimsOf(order: Order, issuer: string, now: number, expiresAt: number): WritClaims {
   const { intentId, effect, decision } = order.dossier;
-  const earlier = decision.chain
-    .slice(0, -1)
-    .reduce<Act | undefined>((act, { actor }) => ({ sub: actor, act }), undefined);
   return {
     iss: issuer,
     tenant: effect.tenant,
     sub: effect.principal,
-    act: { sub: effect.actor, act: earlier },
+    act: { sub: effect.actor, act: actOf(decision.chain.slice(0, -1)) },
     aud: effect.audience,
     client_id: decision.integration,
     scope: effect.scope,

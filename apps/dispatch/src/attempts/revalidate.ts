@@ -16,8 +16,44 @@ import {
 } from '#domain';
 import { situationOf, type VerifiedDossier } from '#dossier';
 
+/** Whether the effect may be sent now. The view must have caught up just before. */
+export function revalidate(
+  dossier: VerifiedDossier,
+  contents: Contents,
+  authority: Authority,
+  now: number,
+): Ruling {
+  const situation = situationOf(dossier, authority, now);
+  if (isReason(situation)) return deny(situation, 'standing');
+
+  // Policy's own function, on today's authority. What follows it only dispatch can check.
+  const ruling = decide(dossier.effect, situation);
+  if (ruling.verdict === 'deny') return ruling;
+
+  if (now >= dossier.deadline) return deny(tooLate(dossier), 'dispatch');
+  if (!isAsSigned(dossier, situation.grant, authority)) return deny(NOT_AS_SIGNED, 'dispatch');
+
+  const unapproved = approvalFault(dossier, ruling, authority, now);
+  if (unapproved) return deny(unapproved, 'approval');
+
+  const obligations = obligationsInForce(dossier.rulings, ruling.obligations);
+  if (isReason(obligations)) return deny(obligations, 'dispatch');
+  if (now >= obligedDeadline(dossier.decision, obligations))
+    return { ...deny(PAST_OBLIGED_DEADLINE, 'dispatch'), obligations };
+
+  const missing = missingContent(dossier, contents);
+  if (missing) return deny(missing, 'dispatch');
+
+  return {
+    ...ruling,
+    obligations,
+    verdict: 'allow',
+    reason: reason('allowed', 'The call is within authority, and has the approval that it needs.'),
+  };
+}
+
 /** Dispatch does not take policy's word for what was asked: the workload's own bytes must give the same effect. */
-function isAsProposed(
+function isAsSigned(
   { intent, effect, fingerprint, decision }: VerifiedDossier,
   grant: Grant,
   authority: Authority,
@@ -44,12 +80,12 @@ const tooLate = ({ approval }: VerifiedDossier): Reason =>
         'The call could not be sent before its deadline. Send it again, under a new request id.',
       );
 
-const PAST_DEADLINE = reason(
+const PAST_OBLIGED_DEADLINE = reason(
   'intent_expired',
   'The deadline that a rule sets for this call has passed. Send it again, under a new request id.',
 );
 
-const NOT_AS_PROPOSED = reason(
+const NOT_AS_SIGNED = reason(
   'effect_changed',
   'The effect is not the one that the workload signed for. Tell an operator.',
 );
@@ -65,7 +101,7 @@ function missingContent({ effect }: VerifiedDossier, contents: Contents): Reason
   );
 }
 
-/** Whether the consent that answered for the call still does, by its own record in the authority log. */
+/** Whether the consent that approved the call still covers it, by the consent's own record in the authority log. */
 function isConsented(
   { approval, effect }: VerifiedDossier,
   { requirements }: Ruling,
@@ -98,39 +134,4 @@ function approvalFault(
     'approval_insufficient',
     `It lacks the approval that is needed now. ${lacking.message} Propose it again, under a new request id.`,
   );
-}
-
-/** Whether the effect may be sent now. The view must have caught up just before. */
-export function revalidate(
-  dossier: VerifiedDossier,
-  contents: Contents,
-  authority: Authority,
-  now: number,
-): Ruling {
-  const situation = situationOf(dossier, authority, now);
-  if (isReason(situation)) return deny(situation, 'standing');
-
-  const ruling = decide(dossier.effect, situation);
-  if (ruling.verdict === 'deny') return ruling;
-
-  if (now >= dossier.deadline) return deny(tooLate(dossier), 'dispatch');
-  if (!isAsProposed(dossier, situation.grant, authority)) return deny(NOT_AS_PROPOSED, 'dispatch');
-
-  const unapproved = approvalFault(dossier, ruling, authority, now);
-  if (unapproved) return deny(unapproved, 'approval');
-
-  const obligations = obligationsInForce(dossier.rulings, ruling.obligations);
-  if (isReason(obligations)) return deny(obligations, 'dispatch');
-  if (now >= obligedDeadline(dossier.decision, obligations))
-    return { ...deny(PAST_DEADLINE, 'dispatch'), obligations };
-
-  const missing = missingContent(dossier, contents);
-  if (missing) return deny(missing, 'dispatch');
-
-  return {
-    ...ruling,
-    obligations,
-    verdict: 'allow',
-    reason: reason('allowed', 'The call is within authority, and has the approval that it needs.'),
-  };
 }

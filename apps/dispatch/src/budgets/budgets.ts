@@ -35,11 +35,11 @@ export class Budgets {
     if (wanted.length === 0) return new Budgets(tx, new Map(), new Date());
     const meters = distinctMeters(wanted);
     await tx.lock(meters.map(({ budget }) => budget));
-    // Only now, or the wait for the locks would shorten a reservation's stay in its window.
+    // The clock is read after the locks are held, or waiting for them would shorten a reservation's stay in its window.
     return Budgets.#read(tx, meters);
   }
 
-  /** What budgets have used, for one who takes nothing and so needs no lock. */
+  /** What budgets have used, for a caller that takes nothing and so needs no lock. */
   static async peek(tx: Transaction, wanted: Meter[]): Promise<(meter: Meter) => bigint> {
     const budgets = await Budgets.#read(tx, distinctMeters(wanted));
     return (meter) => budgets.#used(meter);
@@ -56,7 +56,7 @@ export class Budgets {
     return new Budgets(tx, new Map(rows.map(({ key, used }) => [key, BigInt(used ?? 0)])), now);
   }
 
-  /** Takes all of the charges, or none of them and says why. Rows are only checked for, if the call needs any. */
+  /** Takes all of the charges, or none of them and says why. Rows are taken later, so here only room for them is checked. */
   reserve(intentId: string, charges: Charge[]): Ruling | undefined {
     const needed = charges.filter(({ unit, amount }) => unit !== 'rows' || amount > 0n);
     const excess = overLimit(needed, (charge) => this.#used(charge));

@@ -1,7 +1,6 @@
 import { Controller, Inject } from '@nestjs/common';
 import type { Bus, BusRecord } from '#bus';
-import { decodeText, Inquiry, InvalidInput, MINUTE, parseOwnJson, validate, type Balances } from '#contracts';
-import { Keyring } from '#crypto';
+import { Inquiry, MINUTE, type Balances } from '#contracts';
 import { Database } from '#database';
 import { BUS, Consumes, Events } from '#service';
 import { Stage } from '#stage';
@@ -17,18 +16,13 @@ export class InquiriesConsumer {
     @Inject(BUS) private readonly bus: Bus,
     private readonly stage: Stage,
     private readonly database: Database,
-    private readonly keyring: Keyring,
     private readonly events: Events,
   ) {}
 
   @Consumes('inquiries')
   inquiries(records: BusRecord[]): Promise<void> {
-    const open = ({ value, signature }: BusRecord): Inquiry => {
-      if (!value || this.keyring.signerOf(value, signature) !== 'policy')
-        throw new InvalidInput('only policy may ask what a budget has used');
-      return validate(Inquiry, parseOwnJson(decodeText(value)));
-    };
-    return this.stage.run(records, open, (inquiries) =>
+    const notice = { schema: Inquiry, author: 'policy', may: 'ask what a budget has used' } as const;
+    return this.stage.notices(records, notice, (inquiries) =>
       this.#answer(inquiries.filter(({ at }) => Date.now() - Date.parse(at) < ABANDONED_AFTER)),
     );
   }

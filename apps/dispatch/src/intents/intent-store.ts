@@ -90,7 +90,8 @@ export class IntentStore {
     );
   }
 
-  #publish(tx: Transaction, intent: LockedIntent, { result, rowsAt, ...outcome }: Ending): void {
+  #publish(tx: Transaction, intent: LockedIntent, ending: Ending): void {
+    const { result, rowsAt, mayStillArrive, ...outcome } = ending;
     const { dossier } = intent;
     const sequence = (dossier.outcome?.sequence ?? 0) + 1;
     const resultDigest = result && dossier.digestOfResult(result);

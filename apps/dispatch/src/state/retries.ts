@@ -1,6 +1,6 @@
 import type { CallResult } from '#connectors/senders';
-import { reason, SECOND, toTime } from '#contracts';
-import type { Doubt, Ending, RecordedCall } from './state.js';
+import { reason, SECOND, toMilliseconds, toTime } from '#contracts';
+import type { CallStep, Doubt, Ending, RecordedCall } from './state.js';
 
 /** The pauses before each round of trying to resolve a doubt. After the last, the outcome is unknown. */
 const ROUND_DELAYS = [0.1, 0.5, 2, 4, 8].map((seconds) => seconds * SECOND);
@@ -9,6 +9,12 @@ export const pauseBefore = (round: number): number => ROUND_DELAYS[round] ?? 0;
 
 /** The pauses after each attempt that is known to have had no effect. After the last, the intent fails. */
 const RETRY_DELAYS = [0.2, 1, 2].map((seconds) => seconds * SECOND);
+
+/** How long to wait for a new issuance before asking again. */
+export const RENEWAL_WAIT = 30 * SECOND;
+
+/** How long a worker has to make a call and report, before it is taken to have vanished. */
+export const leaseOf = ({ tool }: CallStep): number => toMilliseconds(tool.connector.timeout) + 5 * SECOND;
 
 /** Stored before the first request leaves, so it gives the reason that holds if nobody ever reports. */
 export const firstDoubt = (since: number): Doubt => ({

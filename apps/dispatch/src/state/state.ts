@@ -31,7 +31,7 @@ interface Open extends Counters {
 
 export interface Doubt {
   reason: Reason;
-  /** The reason came from a worker. Until then the worker may only be frozen, and can still send when it wakes. */
+  /** A worker has reported a result. Until one does, the reason is that the worker has vanished. */
   isReported: boolean;
   /** When the first request may have left, which is when its idempotency key began to age. */
   since: number;
@@ -62,6 +62,13 @@ export type Event =
   /** After a restore, the bus holds no outcome either. */
   | { type: 'outcome lost'; category: Effect['category'] }
   | { type: 'erased' };
+
+export type EventOf<Type> = Extract<Event, { type: Type }>;
+
+export interface Transition {
+  state: State;
+  actions: Action[];
+}
 
 /** What must be done in the transaction that stores the new state. A request leaves only after that commits. */
 export type Action =
@@ -112,6 +119,8 @@ export interface Ending extends Pick<Outcome, 'status' | 'reason' | 'externalId'
   result?: Result | undefined;
   /** The tool's `result.rows`, by which the result is charged to budgets of rows. */
   rowsAt?: string | undefined;
+  /** The worker has not reported and may only be frozen, so the attempt stays in flight even if a read has failed. */
+  mayStillArrive?: boolean;
 }
 
 export const isOpen = (state: State): state is OpenState =>

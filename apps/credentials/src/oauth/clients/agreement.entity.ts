@@ -5,7 +5,7 @@ import { Column, Entity, PrimaryColumn } from 'typeorm';
 export class AgreementRow {
   @PrimaryColumn('uuid') id!: string;
   @Column('text') tenant!: string;
-  /** The secret's. */
+  /** The secret's name. */
   @Column('text') name!: string;
   /** The terms, with a digest of the secret that they were given with. */
   @Column('text') encrypted!: string;

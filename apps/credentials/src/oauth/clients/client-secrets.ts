@@ -14,9 +14,8 @@ import { digestJson, Secret } from '#crypto';
 import { Database } from '#database';
 import { isReason } from '#domain';
 import { Events, found, Log, type Person } from '#service';
-import { MasterKey } from '../../master-key/master-key.js';
+import { ifDamaged, MasterKey } from '../../master-key/master-key.js';
 import { SecretsService, type OpenSecret } from '../../secrets/secrets.service.js';
-import { ifDamaged } from '../if-damaged.js';
 import { AgreementRow } from './agreement.entity.js';
 
 const Agreement = z.object({ proof: z.string(), item: ClientSecretItem });
@@ -85,7 +84,7 @@ export class ClientSecrets {
     for (const { encrypted } of rows) {
       const text = await this.masterKey
         .decrypt(encrypted, contextOf(tenant, name))
-        .catch(ifDamaged(this.log, { tenant, secret: name }));
+        .catch(ifDamaged(this.log, 'a stored OAuth value cannot be decrypted', { tenant, secret: name }));
       if (!text) continue;
       const { proof, item } = Agreement.parse(parseOwnJson(text.reveal()));
       if (proof === digestJson([value.reveal(), destination])) return item;

@@ -5,7 +5,7 @@ import { isReason, isWithin } from '#domain';
 import type { Egress } from '#egress';
 import { splitPem, type Certificate } from '../../secrets/certificate.js';
 import { SecretsService, type OpenSecret } from '../../secrets/secrets.service.js';
-import { Refusal } from '../refusal.js';
+import { TokenRefusal } from '../refusal.js';
 import { ClientSecrets } from './client-secrets.js';
 
 export type OAuthConnector = Omit<Connector, 'auth'> & { auth: OAuth };
@@ -34,12 +34,12 @@ export class Clients {
 
   /**
    * A client that may obtain tokens for the connector's destination.
-   * @throws Refusal
+   * @throws TokenRefusal
    */
   async open(tenant: string, connector: OAuthConnector, certificate?: Certificate): Promise<Client> {
     const { client, tokenDestinations } = await this.#assemble(tenant, connector, certificate);
     if (tokenDestinations.some((base) => isWithin(base, connector.baseUrl))) return client;
-    throw new Refusal(
+    throw new TokenRefusal(
       'destination_refused',
       `The connector ${connector.id} lies outside the tokenDestinations of its client secret. Ask a policy administrator.`,
     );
@@ -70,7 +70,7 @@ export class Clients {
     }
     const secret = await this.#secret(tenant, auth.secret, auth.issuer);
     if (isPem(secret.value.reveal())) {
-      throw new Refusal(
+      throw new TokenRefusal(
         'credential_unavailable',
         `The secret ${auth.secret} is a certificate, which goes only with tls.certificate. Ask a policy administrator.`,
       );
@@ -91,7 +91,7 @@ export class Clients {
     const name = tls?.certificate;
     const pem = name === undefined ? '' : (await this.#secret(tenant, name, baseUrl)).value.reveal();
     if (isPem(pem)) return splitPem(pem);
-    throw new Refusal(
+    throw new TokenRefusal(
       'credential_unavailable',
       `The connector ${id} needs a certificate in tls.certificate for mutual TLS. Ask a policy administrator.`,
     );
@@ -99,7 +99,7 @@ export class Clients {
 
   async #secret(tenant: string, name: string, url: string): Promise<OpenSecret> {
     const secret = await this.secrets.open(tenant, name, url);
-    if (isReason(secret)) throw new Refusal(secret.code, secret.message);
+    if (isReason(secret)) throw new TokenRefusal(secret.code, secret.message);
     return secret;
   }
 }

@@ -10,19 +10,19 @@ import type { Client } from '../clients/clients.js';
 import { refresh } from '../issuer/grants.js';
 import { ISSUER_TIMEOUT, Issuers } from '../issuer/issuers.js';
 import type { Tokens } from '../issuer/tokens.js';
-import { IssuerDown, Refusal } from '../refusal.js';
+import { IssuerDown, TokenRefusal } from '../refusal.js';
 import { SharedWork } from '../shared-work.js';
 import type { ConnectionRow, TokensRow } from './connection.entity.js';
 import { ConnectionsService } from './connections.service.js';
 import { credentialIdOf, serves } from './terms.js';
-import { LEASE, TokenStore, type Seal } from './token-store.js';
+import { LEASE, TokenStore, type EncryptTokens } from './token-store.js';
 
 const POLL = 50;
 /** How long to wait for another replica's refresh. */
-const PATIENCE = 2 * ISSUER_TIMEOUT;
+const REFRESH_WAIT = 2 * ISSUER_TIMEOUT;
 
-const connectionRequired = ({ connector: { id } }: Client, why: string): Refusal =>
-  new Refusal(
+const connectionRequired = ({ connector: { id } }: Client, why: string): TokenRefusal =>
+  new TokenRefusal(
     'connection_required',
     `${why} Ask the user to run "writ connections connect ${id}" (POST /v1/connections), then try again under a new request id.`,
   );
@@ -43,7 +43,7 @@ export class ConnectedTokens {
     private readonly prints: PrintPublisher,
   ) {}
 
-  /** @throws Refusal */
+  /** @throws TokenRefusal */
   async of(client: Client, user: string): Promise<{ id: string; tokens: Secret<Tokens> }> {
     const { tenant, connector } = client;
     const row = await this.connections.live({ tenant, user, connector: connector.id });
@@ -55,7 +55,7 @@ export class ConnectedTokens {
   }
 
   async #current(client: Client, row: ConnectionRow): Promise<Secret<Tokens>> {
-    const giveUpAt = performance.now() + PATIENCE;
+    const giveUpAt = performance.now() + REFRESH_WAIT;
     let due: number | undefined;
     for (;;) {
       const stored = await this.store.find(row);
@@ -69,7 +69,7 @@ export class ConnectedTokens {
         return this.#end(client, row, 'The token has expired, and the issuer gave no refresh token.');
       }
       if (await this.store.lease(stored)) return this.#refresh(client, row, stored, tokens);
-      // Not the old token meanwhile: some issuers end it with the refresh.
+      // Another replica is refreshing. Wait for it, because some issuers end the old token with the refresh.
       if (performance.now() > giveUpAt) throw new IssuerDown(client.connector.auth.issuer);
       await setTimeout(POLL);
     }
@@ -82,31 +82,33 @@ export class ConnectedTokens {
     tokens: Secret<Tokens>,
   ): Promise<Secret<Tokens>> {
     let fresh: Secret<Tokens>;
-    let seal: Seal;
+    let encrypt: EncryptTokens;
     try {
-      seal = await this.store.sealer();
+      encrypt = await this.store.encrypter();
       const live = await this.connections.live(row);
       if (live?.id !== row.id) throw connectionRequired(client, 'The account was disconnected.');
       fresh = await this.issuers.ask(client, refresh(tokens));
     } catch (error) {
-      return await this.#without(client, row, tokens, error).finally(() => this.store.release(stored));
+      return await this.#afterFailedRefresh(client, row, tokens, error).finally(() =>
+        this.store.release(stored),
+      );
     }
-    const next = await seal(row, fresh, stored.generation + 1);
+    const next = await encrypt(row, fresh, stored.generation + 1);
     // The old refresh token may be spent, so losing this one would lose the connection.
     await retryForever(() => this.store.replace(stored, next), this.log.retrying, AbortSignal.timeout(LEASE));
     await this.prints.publish(row.tenant).catch(this.log.retrying);
     return fresh;
   }
 
-  /** What is left after a refresh has failed. */
-  async #without(
+  /** The old tokens serve through an outage. A refresh token that the issuer rejects ends the connection. */
+  async #afterFailedRefresh(
     client: Client,
     row: ConnectionRow,
     tokens: Secret<Tokens>,
     error: unknown,
   ): Promise<Secret<Tokens>> {
     if (error instanceof IssuerDown && isUsable(tokens)) return tokens;
-    if (!(error instanceof Refusal && error.error === 'invalid_grant')) throw error;
+    if (!(error instanceof TokenRefusal && error.error === 'invalid_grant')) throw error;
     return this.#end(client, row, 'The issuer no longer accepts the connection.');
   }
 

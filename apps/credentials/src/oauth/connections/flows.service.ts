@@ -48,7 +48,7 @@ export class FlowsService {
     lifecycle.every(HOUR, () => purge(database, 'connection_flows', 'expires_at < $1', 0));
   }
 
-  /** @throws Refusal */
+  /** @throws TokenRefusal */
   async start(person: Person, id: string): Promise<ConnectLink> {
     const { tenant, user } = person;
     const epoch = this.#epochOf(person);
@@ -75,11 +75,11 @@ export class FlowsService {
     });
   }
 
-  /** @throws Refusal */
+  /** @throws TokenRefusal */
   async finish(person: Person, callback: URL): Promise<ConnectionItem> {
     const { tenant, user } = person;
     const epoch = this.#epochOf(person);
-    const seal = await this.store.sealer();
+    const encrypt = await this.store.encrypter();
     const state = callback.searchParams.get('state') ?? '';
     const flow = await this.#spend(state);
     if (flow?.tenant !== tenant || flow.user !== user) {
@@ -110,7 +110,7 @@ export class FlowsService {
       revocation: null,
       downstream: null,
     };
-    await this.#save(row, await seal(row, tokens, 1));
+    await this.#save(row, await encrypt(row, tokens, 1));
     await this.prints.publish(tenant);
     return itemOf(row, this.view.of(tenant));
   }

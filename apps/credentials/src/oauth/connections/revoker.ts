@@ -7,7 +7,7 @@ import { Events, Lifecycle, Log } from '#service';
 import { Clients, type OAuthConnector } from '../clients/clients.js';
 import { revocation } from '../issuer/grants.js';
 import { Issuers } from '../issuer/issuers.js';
-import { Refusal } from '../refusal.js';
+import { TokenRefusal } from '../refusal.js';
 import { ConnectionRow, TokensRow, type Downstream } from './connection.entity.js';
 import { connectable, termsOf } from './terms.js';
 import { TokenStore } from './token-store.js';
@@ -38,7 +38,7 @@ export class Revoker {
     this.#loop.wake();
   }
 
-  /** Tries once, unless a replica is at the issuer with these tokens or has only just failed. */
+  /** Tries once, unless another replica holds the tokens' lease, or a try has only just failed. */
   async revoke(row: ConnectionRow): Promise<void> {
     const stored = await this.store.find(row);
     if (!row.revocation || !stored || !(await this.store.lease(stored))) return;
@@ -47,11 +47,11 @@ export class Revoker {
       const client = await this.clients.openToRevoke(row.tenant, this.#connectorOf(row));
       downstream = await this.issuers.ask(client, revocation(await this.store.open(row, stored)));
     } catch (error) {
-      if (!(error instanceof Refusal)) this.log.retrying(error);
+      if (!(error instanceof TokenRefusal)) this.log.retrying(error);
       const waited = Date.now() - Date.parse(row.revocation.at);
       if (waited < LIMITS.retention) return this.store.release(stored, Math.min(SECOND + waited / 2, HOUR));
     }
-    await this.#settle(row, stored, downstream);
+    await this.#record(row, stored, downstream);
   }
 
   /** Today's definition if it has the same terms, since it may name a newer secret or authority. */
@@ -60,7 +60,7 @@ export class Revoker {
     return current && termsOf(current, epoch) === termsOf(definition, epoch) ? current : definition;
   }
 
-  #settle({ tenant, id }: ConnectionRow, { generation }: TokensRow, downstream: Downstream): Promise<void> {
+  #record({ tenant, id }: ConnectionRow, { generation }: TokensRow, downstream: Downstream): Promise<void> {
     return this.database.transaction(async (tx) => {
       const { affected } = await tx.manager.delete(TokensRow, { id, generation });
       if (!affected) return;

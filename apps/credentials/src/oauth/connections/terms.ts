@@ -5,7 +5,7 @@ import type { OAuthConnector } from '../clients/clients.js';
 import { resourceOf } from '../issuer/grants.js';
 import type { ConnectionRow } from './connection.entity.js';
 
-/** What an issuance names a connection by, and its revocation targets. */
+/** A connection's id in issuances and revocations. */
 export const credentialIdOf = ({ id }: ConnectionRow): string => `connection/${id}`;
 
 /** The connector, if people connect their own accounts to it. */

@@ -4,10 +4,9 @@ import { MINUTE, parseOwnJson, SECOND } from '#contracts';
 import { digestJson, Secret } from '#crypto';
 import { Database } from '#database';
 import { Log } from '#service';
-import { MasterKey } from '../../master-key/master-key.js';
-import { ifDamaged } from '../if-damaged.js';
+import { ifDamaged, MasterKey } from '../../master-key/master-key.js';
 import { renewalOf, Tokens } from '../issuer/tokens.js';
-import { Refusal } from '../refusal.js';
+import { TokenRefusal } from '../refusal.js';
 import { TokensRow, type ConnectionRow } from './connection.entity.js';
 import { termsOf } from './terms.js';
 
@@ -17,9 +16,9 @@ const NOT_LEASED = new Date(0);
 
 type Owner = Pick<ConnectionRow, 'id' | 'tenant' | 'user' | 'epoch' | 'definition'>;
 type Stored = Pick<TokensRow, 'encrypted'>;
-export type Seal = (owner: Owner, tokens: Secret<Tokens>, generation: number) => Promise<TokensRow>;
+export type EncryptTokens = (owner: Owner, tokens: Secret<Tokens>, generation: number) => Promise<TokensRow>;
 
-/** Encrypted together with this, tokens cannot be moved to another user or destination by editing their rows. */
+/** Tokens are encrypted with this context, so they cannot be moved to another user or destination by editing their rows. */
 const contextOf = ({ id, tenant, user, epoch, definition }: Owner): string =>
   digestJson({ connection: id, tenant, user, terms: termsOf(definition, epoch) });
 
@@ -39,7 +38,7 @@ export class TokenStore {
   }
 
   /** Call it before spending a code or a refresh token, so that an outage of the master key loses no answer. */
-  async sealer(): Promise<Seal> {
+  async encrypter(): Promise<EncryptTokens> {
     const encrypt = await this.masterKey.encrypter();
     return async (owner, tokens, generation) => {
       const text = new Secret(JSON.stringify(tokens.reveal()));
@@ -49,11 +48,11 @@ export class TokenStore {
     };
   }
 
-  /** @throws Refusal */
+  /** @throws TokenRefusal */
   async open(owner: Owner, stored: Stored): Promise<Secret<Tokens>> {
     const tokens = await this.#read(owner, stored);
     if (tokens) return tokens;
-    throw new Refusal(
+    throw new TokenRefusal(
       'credential_unavailable',
       `The connection ${owner.id} cannot be decrypted. Ask the user to disconnect it and connect again.`,
     );
@@ -66,7 +65,7 @@ export class TokenStore {
     if (known) return known;
     const text = await this.masterKey
       .decrypt(encrypted, context)
-      .catch(ifDamaged(this.log, { connection: owner.id }));
+      .catch(ifDamaged(this.log, 'a stored OAuth value cannot be decrypted', { connection: owner.id }));
     if (!text) return undefined;
     const tokens = new Secret(Tokens.parse(parseOwnJson(text.reveal())));
     this.#opened.set(key, tokens);
@@ -94,7 +93,7 @@ export class TokenStore {
     return leased.length > 0;
   }
 
-  /** @param pause how long nobody else may try */
+  /** @param pause how long until another replica may take the lease */
   async release({ id, generation }: TokensRow, pause = 0): Promise<void> {
     await this.database.query(
       `UPDATE credentials.connection_tokens SET leased_until = now() + $3 * interval '1 ms'
@@ -103,7 +102,7 @@ export class TokenStore {
     );
   }
 
-  /** Ends the lease. It holds for a connection that was disconnected meanwhile too: these are the tokens to revoke. */
+  /** Ends the lease. New tokens are stored even if the account was disconnected meanwhile, since they must be revoked. */
   async replace({ id, generation }: TokensRow, next: TokensRow): Promise<void> {
     await this.database.manager.update(TokensRow, { id, generation }, next);
   }

@@ -3,7 +3,7 @@ import { LIMITS } from '#contracts';
 import { isWithin } from '#domain';
 import { fetchFor } from '#egress';
 import type { Client } from '../clients/clients.js';
-import { IssuerDown, Refusal } from '../refusal.js';
+import { IssuerDown, issuerFault } from '../refusal.js';
 
 /** The one way to an issuer. Whatever its metadata says, a request with a body goes only where the client may post. */
 export const boundedFetch =
@@ -11,9 +11,10 @@ export const boundedFetch =
   async (url, { method, headers, body, signal }) => {
     const { issuer } = connector.auth;
     if (method !== 'GET' && !endpoints.some((base) => isWithin(base, url))) {
-      throw new Refusal(
+      throw issuerFault(
+        issuer,
+        `names an endpoint outside ${endpoints.join(' and ')}`,
         'destination_refused',
-        `The authorization server ${issuer} names an endpoint outside ${endpoints.join(' and ')}. Ask a policy administrator.`,
       );
     }
     const form = body instanceof URLSearchParams ? body.toString() : undefined;

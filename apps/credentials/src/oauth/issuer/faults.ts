@@ -1,9 +1,9 @@
 import { types } from 'node:util';
 import { AuthorizationResponseError, ResponseBodyError, WWWAuthenticateChallengeError } from 'openid-client';
 import { DestinationRefused } from '#egress';
-import { IssuerDown, Refusal } from '../refusal.js';
+import { IssuerDown, issuerFault, TokenRefusal } from '../refusal.js';
 
-/** An issuer can echo a secret in any field, so only these words of its own are ever repeated. */
+/** An issuer can echo a secret in any field, so only these error codes are ever passed on. */
 const STANDARD_ERRORS = [
   'access_denied',
   'invalid_request',
@@ -40,23 +40,21 @@ function errorCodeOf(error: unknown): string | undefined {
 }
 
 /** The library's errors hold requests and answers, so none of them is logged or passed on. */
-export function refusalOf(error: unknown, issuer: string): Refusal {
+export function refusalOf(error: unknown, issuer: string): TokenRefusal {
   const causes = causesOf(error);
-  const own = causes.find((cause) => cause instanceof Refusal);
+  const own = causes.find((cause) => cause instanceof TokenRefusal);
   if (own) return own;
 
-  const told = (what: string): string =>
-    `The authorization server ${issuer} ${what}. Ask a policy administrator.`;
   if (causes.some((cause) => cause instanceof DestinationRefused))
-    return new Refusal('destination_refused', told('is outside the networks that may be reached'));
+    return issuerFault(issuer, 'is outside the networks that may be reached', 'destination_refused');
 
   const code = errorCodeOf(error);
   if (code !== undefined) {
     const known = STANDARD_ERRORS.find((each) => each === code);
-    return new Refusal('credential_unavailable', told(`refused${known ? ` with ${known}` : ''}`), known);
+    return issuerFault(issuer, `refused${known ? ` with ${known}` : ''}`, 'credential_unavailable', known);
   }
   if (hasCode(error, /CERT|_SSL_|_TLS_|_OSSL_|UNABLE_TO_VERIFY/))
-    return new Refusal('credential_unavailable', told('cannot be reached over trusted TLS'));
+    return issuerFault(issuer, 'cannot be reached over trusted TLS');
   if (isTimeout(error) || hasCode(error, /^(E(?!RR_)|UND_ERR)/)) return new IssuerDown(issuer);
-  return new Refusal('credential_unavailable', told('gave an answer that is not valid OAuth'));
+  return issuerFault(issuer, 'gave an answer that is not valid OAuth');
 }

@@ -1,16 +1,15 @@
-import { hash } from 'node:crypto';
+import { hash, subtle } from 'node:crypto';
 import * as openid from 'openid-client';
 import { CONNECTOR_KINDS, DAY, HOUR, SECOND } from '#contracts';
 import { Secret } from '#crypto';
 import type { Client, OAuthConnector } from '../clients/clients.js';
-import { Refusal } from '../refusal.js';
-import { keyPairOf, newDpopKey } from './dpop-keys.js';
+import { issuerFault } from '../refusal.js';
 import type { Question } from './issuers.js';
-import type { Tokens } from './tokens.js';
+import { DpopKey, type Tokens } from './tokens.js';
 
 type TokenRequest = Question<Secret<Tokens>>;
 
-/** How long a token lasts that nothing says the end of, and that nothing could replace. */
+/** The lifetime assumed for a token that has no stated expiry and no refresh token. */
 const INDEFINITE = 3650 * DAY;
 
 const formOf = (parameters: Record<string, string | undefined>): URLSearchParams =>
@@ -25,13 +24,21 @@ function accessOf(connector: OAuthConnector): Record<string, string | undefined>
   return { ...parameters, scope: auth.scopes.join(' '), resource: resourceOf(connector) };
 }
 
-const unusable = ({ connector }: Client, what: string): Refusal =>
-  new Refusal(
-    'credential_unavailable',
-    `The authorization server ${connector.auth.issuer} ${what}. Ask a policy administrator.`,
-  );
+const unusable = ({ connector }: Client, what: string) => issuerFault(connector.auth.issuer, what);
 
-/** Makes a token request under the connector's binding, and never settles for a weaker token than was asked for. */
+async function newDpopKey(): Promise<DpopKey> {
+  const { privateKey } = await openid.randomDPoPKeyPair('ES256', { extractable: true });
+  return DpopKey.parse(await subtle.exportKey('jwk', privateKey));
+}
+
+const ES256 = { name: 'ECDSA', namedCurve: 'P-256' };
+
+const keyPairOf = async ({ d, ...point }: DpopKey): Promise<openid.CryptoKeyPair> => ({
+  privateKey: await subtle.importKey('jwk', { ...point, d }, ES256, false, ['sign']),
+  publicKey: await subtle.importKey('jwk', point, ES256, true, ['verify']),
+});
+
+/** Makes a token request under the connector's binding, and never accepts a weaker token than was asked for. */
 async function redeem(
   config: openid.Configuration,
   client: Client,

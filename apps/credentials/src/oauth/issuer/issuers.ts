@@ -5,7 +5,7 @@ import { MINUTE, SECOND } from '#contracts';
 import { digestJson } from '#crypto';
 import { Log } from '#service';
 import { usesCertificate, type Client } from '../clients/clients.js';
-import { IssuerDown, Refusal } from '../refusal.js';
+import { IssuerDown, TokenRefusal } from '../refusal.js';
 import { SharedWork } from '../shared-work.js';
 import { boundedFetch } from './bounded-fetch.js';
 import { isTimeout, refusalOf } from './faults.js';
@@ -32,7 +32,7 @@ function authenticationOf({ connector, secret }: Client): openid.ClientAuth {
   }
 }
 
-/** By OpenID Connect's address, or else by RFC 8414's. */
+/** Fetches the issuer's metadata from OpenID Connect's well-known address, or else from RFC 8414's. */
 async function discover(client: Client): Promise<openid.ServerMetadata> {
   const { issuer, clientId } = client.connector.auth;
   const at = (algorithm: 'oidc' | 'oauth2') =>
@@ -49,7 +49,10 @@ async function discover(client: Client): Promise<openid.ServerMetadata> {
   // The library makes exceptions for some hosts, and this name is the audience of subject tokens.
   const metadata = config.serverMetadata();
   if (new URL(metadata.issuer).href === new URL(issuer).href) return metadata;
-  throw new Refusal('credential_unavailable', `${issuer} names another issuer. Ask a policy administrator.`);
+  throw new TokenRefusal(
+    'credential_unavailable',
+    `${issuer} names another issuer. Ask a policy administrator.`,
+  );
 }
 
 function configure(metadata: openid.ServerMetadata, client: Client): openid.Configuration {
@@ -67,12 +70,12 @@ function configure(metadata: openid.ServerMetadata, client: Client): openid.Conf
 export class Issuers {
   readonly #metadata = new LRUCache<string, openid.ServerMetadata>({ max: 1000, ttl: 10 * MINUTE });
   readonly #discoveries = new SharedWork<openid.ServerMetadata>();
-  /** Those that lately timed out are not waited for again, so calls fail at once and do not pile up. */
+  /** Issuers that lately timed out are not waited for again, so calls fail at once and do not pile up. */
   readonly #silent = new LRUCache<string, true>({ max: 1000, ttl: 15 * SECOND });
 
   constructor(private readonly log: Log) {}
 
-  /** @throws Refusal, and nothing else */
+  /** @throws TokenRefusal, and nothing else */
   async ask<Answer>(client: Client, question: Question<Answer>): Promise<Answer> {
     const { tenant, connector, egress } = client;
     const { issuer } = connector.auth;

@@ -42,15 +42,16 @@ export class LeakGuard {
     };
 
     let refusal = await search(Buffer.from(JSON.stringify(args)), 'the arguments');
+    // No reason names the digest. Reasons are never erased from the audit, and a digest would confirm a guess.
     for (const { digest } of attachments) {
       refusal ??= await memo.once(['attachment', tenant, digest], () =>
         this.#oneAtATime(tenant, async () => {
           const bytes = await readContent(this.database, tenant, digest);
-          if (bytes) return search(bytes, `the attachment ${digest}`);
+          if (bytes) return search(bytes, 'the attachment');
           // Left to dispatch, it could be uploaded in the meantime and go unread.
           return reason(
             'content_missing',
-            `The store does not have the content ${digest} intact. Upload it again, and use a new request id.`,
+            'The store does not have an attachment intact. Upload it again, and use a new request id.',
           );
         }),
       );

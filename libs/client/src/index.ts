@@ -17,6 +17,6 @@ export * from './workload/bus-channel.js';
 export * from './workload/http-channel.js';
 export * from './workload/keyholder.js';
 export * from './workload/receiver.js';
-export type { AttachmentLabel, Plan } from './workload/requests.js';
+export type { AttachmentLabel, Plan, PlanOptions } from './workload/requests.js';
 export type { SignedIntent, Transport, Wait } from './workload/transport.js';
 export * from './workload/workload.js';

@@ -43,7 +43,7 @@ export const authority = (workload: Keyholder) => ({
 
 export type Plan = z.input<typeof PlanData>;
 
-interface PlanOptions {
+export interface PlanOptions {
   id?: string;
   signal?: AbortSignal;
   onPending?: (plan: PlanProgress) => unknown;

@@ -1,13 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { In, type EntityManager } from 'typeorm';
 import { groupBy } from '#async';
-import { AuthorityChange, parseOwnJson, type Grant } from '#contracts';
+import { AuthorityChange, parseOwnJson, withGrants, type AuditRecord, type Grant } from '#contracts';
 import { digestBytes } from '#crypto';
 import { Database } from '#database';
 import { ChangeRow } from './change.entity.js';
 
 /** A grant as it stood at a position of the authority log, if it has reached audit, and the digest of that change. */
 export type GrantAt = (id: string, position: number) => { grant: Grant; digest: string } | undefined;
+
+/** The record with its grants' terms as they stood at policy's decision. */
+export const withChain = (record: AuditRecord, grantAt: GrantAt): AuditRecord =>
+  withGrants(record, (id) => grantAt(id, record.decisions[0]?.authorityPosition ?? -1)?.grant);
 
 @Injectable()
 export class HistoryService {

@@ -3,6 +3,8 @@ import type { SelectQueryBuilder } from 'typeorm';
 import {
   parseOwnJson,
   RecordDetails,
+  redactRecord,
+  withDetails,
   type AuditFilters,
   type AuditQuery,
   type AuditRecord,
@@ -10,11 +12,9 @@ import {
 } from '#contracts';
 import { byTime, Database, paginate } from '#database';
 import { found, hasRole, type Person } from '#service';
-import { HistoryService } from '../history/history.service.js';
+import { HistoryService, withChain } from '../history/history.service.js';
 import { narrowToRange } from '../time-range.js';
-import { withChain } from './chain.js';
 import { RevisionRow } from './record.entity.js';
-import { redact, unredact } from './redact.js';
 import { termsFor } from './terms.js';
 
 const FEW = 1000;
@@ -123,11 +123,11 @@ export class RecordsService {
       if (details === null) {
         // Not before it is sealed, so that a complete record always has a proof.
         const draft = { ...withChain(body, grantAt), complete: false };
-        return isTrusted ? draft : redact(draft);
+        return isTrusted ? draft : redactRecord(draft);
       }
       const payload = payloads.get(`${id} ${details}`);
       if (payload === undefined) return { ...body, erased: true };
-      return isTrusted ? unredact(body, RecordDetails.parse(parseOwnJson(payload))) : body;
+      return isTrusted ? withDetails(body, RecordDetails.parse(parseOwnJson(payload))) : body;
     });
   }
 }

@@ -1,11 +1,9 @@
-import { wellFormed, type RecordDetails } from '#contracts';
+import { detailsOf, redactRecord, wellFormed } from '#contracts';
 import { canonicalJson, digestBytes, digestJson, newSalt } from '#crypto';
-import type { GrantAt } from '../history/history.service.js';
+import { withChain, type GrantAt } from '../history/history.service.js';
 import type { LeafContent } from '../log/merkle-log.js';
-import { withChain } from './chain.js';
 import type { DocumentRow } from './document.entity.js';
 import { filingOfRecord, type DraftRow, type RecordRow } from './record.entity.js';
-import { redact } from './redact.js';
 
 interface Sealed {
   row: Omit<RecordRow, 'leaf'>;
@@ -17,15 +15,7 @@ interface Sealed {
 export function seal(draft: DraftRow, grantAt: GrantAt): Sealed {
   const { id, tenant, decidedAt, position, terms, documents, keepUntil } = draft;
   const record = wellFormed(withChain(draft.body, grantAt));
-  const { arguments: args, unverified, salts, approval, outcome } = record;
-  const secret: RecordDetails = {
-    salt: newSalt(),
-    arguments: args,
-    unverified,
-    salts,
-    display: approval?.display ?? null,
-  };
-  const payload = canonicalJson(secret);
+  const payload = canonicalJson(detailsOf(record, newSalt()));
   const digest = digestBytes(payload);
   const row = {
     id,
@@ -33,8 +23,8 @@ export function seal(draft: DraftRow, grantAt: GrantAt): Sealed {
     decidedAt,
     position,
     terms,
-    sequence: outcome?.sequence ?? 0,
-    body: redact(record),
+    sequence: record.outcome?.sequence ?? 0,
+    body: redactRecord(record),
     details: digest,
   };
   return {

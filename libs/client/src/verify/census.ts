@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { NO_INTAKE, validate, withIntent, xorIds, type Leaf, type Signed } from '#contracts';
+import { maySign, NO_INTAKE, Summary, validate, withIntent, xorIds, type Leaf, type Signed } from '#contracts';
 import type { Keyring } from '#crypto';
-import { signedBy, type Entry } from './entry.js';
+import type { Entry } from './entry.js';
+import { readGenuine } from './signed.js';
 
 export interface Doubt {
   /** The intent concerned, where one can be named. */
@@ -33,7 +34,7 @@ export class Census {
       tenant: z.literal(this.tenant),
       intentId: z.guid(),
     });
-    const { intentId } = validate(Open, signedBy(summary, ['policy'], 'summary', keyring));
+    const { intentId } = validate(Open, readGenuine(Summary, summary, maySign, 'summary', keyring));
     this.#seen = withIntent(this.#seen, intentId);
   }
 

@@ -1,7 +1,18 @@
 import { describe, expect, it } from '@jest/globals';
-import { SENSITIVE_KINDS } from '#contracts';
+import {
+  Consent,
+  correlate,
+  detailsOf,
+  reason,
+  RECORD_FIELDS,
+  RECORD_KEYS,
+  redactRecord,
+  SENSITIVE_KINDS,
+  toTime,
+  withDetails,
+  withGrants,
+} from '#contracts';
 import { digestBytes, digestJson, salted } from '#crypto';
-import { correlate } from '../../../../apps/audit/src/records/correlate.js';
 import {
   aChange,
   adding,
@@ -10,58 +21,123 @@ import {
   aVote,
   keyring,
   NOW,
+  REFUND,
   signers,
   uuid,
 } from '../../../../test/support/fixtures.js';
+import { tampered } from '../../../../test/support/tampered.js';
 import { checkEntry } from './entry.js';
 
-const approved = adding(
-  aDossier({ tool: { category: 'delete' } }, { decision: { grant: uuid(1) } }),
-  'approval',
+const held = aDossier(
+  { tool: REFUND },
+  {
+    intent: { arguments: { order: 'o-1', amount: '731.25' } },
+    decision: {
+      ...{ instance: 'pod-1', session: 'login-1', traceparent: '00-abc-def-01', trigger: 'A ticket' },
+      ...{ dataClass: { label: 'billing' }, unverified: { reason: 'They asked.' }, fingerprintSalt: 'salt' },
+    },
+  },
 );
-const { intent, decision, entries, summaries } = adding(adding(approved, 'revalidation'), 'outcome', {
+const attachments = [{ digest: digestBytes('yes'), size: 3, name: 'yes.txt', mediaType: 'text/plain' }];
+const display = { ...adding(held, 'approval').approval.display, attachments };
+const attempted = adding(adding(adding(held, 'approval', { display }), 'issuance'), 'revalidation');
+const ended = adding(attempted, 'outcome', {
   externalId: 'r-1',
   reconciliation: { by: 'on-call', evidence: 'Seen \ud83d' },
 });
-const grant = signers.grants.sign(aChange('grant', aGrant()));
-const record = correlate(
-  intent.payload,
-  decision,
-  new Map(entries.map(({ digest, document }) => [digest, document])),
-);
-const all = [
-  { kind: 'intent', signed: intent },
-  ...[...entries, ...summaries].map(({ document: { kind }, signed }) => ({ kind, signed })),
-];
+const grant = signers.grants.sign(aChange('grant', aGrant({ maxDepth: 1 })));
+const asJson = (value) => JSON.parse(JSON.stringify(value));
 
-/** What an audit service that lies would seal: its digests are all in order. */
-function check(changes = {}, documents = all, sealed = undefined, redacted = false) {
-  const [content, details] = [{ ...record, ...changes }, { arguments: record.arguments }];
+/** What an honest audit service seals for a dossier. */
+function sealed({ intent, decision, entries, summaries }, grants = [grant]) {
+  const known = new Map(entries.map(({ digest, document }) => [digest, document]));
+  const whole = withGrants(correlate(intent.payload, decision, known), () => grants[0] && aGrant({ maxDepth: 1 }));
+  const documents = [...entries, ...summaries].map(({ document: { kind }, signed }) => ({ kind, signed }));
+  return {
+    ...asJson({ whole, content: redactRecord(whole), details: detailsOf(whole, 'salt') }),
+    ...{ documents: [{ kind: 'intent', signed: intent }, ...documents], grants, salt: decision.salt },
+  };
+}
+const honest = sealed(ended);
+const { content: record, documents: all } = honest;
+const without = (...kinds) => all.filter(({ kind }) => !kinds.includes(kind));
+
+/** Verifies what an audit service that lies would seal: its digests are all in order. */
+function check(lies = {}) {
+  const { content, details, documents, grants, salt, redacted = false, digested = content } = { ...honest, ...lies };
   const leaf = {
-    ...{
-      log: 'records',
-      id: record.intentId,
-      content: digestJson(sealed ?? content),
-      filing: digestJson(null),
-    },
-    ...{ details: digestJson(details), grants: [digestBytes(grant.payload)] },
+    ...{ log: 'records', id: record.intentId, content: digestJson(digested), filing: digestJson(null) },
+    ...{ details: digestJson(details), grants: grants.map(({ payload }) => digestBytes(payload)) },
     documents: documents.map(({ kind, signed }) => ({
       kind,
-      digest: salted(kind === 'intent' ? decision.salt : undefined, digestBytes(signed.payload)),
+      digest: salted(kind === 'intent' ? salt : undefined, digestBytes(signed.payload)),
     })),
   };
   const shown = documents.filter(({ kind }) => !redacted || !SENSITIVE_KINDS.includes(kind));
-  const entry = {
-    content,
-    details: redacted ? undefined : details,
-    grants: [grant],
-    documents: shown.map(({ signed }) => signed),
-  };
+  const entry = { content, details: redacted ? undefined : details, grants, documents: shown.map(({ signed }) => signed) };
   return checkEntry(entry, leaf, keyring, { redacted, now: NOW });
 }
+const saying = (changes) => ({ content: asJson({ ...record, ...changes }) });
 
-describe('a sealed record', () => {
-  it('verifies when it says what the services signed', () => expect(check()).toBe('whole'));
+/** The paths of the changes to one field that the verifier lets through. */
+function missed(holder, key, redacted) {
+  const value = honest[holder][key];
+  const copies = value === undefined ? [['added', true]] : [...tampered(value), ['left out', undefined]];
+  return copies.flatMap(([path, other]) => {
+    try {
+      check({ [holder]: asJson({ ...honest[holder], [key]: other }), redacted });
+      return [path];
+    } catch (error) {
+      expect(error.name).toBe('InvalidInput');
+      return [];
+    }
+  });
+}
+
+describe('each field of the table', () => {
+  it('has a value in this sample, so that the cases below have something to change', () =>
+    expect(RECORD_KEYS.filter((key) => (honest.whole[key] ?? null) === null)).toEqual(['erased']));
+
+  it('comes back whole from the details', () => expect(withDetails(record, honest.details)).toEqual(honest.whole));
+
+  it.each(RECORD_KEYS)('%s cannot be changed in a full export', (key) =>
+    expect(missed('content', key, false)).toEqual([]),
+  );
+
+  it.each(Object.keys(honest.details).filter((key) => key !== 'salt'))(
+    '%s cannot be changed in the details',
+    (key) => expect(missed('details', key, false)).toEqual([]),
+  );
+
+  it.each(RECORD_KEYS.filter((key) => RECORD_FIELDS[key].verified === 'always'))(
+    '%s cannot be changed in a redacted export',
+    (key) => expect(missed('content', key, true)).toEqual([]),
+  );
+});
+
+describe.each([
+  ['whole', false],
+  ['redacted', true],
+])('a %s record', (coverage, redacted) => {
+  const expectRefused = (lies, fault) => expect(() => check({ ...lies, redacted })).toThrow(fault);
+
+  it('verifies when it says what the services signed', () => expect(check({ redacted })).toBe(coverage));
+
+  const consent = Consent.parse({
+    ...{ id: uuid(9), kind: 'standing', principal: 'alice', holder: 'bot', givenBy: 'alice' },
+    ...{ tools: [], resources: [], limits: {}, epochs: { giver: 0 }, createdAt: '', expiresAt: '' },
+    authentication: aVote('alice').authentication,
+  });
+  const consented = sealed(adding(adding(held, 'approval', { consent }), 'outcome'));
+  const later = { id: uuid(201), at: toTime(NOW + 1), approvers: [aVote('bob')] };
+
+  it.each([
+    ['a consent', consented],
+    ['two approvals', sealed(adding(adding(adding(held, 'approval', later), 'approval'), 'outcome'))],
+    ['no effect', sealed(adding(aDossier({}, { intent: { tool: 'absent' } }), 'outcome', { status: 'denied' }, 'policy'))],
+    ["approvals' denial", sealed(adding(held, 'outcome', { status: 'denied' }, 'approvals'))],
+    ['a reason that only a later release knows', sealed(attempted.append({ ...ended.outcome, reason: reason('new', '') }, signers.dispatch))],
+  ])('verifies with %s', (_, each) => expect(check({ ...each, redacted })).toBe(coverage));
 
   it.each([
     ['outcome', { externalId: 'r-2' }],
@@ -70,66 +146,86 @@ describe('a sealed record', () => {
     ['approval', { approvers: [aVote('mallory')] }],
     ['approval', { approvers: [aVote('alice', { mfa: true })] }],
     ['approval', { rejectedBy: aVote('bob') }],
-    ['approval', { consent: { id: uuid(9), givenBy: 'alice' } }],
-  ])('is refused when its %s has %j', (part, fields) => {
-    expect(() => check({ [part]: { ...record[part], ...fields } })).toThrow(`its ${part} is not`);
+    ['approval', { consent }],
+  ])('is refused when its %s has %j', (part, fields) =>
+    expectRefused(saying({ [part]: { ...record[part], ...fields } }), `differs in ${part} from`),
+  );
+
+  it.each([
+    ['principal', 'mallory'],
+    ['tool', 'orders.other'],
+    ['fingerprint', digestBytes('')],
+    ['chain', []],
+    ['resources', []],
+    ['resources', ['order:o-2']],
+    ['approval', null],
+    ['decisions', record.decisions.with(0, { ...record.decisions[0], verdict: 'allow' })],
+    ['decisions', record.decisions.slice(0, 1)],
+    ['timeline', record.timeline.slice(0, -1)],
+    ['arguments', honest.whole.arguments],
+  ])('is refused with other %s', (key, value) => expectRefused(saying({ [key]: value }), `differs in ${key} from`));
+
+  it('is refused without the consent that answered', () => {
+    const approval = { ...consented.content.approval, consent: undefined };
+    expectRefused({ ...consented, content: { ...consented.content, approval } }, 'differs in approval from');
   });
 
-  it('is refused with other resources, or without its approval', () => {
-    expect(() => check({ resources: ['order:o-2'] })).toThrow('its resources are not');
-    expect(() => check({ approval: null })).toThrow('its approval is not');
+  it.each(['policy', 'approvals', 'credentials', 'audit'])('is refused when %s signed `succeeded`', (service) =>
+    expectRefused(sealed(adding(attempted, 'outcome', {}, service)), 'the wrong service signed it'),
+  );
+
+  it("is refused when policy signed `succeeded`, even if dispatch's later outcome is the one it shows", () => {
+    const forged = adding(attempted, 'outcome', {}, 'policy');
+    expectRefused(sealed(adding(forged, 'outcome', { sequence: 2, status: 'failed' })), 'the wrong service signed it');
   });
 
+  it('is refused with an issuance for another effect', () => {
+    const other = adding(held, 'issuance', { fingerprint: digestBytes('') });
+    expectRefused(sealed(adding(other, 'outcome')), "another effect's document");
+  });
+});
+
+describe('a sealed record', () => {
   it.each([
     ['intent', 'does not list one intent'],
     ['decision', 'does not list one decision'],
     ['approval', 'that its outcome follows'],
     ['revalidation', 'that its outcome follows'],
-  ])('is refused when its leaf leaves out the %s', (absent, fault) => {
-    expect(() =>
-      check(
-        {},
-        all.filter(({ kind }) => kind !== absent),
-      ),
-    ).toThrow(fault);
-  });
+    ['outcome', 'leaves out its outcome'],
+  ])('is refused when its leaf leaves out the %s', (absent, fault) =>
+    expect(() => check({ documents: without(absent) })).toThrow(fault),
+  );
 
   it('is refused when a document is listed under another kind', () => {
-    const hidden = all.map((each) => (each.kind === 'approval' ? { ...each, kind: 'note' } : each));
-    expect(() => check({ approval: null }, hidden)).toThrow('its approval is listed as something else');
+    const documents = all.map((each) => (each.kind === 'approval' ? { ...each, kind: 'note' } : each));
+    expect(() => check({ ...saying({ approval: null }), documents })).toThrow('its approval is listed as something else');
   });
 
   it('is refused as changed when it has no canonical form', () => {
-    expect(() => check({ purpose: '\ud83d' }, all, record)).toThrow('its content is not what was sealed');
+    expect(() => check({ ...saying({ purpose: '\ud83d' }), digested: record })).toThrow('its content is not what was sealed');
   });
-});
 
-describe('a redacted record', () => {
-  const checkRedacted = (changes = {}, documents = all) => check(changes, documents, undefined, true);
+  it('verifies when its grant never reached audit', () =>
+    expect(check({ ...sealed(ended, []), redacted: true })).toBe('redacted'));
 
-  it('verifies against the summaries', () => expect(checkRedacted()).toBe('redacted'));
-
-  it.each([
-    [{ principal: 'mallory' }, 'differs from the decision'],
-    [{ tool: 'orders.other' }, 'differs from the decision'],
-    [{ fingerprint: digestBytes('') }, 'differs from the decision'],
-    [{ chain: [] }, 'differs from the decision'],
-    [{ decisions: [{ ...record.decisions[0], verdict: 'allow' }] }, 'differs from the decision'],
-    [{ resources: [] }, 'its resources are not'],
-    [{ approval: { ...record.approval, approvers: [aVote('mallory')] } }, 'its approval is not'],
-  ])('is refused with %j', (changes, fault) => expect(() => checkRedacted(changes)).toThrow(fault));
+  it('may show attachments only if it is of format 1, which had no summaries', () => {
+    const shown = { ...record.approval.display, attachments: [{ ...attachments[0], name: '[redacted]' }] };
+    const old = saying({ approval: { ...record.approval, display: shown } });
+    expect(check({ ...old, documents: without('decision-summary', 'approval-summary') })).toBe('whole');
+    expect(() => check(old)).toThrow('differs in approval from');
+  });
 
   it.each(['decision-summary', 'approval-summary'])(
-    'is unproved without its %s, though whole with its values',
+    'is unproved when redacted without its %s, though whole with its values',
     (absent) => {
-      const rest = all.filter(({ kind }) => kind !== absent);
-      expect([checkRedacted({}, rest), check({}, rest)]).toEqual(['unproved', 'whole']);
+      const documents = without(absent);
+      expect([check({ documents, redacted: true }), check({ documents })]).toEqual(['unproved', 'whole']);
     },
   );
 
   it('is refused with the summary of another decision', () => {
     const [{ signed }] = aDossier().summaries;
-    const swapped = all.map((each) => (each.kind === 'decision-summary' ? { ...each, signed } : each));
-    expect(() => checkRedacted({}, swapped)).toThrow('its summary is of another decision');
+    const documents = all.map((each) => (each.kind === 'decision-summary' ? { ...each, signed } : each));
+    expect(() => check({ documents, redacted: true })).toThrow('its summary is of another decision');
   });
 });

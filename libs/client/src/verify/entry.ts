@@ -1,156 +1,58 @@
 import { z } from 'zod';
 import {
+  AuditLink,
+  AuditRecord,
   AUTHORITY_OWNERS,
-  InvalidInput,
+  AUTHORS,
+  belongsTo,
+  Document,
+  maySign,
   parseOwnJson,
   PublicJwk,
+  RecordDetails,
   SENSITIVE_KINDS,
   Signed,
+  Summary,
   validate,
-  wellFormed,
+  type Decision,
   type EvidenceLine,
   type Leaf,
-  type Service,
 } from '#contracts';
 import { digestBytes, digestJson, importPublicKey, readSignature, salted, type Keyring } from '#crypto';
+import { checkFields } from './fields.js';
+import { demand, digestOf, readGenuine, validateOpenly } from './signed.js';
 
 export type Entry = Extract<EvidenceLine, { type: 'entry' }>;
 
 /** How much of an entry there was to check. One that is `unproved` lacks a document, and has no summary in its place. */
 export type Coverage = 'whole' | 'redacted' | 'erased' | 'unproved';
 
-const AUTHORS: Record<string, Service[]> = {
-  decision: ['policy'],
-  'decision-summary': ['policy'],
-  prompt: ['approvals'],
-  approval: ['approvals'],
-  'approval-summary': ['approvals'],
-  issuance: ['credentials'],
-  renewal: ['dispatch'],
-  revalidation: ['dispatch'],
-  outcome: ['policy', 'approvals', 'dispatch'],
-};
-
-// Only the fields that are compared, so that evidence of any release can be read.
-const Identity = z.object({
-  intentId: z.string(),
-  tenant: z.string(),
-  principal: z.string(),
-  actor: z.string(),
-  task: z.string(),
-  requestId: z.string(),
-});
-const Call = z.object({ tool: z.string().nullish(), fingerprint: z.string().nullish() });
-const Ending = z.object({
-  sequence: z.int(),
-  status: z.string(),
-  reason: z.object({ code: z.string() }),
-  externalId: z.string().nullish(),
-  resultDigest: z.string().nullish(),
-  reconciliation: z.object({ by: z.string(), evidence: z.string() }).nullish(),
-});
-const Following = z.object({ follows: z.array(z.string()) });
-const Vote = z.object({
-  user: z.string(),
-  at: z.string(),
-  authentication: z.object({ methods: z.array(z.string()), mfa: z.boolean() }),
-  comment: z.string().nullish(),
-});
-const Answer = z.object({
-  status: z.string(),
-  approvers: z.array(Vote),
-  rejectedBy: Vote.nullish(),
-  consent: z.object({ id: z.string(), givenBy: z.string() }).nullish(),
-});
-const Touching = z.object({ resources: z.array(z.string()) });
-const Ruled = z.object({ verdict: z.string(), reason: z.object({ code: z.string() }) });
-const Chained = z.object({ chain: z.array(z.object({ id: z.string(), actor: z.string() })) });
-const Told = z.object({ outcome: Ending, approval: Answer.nullable(), decisions: z.array(Ruled) });
-const Summarizing = z.object({ digest: z.string(), intent: z.string().optional() });
 const Salted = z.object({ kind: z.literal('decision'), intentDigest: z.string(), salt: z.string() });
 const Heading = z.object({ kind: z.string(), intentId: z.string() });
-const Decided = Ruled.extend({
-  intentDigest: z.string(),
-  grant: z.string(),
-  effect: Touching.extend({ arguments: z.unknown() }).optional(),
-});
-const Granted = z.object({ body: z.object({ id: z.string(), key: PublicJwk }) });
+const Granted = z.object({ body: AuditLink.extend({ key: PublicJwk }) });
+type Grant = z.infer<typeof Granted>['body'];
 
-function demand(holds: boolean, fault: string): asserts holds {
-  if (!holds) throw new InvalidInput(fault);
-}
+const hasDigest = (value: unknown, digest: string | undefined): boolean =>
+  digest !== undefined && digestOf(value) === digest;
 
-const textOf = (schema: z.ZodType, value: unknown): string =>
-  JSON.stringify(wellFormed(validate(schema, value)), (_, member: unknown) => member ?? undefined);
+const listedAs = ({ documents = [] }: Leaf, ...kinds: string[]): string[] =>
+  documents.flatMap(({ kind, digest }) => (kinds.includes(kind) ? digest : []));
 
-const agree = (schema: z.ZodType, a: unknown, b: unknown): boolean => textOf(schema, a) === textOf(schema, b);
-
-/** What has no canonical form was never sealed, which is a fault of its entry and must not end the reading. */
-function hasDigest(value: unknown, digest: string | undefined): boolean {
-  try {
-    return digestJson(value) === digest;
-  } catch {
-    return false;
-  }
-}
-
-export function signedBy(signed: Signed, authors: Service[], what: string, keyring: Keyring): unknown {
-  try {
-    demand(
-      authors.includes(keyring.signerOf(signed.payload, signed.signature)),
-      'the wrong service signed it',
-    );
-  } catch (error) {
-    throw error instanceof InvalidInput
-      ? new InvalidInput(`its ${what} is not genuine: ${error.message}`)
-      : error;
-  }
-  return parseOwnJson(signed.payload);
-}
-
-function checkWorkload(intent: Signed, decision: unknown, grants: unknown[]): void {
-  const { intentDigest, grant: id, effect, verdict, reason } = validate(Decided, decision);
-  demand(intentDigest === digestBytes(intent.payload), 'its decision is about another intent');
-  // An intent that holds a stored secret is never kept. Policy puts a stand-in, with no signature, in its place.
-  if (verdict === 'deny' && reason.code === 'credential_in_content' && !effect) return;
-  const grant = grants.map((change) => validate(Granted, change).body).find((each) => each.id === id);
-  const signature = readSignature(intent.signature);
-  demand(
-    !!grant && signature.kid === id && signature.isValid(intent.payload, importPublicKey(grant.key)),
-    "its intent was not signed with its grant's key",
-  );
-}
-
-/** By the digests that a leaf lists. The intent's is salted, with the decision's salt. */
+/** The documents, by the digests that a leaf lists them under. The intent's is salted with the decision's salt. */
 function byDigest(documents: Signed[], leaf: Leaf): Map<string, Signed> {
   const given = new Map(documents.map((signed) => [digestBytes(signed.payload), signed]));
-  const decision = given.get(leaf.documents?.find(({ kind }) => kind === 'decision')?.digest ?? '');
+  const decision = given.get(listedAs(leaf, 'decision')[0] ?? '');
   const { salt, intentDigest } = Salted.safeParse(decision && parseOwnJson(decision.payload)).data ?? {};
   return new Map(
     [...given].map(([digest, signed]) => [digest === intentDigest ? salted(salt, digest) : digest, signed]),
   );
 }
 
-/** @param said policy's decision, or its summary */
-function checkDecided(said: unknown, touched: unknown, content: unknown): void {
-  demand(
-    [Identity, Call, Chained].every((schema) => agree(schema, said, content)) &&
-      agree(Ruled, said, validate(Told, content).decisions[0]),
-    'it differs from the decision that policy signed',
-  );
-  demand(agree(Touching, touched, content), 'its resources are not those that policy signed');
-}
-
-function checkRecord(
-  entry: Entry,
-  leaf: Leaf,
-  keyring: Keyring,
-  lack: 'redacted' | 'erased' | undefined,
-): Coverage {
-  const given = byDigest(entry.documents, leaf);
+/** The entry must hold just what its leaf lists. Returns whether argument values are missing. */
+function checkListed(entry: Entry, leaf: Leaf, given: Map<string, Signed>, mayLackValues: boolean): boolean {
   const listed = leaf.documents ?? [];
-  const count = (wanted: string): number => listed.filter(({ kind }) => kind === wanted).length;
-  for (const kind of ['intent', 'decision']) demand(count(kind) === 1, `its leaf does not list one ${kind}`);
+  for (const kind of ['intent', 'decision'])
+    demand(listedAs(leaf, kind).length === 1, `its leaf does not list one ${kind}`);
   demand(
     [...given.keys()].every((digest) => listed.some((each) => each.digest === digest)),
     'one of its documents was changed',
@@ -159,83 +61,92 @@ function checkRecord(
     ...listed.filter(({ digest }) => !given.has(digest)).map(({ kind }) => kind),
     ...(entry.details ? [] : ['details']),
   ];
-  const lost = absent.find((kind) => !lack || !SENSITIVE_KINDS.includes(kind));
+  const lost = absent.find((kind) => !mayLackValues || !SENSITIVE_KINDS.includes(kind));
   demand(lost === undefined, `its ${lost ?? ''} is missing`);
   demand(!entry.details || hasDigest(entry.details, leaf.details), 'its arguments were changed');
   demand(
     digestJson(entry.grants.map(({ payload }) => digestBytes(payload))) === digestJson(leaf.grants),
     'a grant of its chain was changed or is missing',
   );
+  return absent.length > 0;
+}
 
-  const grants = entry.grants.map((signed) => signedBy(signed, [AUTHORITY_OWNERS.grant], 'grant', keyring));
-  const ofKind = (wanted: string): Signed[] =>
-    listed.flatMap(({ kind, digest }) => (kind === wanted ? (given.get(digest) ?? []) : []));
-  const read = new Map(
-    Object.entries(AUTHORS).map(([kind, authors]) => [
-      kind,
-      ofKind(kind).map((signed) => signedBy(signed, authors, kind, keyring)),
-    ]),
-  );
-  // Listed under another kind, a document would escape its comparison.
-  for (const { kind, digest } of listed) {
+/** Checks who signed each of the services' documents. A kind that only a later release knows is passed over. */
+function readDocuments(leaf: Leaf, given: Map<string, Signed>, keyring: Keyring) {
+  const documents = new Map<string, Document>();
+  const summaries: Summary[] = [];
+  const digests: string[] = [];
+  for (const { kind, digest } of leaf.documents ?? []) {
+    if (kind === 'intent') continue;
+    const isSummary = kind.endsWith('-summary');
+    if (!isSummary) digests.push(digest);
     const signed = given.get(digest);
-    if (!signed || kind === 'intent') continue;
+    if (!signed) continue;
+    // Listed under another kind, a document would escape its comparison.
     const heading = validate(Heading, parseOwnJson(signed.payload));
     demand(heading.kind === kind, `its ${heading.kind} is listed as something else`);
     demand(heading.intentId === leaf.id, "it holds another intent's document");
+    if (!Object.hasOwn(AUTHORS, kind)) continue;
+    if (isSummary) summaries.push(readGenuine(Summary, signed, maySign, kind, keyring));
+    else documents.set(digest, readGenuine(Document, signed, maySign, kind, keyring));
   }
+  return { documents, summaries, digests };
+}
 
-  // Audit's own word is not enough: the record must say what the services signed.
-  const { outcome, approval } = validate(Told, entry.content);
-  const endings = (read.get('outcome') ?? []).filter((signed) => agree(Ending, signed, outcome));
-  demand(endings.length > 0, 'its outcome is not one that a service signed');
+function checkSummary(summary: Summary, leaf: Leaf): void {
+  const kind = summary.kind.replace('-summary', '');
+  demand(listedAs(leaf, kind).includes(summary.digest), `its summary is of another ${kind}`);
+  if (summary.kind === 'decision-summary')
+    demand(listedAs(leaf, 'intent').includes(summary.intent), 'its decision is about another intent');
+}
+
+function checkWorkload(intent: Signed, decision: Decision, grants: Grant[]): void {
+  const { intentDigest, grant: id, effect, verdict, reason } = decision;
+  demand(intentDigest === digestBytes(intent.payload), 'its decision is about another intent');
+  // An intent that holds a stored secret is never kept. Policy puts a stand-in, with no signature, in its place.
+  if (verdict === 'deny' && reason.code === 'credential_in_content' && !effect) return;
+  const grant = grants.find((each) => each.id === id);
+  const signature = readSignature(intent.signature);
   demand(
-    endings.some((signed) =>
-      validate(Following, signed).follows.every((digest) => listed.some((each) => each.digest === digest)),
+    !!grant && signature.kid === id && signature.isValid(intent.payload, importPublicKey(grant.key)),
+    "its intent was not signed with its grant's key",
+  );
+}
+
+/** @param lack why the entry may be without its argument values, if it may */
+function checkRecord(entry: Entry, leaf: Leaf, keyring: Keyring, lack?: 'redacted' | 'erased'): Coverage {
+  const given = byDigest(entry.documents, leaf);
+  const lacksValues = checkListed(entry, leaf, given, lack !== undefined);
+  const grants = entry.grants.map(
+    (signed) => readGenuine(Granted, signed, (signer) => signer === AUTHORITY_OWNERS.grant, 'grant', keyring).body,
+  );
+  const { documents, summaries, digests } = readDocuments(leaf, given, keyring);
+
+  const all = [...documents.values(), ...summaries];
+  const outcomes = all.filter((each) => each.kind === 'outcome');
+  const record = validateOpenly(AuditRecord, entry.content);
+  demand(
+    outcomes.some(
+      ({ sequence, follows }) => sequence === record.outcome?.sequence && follows.every((each) => digests.includes(each)),
     ),
-    'its leaf leaves out a document that its outcome follows',
+    'its leaf leaves out its outcome, or a document that its outcome follows',
   );
-  if (outcome.status !== 'denied') {
-    const own = ofKind('outcome').filter(({ payload }) => agree(Ending, parseOwnJson(payload), outcome));
-    for (const signed of own) signedBy(signed, ['dispatch'], 'outcome', keyring);
-  }
 
-  const isListed = (kind: string, digest: string | undefined): boolean =>
-    listed.some((each) => each.kind === kind && each.digest === digest);
-  const summariesOf = (kind: string): unknown[] => {
-    const summaries = read.get(`${kind}-summary`) ?? [];
-    for (const summary of summaries)
-      demand(isListed(kind, validate(Summarizing, summary).digest), `its summary is of another ${kind}`);
-    return summaries;
-  };
-  const [ruled, answered] = [summariesOf('decision'), summariesOf('approval')];
-  for (const summary of ruled) {
-    demand(isListed('intent', validate(Summarizing, summary).intent), 'its decision is about another intent');
-    checkDecided(summary, summary, entry.content);
-  }
+  for (const summary of summaries) checkSummary(summary, leaf);
 
-  const answers = [...(read.get('approval') ?? []), ...answered];
-  const isWithheld = answers.length < count('approval');
-  demand(
-    approval
-      ? isWithheld || answers.some((signed) => agree(Answer, signed, approval))
-      : count('approval') === 0,
-    'its approval is not the one that approvals signed',
-  );
-  const [[decision] = [], [intent]] = [read.get('decision'), ofKind('intent')];
-  if (decision !== undefined) {
-    const { effect } = validate(Decided, decision);
-    checkDecided(decision, effect ?? { resources: [] }, entry.content);
-    demand(
-      !effect ||
-        !entry.details ||
-        hasDigest(entry.details.arguments, digestJson(wellFormed(effect.arguments))),
-      'its arguments are not those that policy signed',
-    );
-    if (intent) checkWorkload(intent, decision, grants);
-  }
-  if (isWithheld || (decision === undefined && ruled.length === 0)) return 'unproved';
-  return absent.length > 0 && lack ? lack : 'whole';
+  const intent = given.get(listedAs(leaf, 'intent')[0] ?? '');
+  const details = entry.details && validateOpenly(RecordDetails, entry.details);
+  const approvals = listedAs(leaf, 'approval');
+  checkFields(record, details, { intent: intent?.payload, documents, summaries, grants, digests, approvals });
+  const subject = { intentId: leaf.id, fingerprint: record.fingerprint ?? undefined };
+  demand(all.every((each) => belongsTo(each, subject)), "it holds another effect's document");
+  const decision = all.find((each) => each.kind === 'decision');
+  if (decision && intent) checkWorkload(intent, decision, grants);
+
+  const isAttested = (digest: string): boolean =>
+    documents.has(digest) || summaries.some((summary) => summary.digest === digest);
+  if (!listedAs(leaf, 'decision', 'approval').every(isAttested)) return 'unproved';
+  return lacksValues && lack ? lack : 'whole';
 }
 
 /** @throws InvalidInput, whose message says what is wrong with the entry */

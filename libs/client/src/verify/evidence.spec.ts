@@ -1,8 +1,6 @@
 import { expect, it } from '@jest/globals';
-import { NO_INTAKE, SENSITIVE_KINDS, toTime, withIntent } from '#contracts';
+import { correlate, NO_INTAKE, redactRecord, withGrants, SENSITIVE_KINDS, toTime, withIntent } from '#contracts';
 import { canonicalJson, digestBytes, digestJson, leafHash, salted } from '#crypto';
-import { correlate } from '../../../../apps/audit/src/records/correlate.js';
-import { redact } from '../../../../apps/audit/src/records/redact.js';
 import {
   aChange,
   adding,
@@ -13,6 +11,7 @@ import {
   signers,
   uuid,
 } from '../../../../test/support/fixtures.js';
+import { tampered } from '../../../../test/support/tampered.js';
 import { verifyEvidence } from './evidence.js';
 
 /** A redacted export, with one sealed intent and one that waits for its approval. */
@@ -23,9 +22,8 @@ function anExport() {
   const { intent, decision, entries, summaries, intentId: id } = ended;
   const { tenant } = decision;
   const all = [...entries, ...summaries];
-  const content = redact(
-    correlate(intent.payload, decision, new Map(entries.map(({ digest, document }) => [digest, document]))),
-  );
+  const record = correlate(intent.payload, decision, new Map(entries.map(({ digest, document }) => [digest, document])));
+  const content = redactRecord(withGrants(record, () => aGrant()));
   const [grant, filing] = [signers.grants.sign(aChange('grant', aGrant())), { id }];
   const leaf = canonicalJson({
     ...{ schema: 'writ.leaf.v1', tenant, log: 'records', index: 0, id, previous: null },
@@ -51,20 +49,6 @@ function anExport() {
     { type: 'open', summary: waiting.summaries[0].signed },
     { type: 'end' },
   ];
-}
-
-/** Every copy of the value that has one part changed or left out, with the path to that part. */
-function* tampered(value, path = '') {
-  if (typeof value !== 'object' || value === null) {
-    yield [path, typeof value === 'string' ? ` ${value}` : typeof value === 'number' ? value + 1 : !value];
-    return;
-  }
-  for (const [key, part] of Object.entries(value)) {
-    const put = (...parts) =>
-      Array.isArray(value) ? value.toSpliced(Number(key), 1, ...parts) : { ...value, [key]: parts[0] };
-    yield [`${path}/${key} left out`, put()];
-    for (const [where, other] of tampered(part, `${path}/${key}`)) yield [where, put(other)];
-  }
 }
 
 const lines = JSON.parse(JSON.stringify(anExport()));

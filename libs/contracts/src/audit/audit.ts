@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { Display } from '../approvals/approvals.js';
 import { Approval, DataClass, Decision, Outcome, Revalidation, Status } from '../intents/documents.js';
 import { ChainLink, Exposure } from '../intents/effect.js';
 import { Grant } from '../authority/grants.js';
@@ -27,7 +26,7 @@ export const AuditLink = ChainLink.extend(
 );
 export type AuditLink = z.infer<typeof AuditLink>;
 
-const AuditDecision = Revalidation.pick({
+export const AuditDecision = Revalidation.pick({
   at: true,
   verdict: true,
   reason: true,
@@ -39,7 +38,7 @@ const AuditDecision = Revalidation.pick({
   authorityPosition: true,
 }).extend({ by: z.enum(['policy', 'dispatch']) });
 
-/** One intent, from proposal to outcome. What has not happened is null. */
+/** One intent, from its arrival to its outcome. What has not happened is null. Each field has a row in `RECORD_FIELDS`. */
 export const AuditRecord = Decision.pick({
   intentId: true,
   requestId: true,
@@ -111,10 +110,3 @@ export const AuditQuery = PageQuery.extend({
   to: Time.optional(),
 });
 export type AuditQuery = z.infer<typeof AuditQuery>;
-
-/** What redaction takes from a record. The salt keeps the leaf's digest of it from being guessed at. */
-export const RecordDetails = AuditRecord.pick({ arguments: true, unverified: true, salts: true }).extend({
-  salt: z.string(),
-  display: Display.nullable(),
-});
-export type RecordDetails = z.infer<typeof RecordDetails>;

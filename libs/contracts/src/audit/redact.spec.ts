@@ -1,9 +1,7 @@
 import { expect, it } from '@jest/globals';
-import { AuditRecord } from '#contracts';
+import { AuditRecord, correlate, redactRecord } from '#contracts';
 import { digestBytes } from '#crypto';
 import { adding, aDossier, REFUND } from '../../../../test/support/fixtures.js';
-import { correlate } from './correlate.js';
-import { redact } from './redact.js';
 
 it('takes argument values out of the whole record, and leaves their names and the resources', () => {
   const held = aDossier({ tool: REFUND }, { intent: { arguments: { order: 'o-1', amount: '731.25' } } });
@@ -21,7 +19,7 @@ it('takes argument values out of the whole record, and leaves their names and th
     new Map(entries.map((each) => [each.digest, each.document])),
   );
 
-  const redacted = AuditRecord.parse(redact(record));
+  const redacted = AuditRecord.parse(redactRecord(record));
   expect(JSON.stringify(redacted)).not.toContain('731.25');
   expect(redacted).toMatchObject({ redacted: true, resources: ['order:o-1'], fingerprint: held.fingerprint });
   expect(Object.keys(redacted.arguments ?? {})).toEqual(['order', 'amount', 'currency']);

@@ -1,9 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { AuditRecord, reason, toTime } from '#contracts';
-import type { Entry } from '#dossier';
+import { AuditRecord, correlate, reason, toTime } from '#contracts';
 import { adding, aDossier, NOW, SEEDED, uuid } from '../../../../test/support/fixtures.js';
-import { correlate } from './correlate.js';
 
 const held = aDossier({ tool: { category: 'delete' } });
 const reconciled = (
@@ -19,7 +17,7 @@ const reconciled = (
   ] as const
 ).reduce((dossier, [kind, fields]) => adding(dossier, kind, fields), held);
 
-const recordOf = (entries: readonly Entry[], { intent, decision } = held) =>
+const recordOf = (entries: typeof held.entries, { intent, decision } = held) =>
   correlate(intent.payload, decision, new Map(entries.map(({ digest, document }) => [digest, document])));
 
 describe('an audit record', () => {

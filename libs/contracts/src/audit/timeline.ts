@@ -1,4 +1,6 @@
-import type { AuditRecord, Document, State } from '#contracts';
+import type { Document } from '../intents/documents.js';
+import type { State } from '../intents/intents.js';
+import type { AuditRecord } from './audit.js';
 
 function statesOf(document: Document): State[] {
   switch (document.kind) {
@@ -40,9 +42,20 @@ function numberOf(document: Document): number {
   return 'number' in document ? document.number : 0;
 }
 
-/** By stage and number, which no two services' clocks can disagree about. */
-export const inOrder = (a: Document, b: Document): number =>
-  STAGES.indexOf(a.kind) - STAGES.indexOf(b.kind) || numberOf(a) - numberOf(b) || a.at.localeCompare(b.at);
+/**
+ * Sorts by stage and number before time, because the services' clocks can disagree. The digest breaks a tie, so the
+ * order of arrival makes no difference. The locale is fixed, since a verifier on another machine must agree.
+ */
+export const inOrder = (byDigest: Map<string, Document>): Document[] =>
+  [...byDigest]
+    .sort(
+      ([digestOfA, a], [digestOfB, b]) =>
+        STAGES.indexOf(a.kind) - STAGES.indexOf(b.kind) ||
+        numberOf(a) - numberOf(b) ||
+        a.at.localeCompare(b.at, 'en') ||
+        digestOfA.localeCompare(digestOfB, 'en'),
+    )
+    .map(([, document]) => document);
 
 export const timelineOf = (documents: Document[]): AuditRecord['timeline'] =>
   documents.flatMap((document) => statesOf(document).map((state) => ({ state, at: document.at })));

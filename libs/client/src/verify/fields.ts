@@ -1,0 +1,84 @@
+import {
+  correlate,
+  correlateLasting,
+  RECORD_KEYS,
+  redactRecord,
+  withDetails,
+  withGrants,
+  type AuditLink,
+  type AuditRecord,
+  type Document,
+  type Lasting,
+  type RecordDetails,
+  type Summary,
+} from '#contracts';
+import { demand, digestOf } from './signed.js';
+
+/** What an entry holds that others than audit signed, once those signatures are checked. */
+interface Testimony {
+  intent: string | undefined;
+  /** By digest. */
+  documents: Map<string, Document>;
+  summaries: Summary[];
+  grants: AuditLink[];
+  /** Of the services' documents that the leaf lists, even those that are withheld. */
+  digests: string[];
+  /** Those of the digests that are approvals'. */
+  approvals: string[];
+}
+
+function requireSame(derived: AuditRecord, claimed: AuditRecord): void {
+  const keys = RECORD_KEYS.filter((key) => digestOf([derived[key]]) !== digestOf([claimed[key]]));
+  demand(keys.length === 0, `it differs in ${keys.join(', ')} from what the services signed`);
+}
+
+/** What approvals signed first, as in `correlate`. If one of its answers is not attested, the record's own claim stands in. */
+function approvalOf(claimed: AuditRecord, { approvals, summaries, documents }: Testimony): Lasting['approval'] {
+  const attested = approvals
+    .toSorted()
+    .map((digest) => summaries.find((summary) => summary.digest === digest) ?? documents.get(digest))
+    .filter((each) => each?.kind === 'approval-summary' || each?.kind === 'approval');
+  if (attested.length === approvals.length) return attested.toSorted((a, b) => a.at.localeCompare(b.at, 'en'))[0];
+  demand(claimed.approval !== null, 'it leaves out its approval');
+  return claimed.approval;
+}
+
+/** Without the decision and its summary, the record's own claim stands in, and `checkEntry` calls it unproved. */
+function decisionOf(claimed: AuditRecord, { summaries, documents }: Testimony) {
+  const signed = [...summaries, ...documents.values()];
+  const decision = signed.find((each) => each.kind === 'decision-summary' || each.kind === 'decision');
+  if (decision?.kind === 'decision') return { decision, resources: decision.effect?.resources ?? [] };
+  if (decision) return { decision, resources: decision.resources };
+  const { tool, fingerprint, resources, decisions: [first] } = claimed;
+  demand(first !== undefined, 'it leaves out its decision');
+  return { decision: { ...claimed, ...first, tool: tool ?? undefined, fingerprint: fingerprint ?? undefined }, resources };
+}
+
+/**
+ * Audit's own word is not enough: derives the record again, with audit's code, and compares every field.
+ * @throws InvalidInput
+ */
+export function checkFields(sealed: AuditRecord, details: RecordDetails | undefined, testimony: Testimony): void {
+  const { intent, documents, summaries, grants, digests } = testimony;
+  // Format 1 had no summaries. It sealed attachments with only their names redacted, and could read no arguments
+  // that held a large integer.
+  const isFormat1 = summaries.length === 0;
+  const claimed = isFormat1 ? withoutAttachments(sealed) : sealed;
+  const compare = (record: AuditRecord): AuditRecord => {
+    const derived = withGrants(record, (id) => grants.find((grant) => grant.id === id));
+    requireSame(redactRecord(derived), claimed);
+    return derived;
+  };
+
+  const summarized = { ...decisionOf(claimed, testimony), approval: approvalOf(claimed, testimony), digests };
+  compare(correlateLasting(claimed, summarized, documents));
+  const decision = [...documents.values()].find((each) => each.kind === 'decision');
+  if (!decision || intent === undefined || documents.size < digests.length) return;
+  const whole = compare(correlate(isFormat1 && !claimed.arguments ? '' : intent, decision, documents));
+  if (details) requireSame(whole, withDetails(claimed, details));
+}
+
+const withoutAttachments = ({ approval, ...record }: AuditRecord): AuditRecord => ({
+  ...record,
+  approval: approval && { ...approval, display: { ...approval.display, attachments: undefined } },
+});

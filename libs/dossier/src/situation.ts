@@ -4,7 +4,7 @@ import type { VerifiedDossier } from './verified-dossier.js';
 
 /** What a later stage needs to run `decide` again: today's authority, and the facts that policy put in its decision. */
 export function situationOf(
-  { decision }: VerifiedDossier,
+  { decision }: Pick<VerifiedDossier, 'decision'>,
   authority: Authority,
   now: number,
 ): Situation | Reason {

@@ -1,7 +1,9 @@
 import type { z } from 'zod';
 import {
+  belongsTo,
   Document,
   InvalidInput,
+  maySign,
   parseOwnJson,
   Summary,
   validate,
@@ -11,7 +13,6 @@ import {
   type Effect,
   type Outcome,
   type Result,
-  type Service,
   type Signed,
 } from '#contracts';
 import { digestBytes, digestJson, newSalt, salted, type Keyring, type Signer } from '#crypto';
@@ -30,26 +31,6 @@ export interface Entry<Content = Document> {
   signed: Signed;
   document: Content;
   digest: string;
-}
-
-function authorsOf(document: Document | Summary): Service[] {
-  switch (document.kind) {
-    case 'decision':
-    case 'decision-summary':
-      return ['policy'];
-    case 'prompt':
-    case 'approval':
-    case 'approval-summary':
-      return ['approvals'];
-    case 'issuance':
-      return ['credentials'];
-    case 'renewal':
-    case 'revalidation':
-      return ['dispatch'];
-    case 'outcome':
-      // Only dispatch can know that something happened.
-      return document.status === 'denied' ? ['policy', 'approvals', 'dispatch'] : ['dispatch'];
-  }
 }
 
 function entryOf<Content>(document: Content, signer: Signer): Entry<Content> {
@@ -91,7 +72,7 @@ function verifyDocument<Content extends Document | Summary>(
   const digest = digestBytes(signed.payload);
   const signer = keyring.signerOf(signed.payload, signed.signature, digest);
   const document = validate(schema, parseOwnJson(signed.payload));
-  if (!authorsOf(document).includes(signer))
+  if (!maySign(signer, document))
     throw new InvalidInput(`${signer} may not sign this ${document.kind}`);
   return { signed, document, digest };
 }
@@ -132,11 +113,7 @@ export class VerifiedDossier {
       throw new InvalidInput('the decision is about another intent');
 
     for (const document of additions) {
-      const isOwn =
-        document.kind !== 'decision' &&
-        document.intentId === decision.intentId &&
-        (!('fingerprint' in document) || document.fingerprint === decision.fingerprint);
-      if (!isOwn) throw new InvalidInput(`the ${document.kind} belongs to another dossier`);
+      if (document.kind === 'decision' || !belongsTo(document, decision)) throw new InvalidInput(`the ${document.kind} belongs to another dossier`);
     }
     const own = summaries
       .map((signed) => verifyDocument(Summary, signed, keyring))

@@ -1,7 +1,8 @@
 import { text } from 'node:stream/consumers';
 import { parse } from 'csv-parse/sync';
 import { eventually } from '../support/stack.js';
-import { note, on, read, refund } from './support/bundle.js';
+import { label, note, on, read, refund } from './support/bundle.js';
+import { json } from './support/downstream.js';
 import { deadLetters, signerOf, sql, tap } from './support/inside.js';
 import { problem, World } from './support/world.js';
 
@@ -57,6 +58,25 @@ test('past decisions come out the same after authority has moved on, and a new b
   expect((await replay({})).differences).toMatchObject([
     { intentId: replies[3].intentId, now: { verdict: 'allow' } },
   ]);
+});
+
+test("a second attempt that is still under the first one's obligations comes out the same", async () => {
+  const ask = { id: 'ask', then: 'require_approval' };
+  const ruling = (...rules) => (bundle) => (bundle.rules = rules);
+  const world = await World.create(ruling(ask));
+  const held = await world.propose(await world.task(), label());
+  // The obligation is in the bundle only for the first attempt: neither policy nor the second attempt finds it there.
+  await world.apply(ruling(ask, { id: 'care', then: 'oblige', obligations: { maxRows: 2 } }));
+  world.shop.respond = async (_, response) => {
+    world.shop.respond = (_, next) => json(next, { id: 'l-1' });
+    await world.apply(ruling(ask));
+    json(response, {}, 429);
+  };
+  await held.approve();
+
+  const { decisions } = await world.record(await held.outcome);
+  expect(decisions.map(({ obligations }) => obligations)).toEqual([{}, { maxRows: 2 }, { maxRows: 2 }]);
+  expect(await world.admin.reports.replay({}, () => {})).toMatchObject({ same: 3, different: 0 });
 });
 
 test('denials, rejections, excess, stray destinations and unknown outcomes raise alerts, and a success none', async () => {

@@ -11,6 +11,7 @@ export * from './audit/ledger.js';
 export { RECORD_FIELDS, RECORD_KEYS, type Lasting } from './audit/record-fields.js';
 export * from './audit/redact.js';
 export * from './audit/reports.js';
+export { inOrder } from './audit/timeline.js';
 export * from './authority/access.js';
 export * from './authority/authority.js';
 export * from './authority/changes.js';

@@ -1,4 +1,5 @@
 import type { AuditFilters, AuditRecord } from '#contracts';
+import { auditTagsOf } from '#domain';
 
 type Values = Record<keyof AuditFilters, string | null | undefined | (string | undefined)[]>;
 
@@ -35,9 +36,7 @@ export function termsOf(record: AuditRecord): string[] {
       approval?.consent?.givenBy,
     ],
     consent: approval?.consent?.id,
-    tag: record.decisions.flatMap(({ obligations: { auditTag } }) =>
-      typeof auditTag === 'string' ? auditTag.split(',') : [],
-    ),
+    tag: record.decisions.flatMap(({ obligations }) => auditTagsOf(obligations)),
     externalId: outcome?.externalId,
   };
   return termsFor(record.tenant, values);

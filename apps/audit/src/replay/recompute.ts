@@ -1,6 +1,5 @@
 import {
   IntentRequest,
-  Obligations,
   parseCall,
   reason,
   validate,
@@ -9,13 +8,16 @@ import {
   type Revalidation,
 } from '#contracts';
 import { digestJson } from '#crypto';
-import { assess, decide, deny, strictest, type Assessment, type Authority } from '#domain';
+import { assess, decide, deny, isReason, obligationsInForce, type Assessment, type Authority } from '#domain';
+import { situationOf } from '#dossier';
 
 export interface Past {
   intent: string;
   decision: Decision;
   /** The one to make again: policy's decision, or one of dispatch's. */
   ruling: Decision | Revalidation;
+  /** The intent's rulings before that one. */
+  earlier: (Decision | Revalidation)[];
 }
 
 type Difference = Extract<ReplayLine, { type: 'difference' }>;
@@ -44,23 +46,16 @@ export function isOfAuthority({
   return verdict !== 'deny' || !['dispatch', 'approval', 'limit'].includes(layer);
 }
 
-function again({ intent, decision, ruling }: Past, authority: Authority, isTrial: boolean): Compared {
-  const grant = authority.grant(decision.grant);
-  if (!grant) return deny(reason('grant_expired', 'The history does not hold its grant.'), 'standing');
-  const situation = {
-    grant,
-    authority,
-    exposure: decision.exposure,
-    trackRecord: decision.trackRecord,
-    unresolved: decision.unresolved,
-    now: Date.parse(ruling.at),
-  };
+function again({ intent, decision, ruling, earlier }: Past, authority: Authority, isTrial: boolean): Compared {
+  const situation = situationOf({ decision }, authority, Date.parse(ruling.at));
+  if (isReason(situation)) return deny(situation, 'standing');
 
   if (ruling.kind === 'revalidation' && decision.effect) {
-    // Dispatch says allow once the requirements are met, and keeps policy's obligations.
     const today = decide(decision.effect, situation);
     if (today.verdict === 'deny') return today;
-    const obligations = strictest([Obligations.parse(decision.obligations), today.obligations]);
+    const obligations = obligationsInForce(earlier, today.obligations);
+    if (isReason(obligations)) return deny(obligations, 'dispatch');
+    // Dispatch says allow once the requirements are met. Its denials for the votes are not replayed.
     return { ...today, verdict: 'allow', reason: reason('allowed', ''), obligations };
   }
   const { data } = validate(IntentRequest, parseCall(intent));

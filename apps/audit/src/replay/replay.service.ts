@@ -3,6 +3,7 @@ import { groupBy } from '#async';
 import {
   describePath,
   Document,
+  inOrder,
   InvalidInput,
   parseOwnJson,
   Problem,
@@ -86,17 +87,17 @@ export class ReplayService {
   }
 
   async #rulingsOf(page: Place[], withDispatch: boolean, totals: ReplayTotals): Promise<Past[]> {
-    const rows = await this.database.query<Pick<DocumentRow, 'intentId' | 'kind' | 'payload'>>(
-      'SELECT intent_id AS "intentId", kind, payload FROM ledger.documents WHERE intent_id = ANY($1) AND kind = ANY($2)',
+    const rows = await this.database.query<Pick<DocumentRow, 'intentId' | 'digest' | 'kind' | 'payload'>>(
+      'SELECT intent_id AS "intentId", digest, kind, payload FROM ledger.documents WHERE intent_id = ANY($1) AND kind = ANY($2)',
       [page.map(({ id }) => id), ['intent', 'decision', ...(withDispatch ? ['revalidation'] : [])]],
     );
     const byIntent = groupBy(rows, ({ intentId }) => intentId);
     return page.flatMap(({ id }) => {
       const own = byIntent.get(id) ?? [];
       const intent = own.find(({ kind }) => kind === 'intent')?.payload;
-      const documents = own
+      const documents = inOrder(new Map(own
         .filter(({ kind }) => kind !== 'intent')
-        .map(({ payload }) => Document.parse(parseOwnJson(payload)));
+        .map(({ digest, payload }) => [digest, Document.parse(parseOwnJson(payload))])));
       const decision = documents.find((document) => document.kind === 'decision');
       if (intent === undefined || !decision) {
         totals.erased++;
@@ -107,7 +108,7 @@ export class ReplayService {
       );
       const replayable = rulings.filter(isOfAuthority);
       totals.notOfAuthority += rulings.length - replayable.length;
-      return replayable.map((ruling) => ({ intent, decision, ruling }));
+      return replayable.map((ruling) => ({ intent, decision, ruling, earlier: rulings.slice(0, rulings.indexOf(ruling)) }));
     });
   }
 }

@@ -1,5 +1,5 @@
 import type { BusRecord } from '#bus';
-import { decodeText, InvalidInput, parseOwnJson, PrintRecord, validate } from '#contracts';
+import { PrintRecord } from '#contracts';
 import type { Keyring } from '#crypto';
 
 const BEGINNING = Buffer.from('{"kind":"prints"');
@@ -9,11 +9,9 @@ export const holdsPrints = ({ value }: BusRecord): boolean =>
   value?.subarray(0, BEGINNING.length).equals(BEGINNING) ?? false;
 
 /** @throws InvalidInput for a forgery, and KeyringBehind */
-export function readPrints({ value, signature, at }: BusRecord, keyring: Keyring): PrintRecord {
-  if (!value || keyring.signerOf(value, signature) !== 'credentials')
-    throw new InvalidInput('credentials did not sign these prints');
-  keyring.requireInTime(value, signature, at);
-  return validate(PrintRecord, parseOwnJson(decodeText(value)));
+export function readPrints(record: BusRecord, keyring: Keyring): PrintRecord {
+  keyring.requireInTime(record.value ?? '', record.signature, record.at);
+  return keyring.readFrom('credentials', PrintRecord, record);
 }
 
 const isForgotten = ({ forgetAt }: PrintRecord, now: number): boolean =>

@@ -1,7 +1,19 @@
 import type { KeyObject } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import type { z } from 'zod';
 import { LiveFile } from '#config';
-import { InvalidInput, messageOf, orInvalid, toTime, type Jwks, type Service } from '#contracts';
+import {
+  decodeText,
+  InvalidInput,
+  messageOf,
+  orInvalid,
+  parseOwnJson,
+  toTime,
+  validate,
+  type Jwks,
+  type Service,
+  type Signed,
+} from '#contracts';
 import { coveredBy } from './batch-signature.js';
 import { readSignature, type Signature } from './jws.js';
 import { importPublicKey } from './keys.js';
@@ -138,6 +150,22 @@ export class Keyring {
       throw new InvalidInput('its signature does not match its content');
     this.#verified.set(memo, signer.service);
     return signer.service;
+  }
+
+  /**
+   * The content of a bus record or a stored text, which only these services may sign.
+   * @throws InvalidInput, and KeyringBehind
+   */
+  readFrom<Schema extends z.ZodType>(
+    authors: Service | readonly Service[],
+    schema: Schema,
+    record: Signed | { value: Buffer | null; signature?: string | undefined },
+  ): z.output<Schema> {
+    const payload = 'value' in record ? record.value : record.payload;
+    if (payload === null) throw new InvalidInput('the record has no value');
+    const signer = this.signerOf(payload, record.signature);
+    if (![authors].flat().includes(signer)) throw new InvalidInput(`${signer} may not sign this record`);
+    return validate(schema, parseOwnJson(typeof payload === 'string' ? payload : decodeText(payload)));
   }
 
   #find(signature: Signature): ListedKey {

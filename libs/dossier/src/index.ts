@@ -1,4 +1,3 @@
-export * from './notice.js';
 export * from './situation.js';
 export * from './stage-message.js';
 export * from './verified-dossier.js';

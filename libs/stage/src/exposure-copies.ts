@@ -73,7 +73,6 @@ export class ExposureConsumer {
 
   @Consumes('exposed')
   exposed(records: BusRecord[]): Promise<void> {
-    const notice = { schema: ExposureMark, author: 'policy', may: 'say what a task has met' } as const;
-    return this.stage.notices(records, notice, (marks) => this.copies.keep(marks));
+    return this.stage.notices(records, 'policy', ExposureMark, (marks) => this.copies.keep(marks));
   }
 }

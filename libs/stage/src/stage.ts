@@ -3,17 +3,18 @@ import { Counter } from 'prom-client';
 import { z } from 'zod';
 import type { BusRecord } from '#bus';
 import {
+  Erased,
   InvalidInput,
   orInvalid,
   parseOwnJson,
   Problem,
   Uuid,
-  type Erased,
   type OpenReason,
+  type Service,
 } from '#contracts';
 import { Keyring, readSignature } from '#crypto';
 import { Database, isRefusedData, type Transaction } from '#database';
-import { ERASED, verifyMessage, verifyNotice, type NoticeKind, type VerifiedMessage } from '#dossier';
+import { verifyMessage, type VerifiedMessage } from '#dossier';
 import { Events, Log } from '#service';
 import { RestoreGuard } from './restore-guard.js';
 
@@ -132,13 +133,14 @@ export class Stage {
     return this.run(records, open, handle);
   }
 
-  /** For a topic of notices. */
+  /** For a topic of notices: signed messages that are not dossiers, and that only one service may send. */
   notices<Content>(
     records: BusRecord[],
-    kind: NoticeKind<Content>,
+    author: Service,
+    schema: z.ZodType<Content>,
     handle: (notices: Content[]) => Promise<unknown>,
   ): Promise<void> {
-    return this.run(records, (record) => verifyNotice(record, kind, this.keyring), handle);
+    return this.run(records, (record) => this.keyring.readFrom(author, schema, record), handle);
   }
 
   /** For the topic on which audit says what it has erased. */
@@ -146,7 +148,9 @@ export class Stage {
     records: BusRecord[],
     erase: (tx: Transaction, notices: Erased[]) => Promise<void>,
   ): Promise<void> {
-    return this.notices(records, ERASED, (notices) => this.database.transaction((tx) => erase(tx, notices)));
+    return this.notices(records, 'audit', Erased, (notices) =>
+      this.database.transaction((tx) => erase(tx, notices)),
+    );
   }
 
   /** A batch that fails on its data is tried record by record, to find the offender. */

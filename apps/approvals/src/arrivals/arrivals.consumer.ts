@@ -1,8 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { AuthorityView } from '#authority-log';
 import type { BusRecord } from '#bus';
-import { decodeText, InvalidInput, parseOwnJson, Unspent, validate } from '#contracts';
-import { Keyring } from '#crypto';
+import { Unspent } from '#contracts';
 import { Database } from '#database';
 import { Consumes } from '#service';
 import { Stage } from '#stage';
@@ -16,7 +15,6 @@ export class ArrivalsConsumer {
     private readonly stage: Stage,
     private readonly database: Database,
     private readonly view: AuthorityView,
-    private readonly keyring: Keyring,
     private readonly triage: Triage,
     private readonly sweeper: Sweeper,
   ) {}
@@ -41,14 +39,13 @@ export class ArrivalsConsumer {
 
   @Consumes('unspent')
   unspent(records: BusRecord[]): Promise<void> {
-    return this.stage.run(
-      records,
-      ({ value, signature }) => {
-        if (!value || this.keyring.signerOf(value, signature) !== 'policy')
-          throw new InvalidInput('only policy may say that a call had no effect');
-        return validate(Unspent, parseOwnJson(decodeText(value))).unspent;
-      },
-      (intentIds) => this.database.transaction((tx) => returnUnspent(tx, intentIds)),
+    return this.stage.notices(records, 'policy', Unspent, (notices) =>
+      this.database.transaction((tx) =>
+        returnUnspent(
+          tx,
+          notices.map(({ unspent }) => unspent),
+        ),
+      ),
     );
   }
 }

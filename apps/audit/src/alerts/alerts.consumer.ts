@@ -1,16 +1,6 @@
 import { Controller } from '@nestjs/common';
-import type { z } from 'zod';
 import type { BusRecord } from '#bus';
-import {
-  Alert,
-  CloudEvent,
-  DeadLetterEvent,
-  decodeText,
-  InvalidInput,
-  parseOwnJson,
-  Topics,
-  validate,
-} from '#contracts';
+import { Alert, CloudEvent, DeadLetterEvent, SERVICES, Topics } from '#contracts';
 import { Keyring } from '#crypto';
 import { Database, type Transaction } from '#database';
 import { Consumes } from '#service';
@@ -33,14 +23,16 @@ export class AlertsConsumer {
 
   @Consumes('noticed')
   noticed(records: BusRecord[]): Promise<void> {
-    return this.stage.run(records, this.#reader(Alert), (alerts) =>
+    const open = (record: BusRecord) => this.keyring.readFrom(SERVICES, Alert, record);
+    return this.stage.run(records, open, (alerts) =>
       this.database.transaction((tx) => this.alerts.raise(tx, alerts)),
     );
   }
 
   @Consumes('deadLetters')
   deadLetters(records: BusRecord[]): Promise<void> {
-    return this.stage.run(records, this.#reader(Letter), (letters) => {
+    const open = (record: BusRecord) => this.keyring.readFrom(SERVICES, Letter, record);
+    return this.stage.run(records, open, (letters) => {
       const rows = letters.flatMap(({ id, time, data }) =>
         data.grant
           ? [{ id: uuidOf(id), grant: data.grant, at: new Date(time), body: { ...data, at: time } }]
@@ -68,13 +60,5 @@ export class AlertsConsumer {
         owners.map(({ tenant }) => ({ id, tenant, at: body.at, reason })),
       );
     }
-  }
-
-  #reader<Schema extends z.ZodType>(schema: Schema): (record: BusRecord) => z.output<Schema> {
-    return ({ value, signature }) => {
-      if (!value) throw new InvalidInput('the record has no value');
-      this.keyring.signerOf(value, signature);
-      return validate(schema, parseOwnJson(decodeText(value)));
-    };
   }
 }

@@ -18,7 +18,7 @@ import { HistoryService } from '../history/history.service.js';
 import { DocumentRow } from '../records/document.entity.js';
 import { filingOfRecord, RecordRow } from '../records/record.entity.js';
 import { filingOfChange, TrailRow } from '../trail/trail.entity.js';
-import { Intakes } from './intakes.js';
+import { latestIntake } from './intakes.js';
 import { LeafRow } from './log.entities.js';
 import { MerkleLog, nameOf, type LogId } from './merkle-log.js';
 
@@ -45,7 +45,6 @@ export class EvidenceService {
   constructor(
     private readonly database: Database,
     private readonly log: MerkleLog,
-    private readonly intakes: Intakes,
     private readonly history: HistoryService,
   ) {}
 
@@ -82,7 +81,7 @@ export class EvidenceService {
       if (id.log === 'changes') return { head, open: [] };
       return {
         head,
-        intake: await this.intakes.stored(tx, id.tenant),
+        intake: await latestIntake(tx, id.tenant),
         open: await tx.query<Signed>(OPEN, [id.tenant]),
       };
     });

@@ -1,23 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { groupBy } from '#async';
-import {
-  Intake,
-  InvalidInput,
-  NO_INTAKE,
-  orInvalid,
-  parseOwnJson,
-  toTime,
-  validate,
-  withIntent,
-  type Signed,
-} from '#contracts';
+import { Intake, InvalidInput, NO_INTAKE, orInvalid, toTime, withIntent, type Signed } from '#contracts';
 import { Keyring, Signer } from '#crypto';
 import type { Transaction } from '#database';
 import { CheckpointRow } from './log.entities.js';
+import { latestCheckpoint } from './merkle-log.js';
 
 const logOf = (tenant: string): string => `${tenant}/intake`;
 
-/** Each tenant's signed count of the intents that have reached audit. It is stored with the checkpoints, out of audit's reach. */
+export const latestIntake = (tx: Transaction, tenant: string) => latestCheckpoint(tx, logOf(tenant));
+
+/** Each tenant's signed count of the intents that have reached audit. It is stored with the checkpoints, which audit's role cannot change. */
 @Injectable()
 export class Intakes {
   constructor(
@@ -25,14 +18,14 @@ export class Intakes {
     private readonly keyring: Keyring,
   ) {}
 
-  /** Call it last in the transaction that files them, because a tenant's filings take turns from here on. */
+  /** Call it last in the transaction that files them, because it locks out the tenant's other filings until the commit. */
   async add(tx: Transaction, intents: { tenant: string; intentId: string }[]): Promise<void> {
     if (intents.length === 0) return;
     const byTenant = groupBy(intents, ({ tenant }) => tenant);
     await tx.lock([...byTenant.keys()].map((tenant) => `log ${logOf(tenant)}`));
     const rows: CheckpointRow[] = [];
     for (const [tenant, own] of byTenant) {
-      const stored = await this.stored(tx, tenant);
+      const stored = await latestIntake(tx, tenant);
       const { count, ids } = own
         .map(({ intentId }) => intentId)
         .reduce(withIntent, this.#read(tenant, stored));
@@ -42,22 +35,10 @@ export class Intakes {
     await tx.writeAll(CheckpointRow, rows);
   }
 
-  async stored(tx: Transaction, tenant: string): Promise<(Signed & { size: number }) | undefined> {
-    const [row] = await tx.query<Signed & { size: number }>(
-      'SELECT payload, signature, size FROM ledger.checkpoints WHERE log = $1 ORDER BY size DESC LIMIT 1',
-      [logOf(tenant)],
-    );
-    return row;
-  }
-
-  /** After one that was tampered with, the count begins anew. Filing goes on, and every later export shows the gap. */
+  /** If the stored intake was tampered with, the count begins anew. Filing goes on, and every later export shows the gap. */
   #read(tenant: string, stored: Signed | undefined): typeof NO_INTAKE {
     if (!stored) return NO_INTAKE;
-    const intake = orInvalid(
-      () =>
-        this.keyring.signerOf(stored.payload, stored.signature) === 'audit' &&
-        validate(Intake, parseOwnJson(stored.payload)),
-    );
-    return !intake || intake instanceof InvalidInput || intake.tenant !== tenant ? NO_INTAKE : intake;
+    const intake = orInvalid(() => this.keyring.readFrom('audit', Intake, stored));
+    return intake instanceof InvalidInput || intake.tenant !== tenant ? NO_INTAKE : intake;
   }
 }

@@ -3,10 +3,8 @@ import {
   Checkpoint,
   InvalidInput,
   orInvalid,
-  parseOwnJson,
   Problem,
   toTime,
-  validate,
   type Leaf,
   type LogName,
   type Signed,
@@ -42,7 +40,18 @@ type Reader = Pick<Transaction, 'query'>;
 
 export const nameOf = ({ tenant, log }: LogId): string => `${tenant}/${log}`;
 
-/** The stored log is not the one that audit signed. Signing on top of it would bless the damage. */
+export async function latestCheckpoint(
+  reader: Reader,
+  log: string,
+): Promise<(Signed & { size: number }) | undefined> {
+  const [row] = await reader.query<Signed & { size: number }>(
+    'SELECT payload, signature, size FROM ledger.checkpoints WHERE log = $1 ORDER BY size DESC LIMIT 1',
+    [log],
+  );
+  return row;
+}
+
+/** The stored log is not the one that audit signed. Signing on top of it would make the damage look genuine. */
 export class BrokenLog extends Problem {
   constructor(readonly id: LogId) {
     super(
@@ -60,7 +69,7 @@ export class MerkleLog {
     private readonly keyring: Keyring,
   ) {}
 
-  /** Takes these logs for the rest of the transaction. Call it before deciding what is new to them. */
+  /** Locks these logs for the rest of the transaction. Call it before deciding what is new to them. */
   lock(tx: Transaction, ids: LogId[]): Promise<void> {
     return tx.lock(ids.map((id) => `log ${nameOf(id)}`));
   }
@@ -100,16 +109,11 @@ export class MerkleLog {
 
   /** The latest checkpoint as it is stored, for a reader who will check it. */
   async storedHead(reader: Reader, id: LogId): Promise<Signed & { size: number }> {
-    const [row] = await reader.query<Signed & { size: number }>(
-      'SELECT payload, signature, size FROM ledger.checkpoints WHERE log = $1 ORDER BY size DESC LIMIT 1',
-      [nameOf(id)],
-    );
+    const row = await latestCheckpoint(reader, nameOf(id));
     if (!row) return { ...this.#sign(id, new MerkleFrontier(), null).signed, size: 0 };
-    // A retired key proves little to a reader, and a quiet log may get no new checkpoint.
+    // A quiet log may get no new checkpoint, so one whose key has since been retired is signed again with today's.
     const retiredAt = this.keyring.retirementOf(row.payload, row.signature);
-    const isOwn = (): boolean =>
-      this.keyring.signerOf(row.payload, row.signature) === 'audit' &&
-      Date.parse(validate(Checkpoint, parseOwnJson(row.payload)).at) < retiredAt;
+    const isOwn = (): boolean => Date.parse(this.keyring.readFrom('audit', Checkpoint, row).at) < retiredAt;
     return retiredAt < Infinity && orInvalid(isOwn) === true
       ? { ...row, signature: this.signer.signBytes(row.payload) }
       : row;
@@ -118,13 +122,8 @@ export class MerkleLog {
   /** @throws BrokenLog */
   async head(reader: Reader, id: LogId): Promise<Head> {
     const { size, ...signed } = await this.storedHead(reader, id);
-    const checkpoint = orInvalid(
-      () =>
-        this.keyring.signerOf(signed.payload, signed.signature) === 'audit' &&
-        validate(Checkpoint, parseOwnJson(signed.payload)),
-    );
-    if (!checkpoint || checkpoint instanceof InvalidInput || nameOf(checkpoint) !== nameOf(id))
-      throw new BrokenLog(id);
+    const checkpoint = orInvalid(() => this.keyring.readFrom('audit', Checkpoint, signed));
+    if (checkpoint instanceof InvalidInput || nameOf(checkpoint) !== nameOf(id)) throw new BrokenLog(id);
     return { checkpoint, signed };
   }
 

@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { groupBy } from '#async';
 import type { BusRecord } from '#bus';
-import { Change, decodeText, InvalidInput, parseOwnJson, validate } from '#contracts';
+import { Change, SERVICES } from '#contracts';
 import { digestJson, Keyring } from '#crypto';
 import { Database, type Transaction } from '#database';
 import { Consumes, Events } from '#service';
@@ -26,20 +26,18 @@ export class TrailConsumer {
 
   @Consumes('trail')
   changes(records: BusRecord[]): Promise<void> {
-    const open = ({ value, signature = '' }: BusRecord): Arrival => {
-      if (!value) throw new InvalidInput('the record has no value');
-      this.keyring.signerOf(value, signature);
-      const payload = decodeText(value);
+    const open = (record: BusRecord): Arrival => {
       const {
         changeId: id,
         tenant,
         at,
-        by: author,
+        by,
         kind,
         id: subject,
         action,
-      } = validate(Change, parseOwnJson(payload));
-      return { id, tenant, at: new Date(at), author, kind, subject, action, payload, signature };
+      } = this.keyring.readFrom(SERVICES, Change, record);
+      const signed = { payload: String(record.value), signature: record.signature ?? '' };
+      return { id, tenant, at: new Date(at), author: by, kind, subject, action, ...signed };
     };
     return this.stage.run(records, open, (rows) => this.database.transaction((tx) => this.#file(tx, rows)));
   }

@@ -21,8 +21,7 @@ export class InquiriesConsumer {
 
   @Consumes('inquiries')
   inquiries(records: BusRecord[]): Promise<void> {
-    const notice = { schema: Inquiry, author: 'policy', may: 'ask what a budget has used' } as const;
-    return this.stage.notices(records, notice, (inquiries) =>
+    return this.stage.notices(records, 'policy', Inquiry, (inquiries) =>
       this.#answer(inquiries.filter(({ at }) => Date.now() - Date.parse(at) < ABANDONED_AFTER)),
     );
   }

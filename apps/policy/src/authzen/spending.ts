@@ -2,17 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
 import { retryForever } from '#async';
 import type { Bus, BusRecord } from '#bus';
-import {
-  Balances,
-  decodeText,
-  InvalidInput,
-  parseOwnJson,
-  SECOND,
-  Topics,
-  toTime,
-  validate,
-  type Inquiry,
-} from '#contracts';
+import { Balances, SECOND, Topics, toTime, type Inquiry } from '#contracts';
 import { Keyring } from '#crypto';
 import { distinctMeters, meterKey, type Meter } from '#domain';
 import { BUS, Events, Lifecycle, Log } from '#service';
@@ -78,12 +68,10 @@ export class Spending {
     });
   }
 
-  #hear({ value, signature, at }: BusRecord): void {
+  #hear(record: BusRecord): void {
     try {
-      if (!value || this.keyring.signerOf(value, signature) !== 'dispatch')
-        throw new InvalidInput('only dispatch says what a budget has used');
-      this.keyring.requireInTime(value, signature, at);
-      const { inquiry, used } = validate(Balances, parseOwnJson(decodeText(value)));
+      const { inquiry, used } = this.keyring.readFrom('dispatch', Balances, record);
+      this.keyring.requireInTime(record.value ?? '', record.signature, record.at);
       this.#waiting.get(inquiry)?.(used);
     } catch (error) {
       this.log.error('a report on budgets was ignored', error);

@@ -46,12 +46,11 @@ const MOST_FAULTS = 1000;
 /** @throws InvalidInput */
 export function readAudited<Schema extends z.ZodType>(
   schema: Schema,
-  { payload, signature }: Signed,
+  signed: Signed,
   keyring: Keyring,
 ): z.output<Schema> {
-  if (keyring.signerOf(payload, signature) !== 'audit') throw new InvalidInput('audit did not sign it');
-  keyring.requireInTime(payload, signature, dateOf({ payload, signature }));
-  return validate(schema, parseOwnJson(payload));
+  keyring.requireInTime(signed.payload, signed.signature, dateOf(signed));
+  return keyring.readFrom('audit', schema, signed);
 }
 
 function readCheckpoint(signed: Signed, whose: string, keyring: Keyring): Checkpoint {

@@ -62,7 +62,10 @@ test('past decisions come out the same after authority has moved on, and a new b
 
 test("a second attempt that is still under the first one's obligations comes out the same", async () => {
   const ask = { id: 'ask', then: 'require_approval' };
-  const ruling = (...rules) => (bundle) => (bundle.rules = rules);
+  const ruling =
+    (...rules) =>
+    (bundle) =>
+      (bundle.rules = rules);
   const world = await World.create(ruling(ask));
   const held = await world.propose(await world.task(), label());
   // The obligation is in the bundle only for the first attempt: neither policy nor the second attempt finds it there.

@@ -2,7 +2,7 @@ import { Global, Inject, Injectable, Module } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { groupBy } from '#async';
 import { leakOf, parseOwnJson, Problem, Sought, type Grant, type Leak, type PrintRecord } from '#contracts';
-import { digestJson, keysIn, unsealAsWorkload, type SigningJwk } from '#crypto';
+import { digestJson, keysIn, decryptAsWorkload, type SigningJwk } from '#crypto';
 import { Database } from '#database';
 import { Detector } from '#egress';
 import { ENVIRONMENT, Events, type ServiceEnvironment } from '#service';
@@ -76,7 +76,7 @@ export class LeakScreen {
       if (!key || record.sealed === undefined) continue;
       const sought =
         this.#opened.get(record) ??
-        Sought.parse(parseOwnJson((await unsealAsWorkload(record.sealed, key)).reveal()));
+        Sought.parse(parseOwnJson((await decryptAsWorkload(record.sealed, key)).reveal()));
       this.#opened.set(record, sought);
       return sought;
     }

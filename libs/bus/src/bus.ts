@@ -3,7 +3,7 @@ import type { TopicSpec } from '#contracts';
 export interface Message {
   topic: string;
   key?: string | undefined;
-  /** Left out, the key chooses. */
+  /** Left out, it follows from the key. */
   partition?: number | undefined;
   /** Null is a tombstone. */
   value: string | Buffer | null;

@@ -29,7 +29,10 @@ export type SigningJwk = z.infer<typeof SigningJwk>;
 
 const SealingJwk = NamedJwk.extend({ crv: z.literal('X25519') });
 
-/** A key file's other keys. Only the file's own key signs or encrypts, and all of them decrypt. */
+/**
+ * The next and the previous keys in a key file, during a rotation. Only the file's own key signs or encrypts, and
+ * all of them decrypt.
+ */
 export const generationsOf = <Key extends z.ZodType>(key: Key) => ({
   next: key.optional(),
   previous: z.array(z.object({ key, retiredAt: z.iso.datetime() })).optional(),
@@ -48,7 +51,7 @@ export const keysIn = <Key extends object>(file: Generations<Key>): Key[] => [
   ...(file.previous ?? []).map(({ key }) => key),
 ];
 
-/** Ed25519 signs and X25519 seals. The key's id is its RFC 7638 thumbprint. */
+/** Ed25519 signs and X25519 encrypts. The key's id is its RFC 7638 thumbprint. */
 export async function generateKey(curve: 'Ed25519' | 'X25519' = 'Ed25519'): Promise<NamedJwk> {
   const algorithm = curve === 'Ed25519' ? 'Ed25519' : 'ECDH-ES';
   const { privateKey } = await generateKeyPair(algorithm, { crv: curve, extractable: true });

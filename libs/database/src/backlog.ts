@@ -7,7 +7,7 @@ const ROWS_PER_MILLISECOND = 100;
 
 interface Estimate {
   counted: number;
-  /** By this replica, since the count. */
+  /** The rows that this replica has added since the count. */
   added: number;
   restsUntil: number;
 }
@@ -28,7 +28,7 @@ export class Backlog {
     private readonly count: string,
   ) {}
 
-  /** Call it before the others, with the key of each row that may be added. */
+  /** Call it before `isFull` and `add`, with the key of each row that may be added. */
   async expect(tx: Transaction, keys: string[]): Promise<void> {
     const due = [...groupBy(keys, (key) => key)].flatMap(([key, { length }]) => {
       const { counted, added, restsUntil } = this.#estimates.memo(key);

@@ -2,7 +2,7 @@ import type { EntitySubscriberInterface, QueryRunner } from 'typeorm';
 
 const rolledBack = new WeakSet<QueryRunner>();
 
-/** After a failed statement, PostgreSQL answers COMMIT with the tag ROLLBACK. Neither pg nor TypeORM minds. */
+/** After a failed statement, PostgreSQL answers COMMIT with the tag ROLLBACK. Neither pg nor TypeORM reports that. */
 export const commitWatcher: EntitySubscriberInterface = {
   afterQuery({ query, rawResults, queryRunner }) {
     if (query === 'COMMIT' && (rawResults as { command?: string } | undefined)?.command === 'ROLLBACK')

@@ -44,7 +44,7 @@ export const dataSourceOf = ({ url, schema, entities, migrations, onError }: Sch
     },
   });
 
-/** Connects and migrates, and says how many migrations that took. Replicas that start together take turns. */
+/** Connects and migrates, and says how many migrations that took. A lock keeps two replicas from migrating at once. */
 export async function openSchema(source: DataSource, schema: string): Promise<number> {
   await source.initialize().catch(explainPostgresTls);
   source.subscribers.push(commitWatcher);

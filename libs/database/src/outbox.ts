@@ -35,7 +35,7 @@ export const outboxMigration = (schema: string): Migration =>
      CREATE INDEX ON ${schema}.outbox (due_at);`,
   );
 
-/** Messages that are committed with the state they tell of. A row stays until the bus has acknowledged it. */
+/** Messages that are committed with the change that they announce. A row stays until the bus has acknowledged it. */
 export class Outbox {
   readonly #failedAt = new Map<string, number>();
   /** The rows that the bus has taken. */
@@ -61,7 +61,10 @@ export class Outbox {
     return stored;
   }
 
-  /** Returns the topics that did not take their messages. The sweep will try those again. */
+  /**
+   * Returns the topics that did not take their messages. The sweep will try those again.
+   * @param patiently tries even the topics that have just failed
+   */
   async publish(messages: Stored[], { patiently = false } = {}): Promise<Set<string>> {
     const isSuspect = (topic: string): boolean =>
       performance.now() - (this.#failedAt.get(topic) ?? -Infinity) < QUARANTINE;

@@ -44,7 +44,7 @@ export class Transaction {
     return row?.now.getTime() ?? NaN;
   }
 
-  /** Locks names, whether or not a row exists for them, until the transaction ends. The order is always the same. */
+  /** Locks names, whether or not a row exists for them, until the transaction ends. A fixed order avoids deadlocks. */
   async lock(names: string[]): Promise<void> {
     await this.query(
       `SELECT pg_advisory_xact_lock(id)

@@ -72,8 +72,7 @@ function verifyDocument<Content extends Document | Summary>(
   const digest = digestBytes(signed.payload);
   const signer = keyring.signerOf(signed.payload, signed.signature, digest);
   const document = validate(schema, parseOwnJson(signed.payload));
-  if (!maySign(signer, document))
-    throw new InvalidInput(`${signer} may not sign this ${document.kind}`);
+  if (!maySign(signer, document)) throw new InvalidInput(`${signer} may not sign this ${document.kind}`);
   return { signed, document, digest };
 }
 
@@ -113,7 +112,8 @@ export class VerifiedDossier {
       throw new InvalidInput('the decision is about another intent');
 
     for (const document of additions) {
-      if (document.kind === 'decision' || !belongsTo(document, decision)) throw new InvalidInput(`the ${document.kind} belongs to another dossier`);
+      if (document.kind === 'decision' || !belongsTo(document, decision))
+        throw new InvalidInput(`the ${document.kind} belongs to another dossier`);
     }
     const own = summaries
       .map((signed) => verifyDocument(Summary, signed, keyring))

@@ -1,6 +1,6 @@
 import type { Alert, AuditRecord, OpenReason } from '#contracts';
 
-/** A failure is the downstream's affair, unless a call was aimed where it may not go. */
+/** A failed call raises an alert only if it was aimed where it may not go. */
 const ALARMING_FAILURES = ['destination_refused', 'redirect_refused'];
 
 function alertAbout(record: AuditRecord, occasion: string, reason: OpenReason): Alert {
@@ -32,7 +32,7 @@ function gapIn({ complete, outcome, decisions, approval }: AuditRecord): string 
   return isUnapproved ? 'It was attempted, but policy did not allow it and nobody approved it.' : undefined;
 }
 
-/** What somebody should hear of an ended record. */
+/** The alerts that an ended record raises. */
 export function alertsOf(record: AuditRecord): Alert[] {
   if (!record.outcome) return [];
   const { status, reason, sequence } = record.outcome;

@@ -17,7 +17,7 @@ import { termsFor } from '../records/terms.js';
 import { narrowToRange } from '../time-range.js';
 import { AlertRow, DeadLetterRow } from './alert.entities.js';
 
-/** RFC 9562's version 8. */
+/** A UUID that follows from a name (RFC 9562, version 8), so that the same alert is stored once. */
 export const uuidOf = (name: string): string =>
   hash('sha256', name).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
 
@@ -45,7 +45,7 @@ export class AlertsService {
     lifecycle.every(HOUR, () => purge(database, 'dead_letters', 'at < $1', LIMITS.retention));
   }
 
-  /** Keeps and publishes those that are new. */
+  /** Stores and publishes the alerts that are new. */
   async raise(tx: Transaction, alerts: Alert[]): Promise<void> {
     for (const { body } of await tx.writeAll(AlertRow, alerts.map(rowOf), 'keep')) {
       const { id, tenant, at, ...data } = body;
@@ -53,7 +53,7 @@ export class AlertsService {
     }
   }
 
-  /** At most once an hour. */
+  /** The id holds the hour, so a broken log raises at most one alert an hour. */
   raiseBroken(tx: Transaction, { id: { tenant, log }, code, message }: BrokenLog): Promise<void> {
     const at = toTime(Date.now());
     return this.raise(tx, [{ id: `${log}/${at.slice(0, 13)}`, tenant, at, reason: { code, message } }]);

@@ -9,7 +9,7 @@ import { Stage } from '#stage';
 import { BundleWatch } from '../alerts/bundle-watch.js';
 import { ChangeRow } from './change.entity.js';
 
-/** Lets markers gather, which would otherwise cost a fetch and a write each. */
+/** A pause that lets catch-up markers gather. Each would otherwise cost a fetch and a write. */
 const REST = 200;
 
 interface Arrival {
@@ -53,7 +53,7 @@ export class HistoryConsumer {
       if (arrivals.some(({ row }) => row.kind === 'bundle')) this.bundles.wake();
     });
 
-    // Markers count too: a decision's position is usually one's.
+    // Markers count too: a decision's position is usually that of a marker.
     const reached = new Map(records.map(({ partition, offset }) => [partition, offset]));
     await this.database.query(
       `INSERT INTO audit.progress SELECT * FROM unnest($1::integer[], $2::float8[]) ORDER BY 1

@@ -39,7 +39,10 @@ const rangeOf = (leaves: LeafRow[]) => Between(leaves[0]?.index ?? 0, leaves.at(
 const Chained = z.object({ chain: z.array(z.object({ id: z.string() })) });
 const chainIn = (body: unknown): string[] => Chained.safeParse(body).data?.chain.map(({ id }) => id) ?? [];
 
-/** A whole log, with all that its leaves name. It judges nothing: whatever is stored goes out, for the reader to check. */
+/**
+ * A whole log, with all that its leaves name. It judges nothing: whatever is stored goes out, for the reader to
+ * check.
+ */
 @Injectable()
 export class EvidenceService {
   constructor(

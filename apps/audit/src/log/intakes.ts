@@ -10,7 +10,10 @@ const logOf = (tenant: string): string => `${tenant}/intake`;
 
 export const latestIntake = (tx: Transaction, tenant: string) => latestCheckpoint(tx, logOf(tenant));
 
-/** Each tenant's signed count of the intents that have reached audit. It is stored with the checkpoints, which audit's role cannot change. */
+/**
+ * Each tenant's signed count of the intents that have reached audit. It is stored with the checkpoints, which
+ * audit's role cannot change.
+ */
 @Injectable()
 export class Intakes {
   constructor(
@@ -18,7 +21,10 @@ export class Intakes {
     private readonly keyring: Keyring,
   ) {}
 
-  /** Call it last in the transaction that files them, because it locks out the tenant's other filings until the commit. */
+  /**
+   * Call it last in the transaction that files them, because it locks out the tenant's other filings until the
+   * commit.
+   */
   async add(tx: Transaction, intents: { tenant: string; intentId: string }[]): Promise<void> {
     if (intents.length === 0) return;
     const byTenant = groupBy(intents, ({ tenant }) => tenant);
@@ -35,7 +41,10 @@ export class Intakes {
     await tx.writeAll(CheckpointRow, rows);
   }
 
-  /** If the stored intake was tampered with, the count begins anew. Filing goes on, and every later export shows the gap. */
+  /**
+   * If the stored intake was tampered with, the count begins anew. Filing goes on, and every later export shows the
+   * gap.
+   */
   #read(tenant: string, stored: Signed | undefined): typeof NO_INTAKE {
     if (!stored) return NO_INTAKE;
     const intake = orInvalid(() => this.keyring.readFrom('audit', Intake, stored));

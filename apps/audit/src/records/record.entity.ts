@@ -7,7 +7,7 @@ abstract class Filed {
   @Column('timestamptz', { name: 'decided_at' }) decidedAt!: Date;
   /** Where the authority log stood at policy's decision. */
   @Column('float8') position!: number;
-  /** Every filter that finds it. */
+  /** A search term for each filter that finds it. See `termsOf`. */
   @Column('text', { array: true }) terms!: string[];
   @Column('json') body!: AuditRecord;
 }
@@ -17,6 +17,7 @@ abstract class Filed {
 export class DraftRow extends Filed {
   @Column('json') documents!: { kind: string; digest: string }[];
   @Column('timestamptz', { name: 'keep_until' }) keepUntil!: Date;
+  /** Where the authority log stood at its latest decision. Sealing waits for audit's history to reach this. */
   @Column('float8', { name: 'last_position' }) lastPosition!: number;
   /** It has ended, and all its documents are there. */
   @Column('boolean') ready!: boolean;
@@ -31,13 +32,14 @@ export class RecordRow extends Filed {
   @Column('float8') leaf!: number;
 }
 
-/** Drafts, as sequence 0 and with no details apart, together with sealed records. */
+/** A view of the sealed records and the drafts. A draft has sequence 0, and its values are still in its body. */
 @Entity('revisions')
 export class RevisionRow extends Filed {
   @PrimaryColumn('integer') sequence!: number;
   @Column('text', { nullable: true }) details!: string | null;
 }
 
+/** The columns that searches find a record by. Its leaf holds their digest, so they cannot be changed to hide it. */
 export const filingOfRecord = ({
   id,
   sequence,

@@ -21,10 +21,10 @@ import { termsOf } from './terms.js';
 const REST = 200;
 const BACKLOG_BYTES = 256 * 1024;
 
-/** These are kept as evidence, and add nothing to what the documents say. */
+/** These kinds are stored as evidence, and are not among the documents that a record is derived from. */
 const UNREAD = ['intent', 'decision-summary', 'approval-summary'];
 
-/** The payload is read only of a document that the batch does not hold. */
+/** The payload is null for a document that the batch holds anyway. */
 type Stored = Pick<DocumentRow, 'intentId' | 'digest' | 'kind' | 'keepUntil'> & { payload: string | null };
 
 function rowsOf(
@@ -148,7 +148,7 @@ export class RecordsConsumer {
       return own ? [draftOf(dossier, own)] : [];
     });
     await tx.writeAll(DraftRow, drafts, 'replace');
-    // An outcome travels with all that it follows, so waiting would not complete these.
+    // An outcome travels with every document before it. So a draft that has ended and is not ready never will be.
     await this.alerts.raise(
       tx,
       drafts.flatMap(({ ready, body }) => (ready ? [] : alertsOf(body))),

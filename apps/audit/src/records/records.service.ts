@@ -121,7 +121,7 @@ export class RecordsService {
 
     return rows.map(({ id, body, details }) => {
       if (details === null) {
-        // Not before it is sealed, so that a complete record always has a proof.
+        // A draft never shows as complete, so that a complete record always has a proof.
         const draft = { ...withChain(body, grantAt), complete: false };
         return isTrusted ? draft : redactRecord(draft);
       }

@@ -7,14 +7,15 @@ import { alertsOf } from '../alerts/alerts-of.js';
 import { AlertsService } from '../alerts/alerts.service.js';
 import { HistoryService } from '../history/history.service.js';
 import { BrokenLog, MerkleLog } from '../log/merkle-log.js';
-import { expectRecords } from '../retention/expiries.js';
+import { scheduleErasureOfRecords } from '../retention/expiries.js';
 import { DocumentRow } from './document.entity.js';
 import { DraftRow, RecordRow } from './record.entity.js';
 import { seal } from './seal.js';
 
 const BATCH = 250;
 
-// A draft waits until the authority log's history has reached its rulings, so that its chain is as it stood and each can be replayed.
+// A draft waits until the authority log's history has reached its rulings, so that its chain is as it stood and
+// each can be replayed.
 // One that has failed is tried again each minute, behind all the others.
 const CLAIM = `
   SELECT drafts.id FROM audit.drafts JOIN audit.tenants USING (tenant) JOIN audit.progress USING (partition)
@@ -145,7 +146,7 @@ export class Sealer {
           ),
         );
     }
-    await expectRecords(tx, drafts);
+    await scheduleErasureOfRecords(tx, drafts);
     await tx.query('DELETE FROM audit.drafts WHERE id = ANY($1)', [ids]);
   }
 }

@@ -3,7 +3,7 @@ import { auditTagsOf } from '#domain';
 
 type Values = Record<keyof AuditFilters, string | null | undefined | (string | undefined)[]>;
 
-/** By way of upper case, so that letters with two lower-case forms, like sigma, have one. */
+/** Lower case, by way of upper case, so that letters with two lower-case forms, like sigma, have one. */
 export const foldCase = (text: string): string => text.toLowerCase().toUpperCase().toLowerCase();
 
 /** The tenant is part of each term, so that the index never leads into another's records. */

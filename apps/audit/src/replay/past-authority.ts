@@ -21,7 +21,7 @@ export class PastAuthority {
   #fetched = -1;
   #isExhausted = false;
 
-  /** @param bundle holds throughout, in the place of those that were applied */
+  /** @param bundle if given, replaces every bundle that the tenant really applied */
   constructor(
     private readonly database: Database,
     private readonly keyring: Keyring,
@@ -49,7 +49,7 @@ export class PastAuthority {
     return this.#authority;
   }
 
-  /** Whatever was decided since the last look may rest on changes that came since. */
+  /** Looks for newer changes again, because records that were sealed meanwhile may rest on them. */
   refresh(): void {
     this.#isExhausted = false;
   }

@@ -11,7 +11,7 @@ import { digestJson } from '#crypto';
 import { assess, decide, deny, isReason, obligationsInForce, type Assessment, type Authority } from '#domain';
 import { situationOf } from '#dossier';
 
-export interface Past {
+export interface PastRuling {
   intent: string;
   decision: Decision;
   /** The one to make again: policy's decision, or one of dispatch's. */
@@ -26,7 +26,7 @@ type Compared = Pick<
   'verdict' | 'reason' | 'decidedBy' | 'requirements' | 'risk' | 'fingerprint'
 > & { obligations: object };
 
-const BY_POLICYS_RECORDS = [
+const DENIED_FROM_POLICYS_DATABASE = [
   'invalid_intent',
   'intent_expired',
   'request_id_conflict',
@@ -42,11 +42,15 @@ export function isOfAuthority({
   decidedBy: { layer },
 }: Decision | Revalidation): boolean {
   const isOverRate = code === 'limit_exceeded' && layer === 'intent';
-  if (kind === 'decision') return !isOverRate && !BY_POLICYS_RECORDS.includes(code);
+  if (kind === 'decision') return !isOverRate && !DENIED_FROM_POLICYS_DATABASE.includes(code);
   return verdict !== 'deny' || !['dispatch', 'approval', 'limit'].includes(layer);
 }
 
-function again({ intent, decision, ruling, earlier }: Past, authority: Authority, isTrial: boolean): Compared {
+function decideAgain(
+  { intent, decision, ruling, earlier }: PastRuling,
+  authority: Authority,
+  isOtherBundle: boolean,
+): Compared {
   const situation = situationOf({ decision }, authority, Date.parse(ruling.at));
   if (isReason(situation)) return deny(situation, 'standing');
 
@@ -61,7 +65,7 @@ function again({ intent, decision, ruling, earlier }: Past, authority: Authority
   const { data } = validate(IntentRequest, parseCall(intent));
   // Under another bundle, the agent would have previewed that bundle's tool.
   return assess(
-    isTrial ? { ...data, fingerprint: undefined, toolVersion: undefined } : data,
+    isOtherBundle ? { ...data, fingerprint: undefined, toolVersion: undefined } : data,
     situation,
     () => decision.fingerprintSalt,
   );
@@ -73,10 +77,10 @@ const summaryOf = ({ verdict, reason: { code }, decidedBy }: Compared): Differen
   ...decidedBy,
 });
 
-/** In a trial of another bundle, only what an agent or an approver would notice counts. */
+/** Under another bundle, only what an agent or an approver would notice counts. */
 function aspectsOf(
   { verdict, reason: { code }, requirements, obligations, ...rest }: Compared,
-  isTrial: boolean,
+  isOtherBundle: boolean,
 ): Record<string, unknown> {
   const noticed = {
     verdict,
@@ -89,17 +93,21 @@ function aspectsOf(
       rule === undefined,
     ]),
   };
-  return isTrial
+  return isOtherBundle
     ? noticed
     : { ...noticed, decidedBy: rest.decidedBy, risk: rest.risk, fingerprint: rest.fingerprint };
 }
 
-/** How the ruling comes out otherwise now, if it does. */
-export function differenceOf(past: Past, authority: Authority, isTrial: boolean): Difference | undefined {
+/** Makes the ruling again, and says how it differs, if it does. */
+export function differenceOf(
+  past: PastRuling,
+  authority: Authority,
+  isOtherBundle: boolean,
+): Difference | undefined {
   const { decision, ruling } = past;
-  const now = again(past, authority, isTrial);
-  const before = aspectsOf(ruling, isTrial);
-  const after = aspectsOf(now, isTrial);
+  const now = decideAgain(past, authority, isOtherBundle);
+  const before = aspectsOf(ruling, isOtherBundle);
+  const after = aspectsOf(now, isOtherBundle);
   const differs = Object.keys(before).filter(
     (aspect) => digestJson(before[aspect] ?? null) !== digestJson(after[aspect] ?? null),
   );

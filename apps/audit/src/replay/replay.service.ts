@@ -17,7 +17,7 @@ import { bundleFaults } from '#domain';
 import { hasRole, type Person } from '#service';
 import type { DocumentRow } from '../records/document.entity.js';
 import { PastAuthority } from './past-authority.js';
-import { differenceOf, isOfAuthority, type Past } from './recompute.js';
+import { differenceOf, isOfAuthority, type PastRuling } from './recompute.js';
 
 const PAGE = 200;
 
@@ -30,7 +30,8 @@ interface Place {
   id: string;
 }
 
-const byPosition = (a: Past, b: Past): number => a.ruling.authorityPosition - b.ruling.authorityPosition;
+const byPosition = (a: PastRuling, b: PastRuling): number =>
+  a.ruling.authorityPosition - b.ruling.authorityPosition;
 
 /** Makes past decisions again, with the same `decide`, from the authority log as it stood. */
 @Injectable()
@@ -58,7 +59,7 @@ export class ReplayService {
   async *#lines(tenant: string, { bundle, from, to }: ReplayRequest): AsyncGenerator<ReplayLine> {
     const history = new PastAuthority(this.database, this.keyring, tenant, bundle);
     const totals: ReplayTotals = { same: 0, different: 0, notOfAuthority: 0, erased: 0 };
-    let waiting: Past[] = [];
+    let waiting: PastRuling[] = [];
     let last: Place | undefined = { position: -2, id: '00000000-0000-0000-0000-000000000000' };
 
     while (last) {
@@ -86,7 +87,7 @@ export class ReplayService {
     }
   }
 
-  async #rulingsOf(page: Place[], withDispatch: boolean, totals: ReplayTotals): Promise<Past[]> {
+  async #rulingsOf(page: Place[], withDispatch: boolean, totals: ReplayTotals): Promise<PastRuling[]> {
     const rows = await this.database.query<Pick<DocumentRow, 'intentId' | 'digest' | 'kind' | 'payload'>>(
       'SELECT intent_id AS "intentId", digest, kind, payload FROM ledger.documents WHERE intent_id = ANY($1) AND kind = ANY($2)',
       [page.map(({ id }) => id), ['intent', 'decision', ...(withDispatch ? ['revalidation'] : [])]],
@@ -95,9 +96,13 @@ export class ReplayService {
     return page.flatMap(({ id }) => {
       const own = byIntent.get(id) ?? [];
       const intent = own.find(({ kind }) => kind === 'intent')?.payload;
-      const documents = inOrder(new Map(own
-        .filter(({ kind }) => kind !== 'intent')
-        .map(({ digest, payload }) => [digest, Document.parse(parseOwnJson(payload))])));
+      const documents = inOrder(
+        new Map(
+          own
+            .filter(({ kind }) => kind !== 'intent')
+            .map(({ digest, payload }) => [digest, Document.parse(parseOwnJson(payload))]),
+        ),
+      );
       const decision = documents.find((document) => document.kind === 'decision');
       if (intent === undefined || !decision) {
         totals.erased++;
@@ -108,7 +113,12 @@ export class ReplayService {
       );
       const replayable = rulings.filter(isOfAuthority);
       totals.notOfAuthority += rulings.length - replayable.length;
-      return replayable.map((ruling) => ({ intent, decision, ruling, earlier: rulings.slice(0, rulings.indexOf(ruling)) }));
+      return replayable.map((ruling) => ({
+        intent,
+        decision,
+        ruling,
+        earlier: rulings.slice(0, rulings.indexOf(ruling)),
+      }));
     });
   }
 }

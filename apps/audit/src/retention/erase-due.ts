@@ -39,7 +39,10 @@ async function neededBy(tx: Transaction, tenant: string, task: string[]): Promis
   return new Set(rows.map(({ digest }) => digest));
 }
 
-/** Takes a batch off the list. What today's retention keeps for longer is put off, and the rest is returned. */
+/**
+ * Removes a batch of due rows from `expiries` and returns them. Those that today's retention keeps longer are
+ * postponed.
+ */
 async function takeDue(tx: Transaction, tenant: string, principal: string | undefined) {
   const retention = (await retentionsOf(tx, [tenant]))(tenant);
   const rows = await tx.query<Due>(DUE, [tenant, principal ?? null]);

@@ -15,14 +15,14 @@ export class ExpiryRow {
   @Column('text', { nullable: true }) principal!: string | null;
   /** Retention counts from here. */
   @Column('timestamptz') since!: Date;
-  /** By the retention that it was written under. */
+  /** The end of the retention that it was written under. */
   @Column('timestamptz', { name: 'keep_until' }) keepUntil!: Date;
-  /** When to look at it. Later than `keepUntil` once a longer retention has put it off. */
+  /** When to try erasing it. Later than `keepUntil` once a longer retention has postponed that. */
   @Column('timestamptz', { name: 'due_at' }) dueAt!: Date;
 }
 
 /** An unknown outcome keeps its arguments, because whoever reconciles it needs them. */
-export async function expectRecords(tx: Transaction, drafts: DraftRow[]): Promise<void> {
+export async function scheduleErasureOfRecords(tx: Transaction, drafts: DraftRow[]): Promise<void> {
   const rows = drafts
     .filter(({ body }) => body.outcome?.status !== 'unknown')
     .map(({ id, tenant, body: { principal }, decidedAt: since, keepUntil }): ExpiryRow => ({
@@ -40,7 +40,10 @@ export async function expectRecords(tx: Transaction, drafts: DraftRow[]): Promis
 const ClosedPlan = z.object({ id: Uuid, after: z.object({ terms: z.object({ principal: z.string() }) }) });
 
 /** Approvals holds the agent's words in a plan. Audit hears from the trail when one closes. */
-export async function expectPlans(tx: Transaction, changes: Omit<TrailRow, 'leaf'>[]): Promise<void> {
+export async function scheduleErasureOfPlans(
+  tx: Transaction,
+  changes: Omit<TrailRow, 'leaf'>[],
+): Promise<void> {
   const plans = changes.flatMap(({ kind, tenant, at, payload }) => {
     const plan = kind === 'plan' ? ClosedPlan.safeParse(parseOwnJson(payload)).data : undefined;
     return plan ? { id: plan.id, tenant, principal: plan.after.terms.principal, since: at } : [];

@@ -22,26 +22,32 @@ async function store(tx: Transaction, tenant: string, { keep, rules = [] }: Rete
     'INSERT INTO audit.retentions VALUES ($1, $2, $3) ON CONFLICT (tenant) DO UPDATE SET keep = $2, rules = $3',
     [tenant, keep, JSON.stringify(rules)],
   );
-  // What the old retention put off is looked at again.
+  // Erasures that the old retention postponed may be due under the new one.
   await tx.query('UPDATE audit.expiries SET due_at = keep_until WHERE tenant = $1 AND due_at > keep_until', [
     tenant,
   ]);
 }
 
-/** A backup may hold a shorter retention than was set last, and the timer would erase under it. The trail has the last. */
+/**
+ * A backup may hold a shorter retention than was set last, and the timer would erase under it. The trail says
+ * which was set last.
+ */
 async function restoreSettings(tx: Transaction): Promise<void> {
   for (const { tenant, payload } of await tx.query<{ tenant: string; payload: string }>(LAST_SET))
     await store(tx, tenant, Setting.parse(parseOwnJson(payload)).after);
 }
 
-/** A record keeps the retention that it was written under, or today's if that is longer. So shortening it erases nothing early. */
+/**
+ * A record keeps the retention that it was written under, or today's if that is longer. So shortening it erases
+ * nothing early.
+ */
 @Injectable()
 export class RetentionService {
   constructor(
     private readonly database: Database,
     private readonly events: Events,
     private readonly log: Log,
-    private readonly pulse: RestoreGuard,
+    private readonly restoreGuard: RestoreGuard,
     lifecycle: Lifecycle,
   ) {
     lifecycle.every(10 * SECOND, () => this.#eraseForAll());
@@ -83,10 +89,10 @@ export class RetentionService {
     return more;
   }
 
-  /** @param admin left out, it is the timer, which leaves no entry in the trail when it erases nothing */
+  /** @param admin who asked. Left out, it is the timer, which leaves no entry in the trail when it erases nothing */
   async #erase(tenant: string, admin?: string, principal?: string): Promise<Erasure> {
-    // A database that has gone back may have lost a longer retention.
-    await this.pulse.check();
+    // A database that was restored from a backup may have lost a longer retention.
+    await this.restoreGuard.check();
     return this.database.transaction(async (tx) => {
       const { erased, more, notice } = await eraseDue(tx, tenant, principal);
       if (notice.intents.length + notice.plans.length > 0)

@@ -8,7 +8,7 @@ import { Consumes, Events } from '#service';
 import { Stage } from '#stage';
 import { AlertsService } from '../alerts/alerts.service.js';
 import { BrokenLog, MerkleLog } from '../log/merkle-log.js';
-import { expectPlans } from '../retention/expiries.js';
+import { scheduleErasureOfPlans } from '../retention/expiries.js';
 import { filingOfChange, TrailRow } from './trail.entity.js';
 
 type Arrival = Omit<TrailRow, 'leaf'>;
@@ -63,7 +63,7 @@ export class TrailConsumer {
         TrailRow,
         fresh.map((arrival, offset) => ({ ...arrival, leaf: first === undefined ? -1 : first + offset })),
       );
-      await expectPlans(tx, fresh);
+      await scheduleErasureOfPlans(tx, fresh);
       await this.#announce(tx, tenant, fresh);
     }
   }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Batcher, groupBy } from '#async';
 import { AuthorityLog, AuthorityView } from '#authority-log';
 import { HOUR, MINUTE, PRINT_READERS, SECOND, toTime, type PrintRecord } from '#contracts';
-import { Keyring, sealToWorkload, Secret } from '#crypto';
+import { Keyring, encryptToWorkload, Secret } from '#crypto';
 import { Database } from '#database';
 import { Lifecycle, Log } from '#service';
 import { StoredCredentials } from './stored-credentials.js';
@@ -107,7 +107,7 @@ export class PrintPublisher {
       const credential = stored.get(source);
       const text = new Secret(JSON.stringify(credential && (await this.stored.sought(credential))));
       for (const { kid, x } of keys) {
-        const sealed = await sealToWorkload(text, { kty: 'OKP', crv: 'Ed25519', x });
+        const sealed = await encryptToWorkload(text, { kty: 'OKP', crv: 'Ed25519', x });
         changes.push({ ...next(source, kid), sealed });
       }
     }

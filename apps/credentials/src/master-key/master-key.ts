@@ -65,16 +65,16 @@ export class MasterKey {
   }
 
   async decrypt(encrypted: string, context: string): Promise<Secret<string>> {
-    const { keyName, sealed } = splitStored(encrypted);
-    const { kid } = headingOf(sealed);
+    const { keyName, jwe } = splitStored(encrypted);
+    const { kid } = headingOf(jwe);
     const source = this.#sources.find((each) => each.holds(keyName));
     if (!source) throw missingKey(keyName);
-    return decrypt(sealed, await source.open(keyName, kid), context);
+    return decrypt(jwe, await source.open(keyName, kid), context);
   }
 
   /** The same secret for the same context, under the current key. */
   async rewrap(encrypted: string): Promise<string> {
-    const { context } = headingOf(splitStored(encrypted).sealed);
+    const { context } = headingOf(splitStored(encrypted).jwe);
     return this.encrypt(await this.decrypt(encrypted, context), context);
   }
 

@@ -14,7 +14,7 @@ import {
   type Reason,
   type TokenUse,
 } from '#contracts';
-import { digestBytes, sealToWorkload, Secret, Signer } from '#crypto';
+import { digestBytes, encryptToWorkload, Secret, Signer } from '#crypto';
 import { ENVIRONMENT, type ServiceEnvironment } from '#service';
 import { claimsOf, type Order } from './claims.js';
 
@@ -56,7 +56,7 @@ export class WritTokens {
     };
     try {
       const token = new Secret(this.#sign('handout', claims, order));
-      const sealed = await sealToWorkload(token, grant.key);
+      const sealed = await encryptToWorkload(token, grant.key);
       return { sealed, audience: claims.aud, expiresAt: toTime(claims.exp * SECOND) };
     } catch (error) {
       if (!(error instanceof InvalidInput)) throw error;

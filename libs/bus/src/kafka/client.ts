@@ -11,7 +11,7 @@ import './patch-metadata.js';
 const TLS_IS_DEFAULT =
   'Kafka needs TLS except on loopback. To go without, set WRIT_KAFKA_TLS=false, or ssl: false in the SDK';
 
-/** Decided for each broker, since a cluster can name brokers that its settings do not. */
+/** Whether to use TLS is decided for each broker, since a cluster can name brokers that its settings do not. */
 function connect(
   ssl: KafkaSettings['ssl'],
   { host, port, onConnect }: Parameters<ISocketFactory>[0],
@@ -63,7 +63,7 @@ const SETTLING = [
 ];
 
 /** The broker is there, but a leader, a coordinator or a group's members are still being chosen. */
-export const isSettling = (error: unknown): boolean =>
+export const isElecting = (error: unknown): boolean =>
   (error instanceof Error && error.name === 'KafkaJSGroupCoordinatorNotFound') ||
   errorTypes(error).some((type) => SETTLING.includes(type));
 

@@ -9,7 +9,7 @@ const { AclOperationTypes, AclPermissionTypes, AclResourceTypes, ConfigResourceT
 export interface Cluster {
   /** Each with the fewest replicas that any of its partitions has, and its settings, inherited ones too. */
   topics: { name: string; replicas: number; config: Record<string, string> }[];
-  /** Of those that were asked about. Undefined when the cluster has no authorizer. */
+  /** Those of the given ACLs that the cluster lacks. Undefined when the cluster has no authorizer. */
   missingAcls: Acl[] | undefined;
 }
 
@@ -64,7 +64,10 @@ export const inspect = (kafka: Kafka, prefix: string, acls: Acl[]): Promise<Clus
     missingAcls: await missingOf(admin, acls),
   }));
 
-/** Gives each topic under the prefix this setting. Kafka replaces all of a topic's own settings, so they go along. */
+/**
+ * Gives each topic under the prefix this setting. Kafka replaces all of a topic's own settings, so the others are
+ * sent again.
+ */
 export const ensureSetting = (kafka: Kafka, prefix: string, name: string, value: string): Promise<void> =>
   withAdmin(kafka, [], async (admin) => {
     const topics = (await admin.listTopics()).filter((topic) => topic.startsWith(`${prefix}.`));

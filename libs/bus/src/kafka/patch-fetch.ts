@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 
-// Two faults in how kafkajs reads a fetch response. Both mends mark records as control records,
+// Two faults in how kafkajs reads a fetch response. Both patches mark records as control records,
 // which kafkajs steps over without delivering them.
 
 interface Fetched {

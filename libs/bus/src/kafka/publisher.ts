@@ -68,7 +68,7 @@ async function write(producer: Producer, request: Message[], tries = 1): Promise
 }
 
 /** A producer, how many sends are using it, and the topics that it has been given. */
-interface Line {
+interface SharedProducer {
   producer: Producer;
   connected: Promise<void>;
   sends: number;
@@ -76,18 +76,18 @@ interface Line {
 }
 
 export class Publisher {
-  #line: Line | undefined;
+  #shared: SharedProducer | undefined;
 
   constructor(private readonly kafka: Kafka) {}
 
   async publish(messages: Message[]): Promise<Place[]> {
     const topics = [...new Set(messages.map(({ topic }) => topic))];
-    const line = (this.#line ??= this.#open());
-    for (const topic of topics) line.topics.add(topic);
+    const shared = (this.#shared ??= this.#open());
+    for (const topic of topics) shared.topics.add(topic);
     try {
-      return await this.#send(line, messages).catch((error: unknown) => {
-        // The missing topic may be another publish's, which a producer of this one's own will tell.
-        if (isMissingTopic(error) && line.topics.size > topics.length)
+      return await this.#send(shared, messages).catch((error: unknown) => {
+        // The missing topic may be one that another publish gave this producer. A fresh producer tells which.
+        if (isMissingTopic(error) && shared.topics.size > topics.length)
           return this.#send(this.#open(), messages);
         throw error;
       });
@@ -96,29 +96,30 @@ export class Publisher {
     }
   }
 
-  async #send(line: Line, messages: Message[]): Promise<Place[]> {
-    line.sends++;
+  async #send(shared: SharedProducer, messages: Message[]): Promise<Place[]> {
+    shared.sends++;
     try {
-      await line.connected;
+      await shared.connected;
       const places: Place[] = [];
-      for (const request of requestsOf(messages)) places.push(...(await write(line.producer, request)));
+      for (const request of requestsOf(messages)) places.push(...(await write(shared.producer, request)));
       return places;
     } catch (error) {
       // A producer that has met a deleted topic fails every later metadata request, so none outlives a failure.
-      if (this.#line === line) this.#line = undefined;
+      if (this.#shared === shared) this.#shared = undefined;
       throw error;
     } finally {
-      if (--line.sends === 0 && this.#line !== line) line.producer.disconnect().catch(() => undefined);
+      if (--shared.sends === 0 && this.#shared !== shared)
+        shared.producer.disconnect().catch(() => undefined);
     }
   }
 
   async close(): Promise<void> {
-    const line = this.#line;
-    this.#line = undefined;
-    if (line?.sends === 0) await line.producer.disconnect();
+    const shared = this.#shared;
+    this.#shared = undefined;
+    if (shared?.sends === 0) await shared.producer.disconnect();
   }
 
-  #open(): Line {
+  #open(): SharedProducer {
     // Not idempotent: kafkajs's idempotent producer can acknowledge a record that it lost.
     const producer = this.kafka.producer({
       allowAutoTopicCreation: false,

@@ -3,7 +3,7 @@ import type { BusOptions, Handler } from '../bus.js';
 import { withAdmin } from './admin.js';
 import { Subscriber } from './subscriber.js';
 
-/** A partition's last record is always there to be met: compaction keeps it, and Writ uses no transactions. */
+/** Reads until each partition's last record, which always exists: compaction keeps it, and Writ uses no transactions. */
 export async function readTopic(
   kafka: Kafka,
   account: string,
@@ -35,6 +35,6 @@ export async function readTopic(
   const subscriber = new Subscriber(kafka, account, { topic, from: 'start' }, take, options);
   await subscriber.start(first);
   await finished;
-  // Leaving waits out a fetch, which the caller need not.
+  // Not awaited, because stopping waits for the fetch that is under way.
   subscriber.stop().catch(options.onError);
 }

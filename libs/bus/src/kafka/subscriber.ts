@@ -5,7 +5,7 @@ import { Batcher, Loop, retryForever } from '#async';
 import { SECOND, SIGNATURE_HEADER } from '#contracts';
 import type { BusOptions, BusRecord, Handler, Interest, Subscription } from '../bus.js';
 import { withAdmin } from './admin.js';
-import { isSettling, translate } from './client.js';
+import { isElecting, translate } from './client.js';
 
 const HEARTBEAT_INTERVAL = 1.5 * SECOND;
 const COMMIT_INTERVAL = SECOND;
@@ -16,9 +16,12 @@ const REJOIN_DELAY = SECOND / 2;
 /** One subscription, which outlives the kafkajs consumers that serve it. */
 export class Subscriber implements Subscription {
   readonly #stopping = new AbortController();
-  /** The next offset in each partition: what a group has yet to commit, or where a lone reader stands. */
+  /** The next offset in each partition: what a group has yet to commit, or where a reader with no group is. */
   readonly #next = new Map<number, number>();
-  /** Where "now" was in each partition. It outlives its commit, which kafkajs's first fetch may not have seen. */
+  /**
+   * Where "now" was in each partition. It is kept after it is committed, as kafkajs's first fetch may miss the
+   * commit.
+   */
   readonly #first = new Map<number, number>();
   /** Joins the batches of the partitions that one fetch brought. */
   readonly #batcher: Batcher<BusRecord[]>;
@@ -47,7 +50,7 @@ export class Subscriber implements Subscription {
       await this.#join();
     };
     await retryForever(begin, (error) => {
-      if (!isSettling(error) || performance.now() > deadline) throw error;
+      if (!isElecting(error) || performance.now() > deadline) throw error;
     });
     this.#committer.start();
   }
@@ -63,7 +66,7 @@ export class Subscriber implements Subscription {
 
   /** A commit is refused whenever a replica joins or leaves. That costs a redelivery at most, and is no fault. */
   readonly #onCommitError = (error: unknown): void => {
-    if (!isSettling(error)) this.options.onError(error);
+    if (!isElecting(error)) this.options.onError(error);
   };
 
   get #groupId(): string {
@@ -163,7 +166,8 @@ export class Subscriber implements Subscription {
       })
       .filter(({ offset }) => offset >= next);
 
-    // kafkajs sends no heartbeat by itself. One that fails means a rebalance, which a retrying handler must not hold up.
+    // kafkajs sends no heartbeat during a batch. A failed one means a rebalance, which a retrying handler must not
+    // hold up.
     const leaving = new AbortController();
     const leave = (): void => leaving.abort();
     const heart = setInterval(() => void payload.heartbeat().catch(leave), HEARTBEAT_INTERVAL);

@@ -1,5 +1,14 @@
 import { z } from 'zod';
-import { maySign, NO_INTAKE, Summary, validate, withIntent, xorIds, type Leaf, type Signed } from '#contracts';
+import {
+  maySign,
+  NO_INTAKE,
+  Summary,
+  validate,
+  withIntent,
+  xorIds,
+  type Leaf,
+  type Signed,
+} from '#contracts';
 import type { Keyring } from '#crypto';
 import type { Entry } from './entry.js';
 import { readGenuine } from './signed.js';
@@ -15,12 +24,12 @@ const Unknown = z.object({ outcome: z.object({ status: z.literal('unknown') }) }
 /** Counts an export's intents, sealed and open, to compare them with the intake that audit signed. */
 export class Census {
   #seen = NO_INTAKE;
-  /** Only these can have a second leaf. */
+  /** The intents whose outcome was `unknown`. Only these can have a second leaf, which must not count twice. */
   readonly #unknown = new Set<string>();
 
   constructor(private readonly tenant: string) {}
 
-  /** An intent whose decision has no summary is older than the intake. @throws InvalidInput */
+  /** An intent with no summary was decided before audit counted intents, so it is left out. @throws InvalidInput */
   takeSealed({ content }: Entry, { id, documents = [] }: Leaf): void {
     if (!documents.some(({ kind }) => kind === 'decision-summary') || this.#unknown.has(id)) return;
     this.#seen = withIntent(this.#seen, validate(z.guid(), id));

@@ -51,7 +51,10 @@ const asJson = (value) => JSON.parse(JSON.stringify(value));
 /** What an honest audit service seals for a dossier. */
 function sealed({ intent, decision, entries, summaries }, grants = [grant]) {
   const known = new Map(entries.map(({ digest, document }) => [digest, document]));
-  const whole = withGrants(correlate(intent.payload, decision, known), () => grants[0] && aGrant({ maxDepth: 1 }));
+  const whole = withGrants(
+    correlate(intent.payload, decision, known),
+    () => grants[0] && aGrant({ maxDepth: 1 }),
+  );
   const documents = [...entries, ...summaries].map(({ document: { kind }, signed }) => ({ kind, signed }));
   return {
     ...asJson({ whole, content: redactRecord(whole), details: detailsOf(whole, 'salt') }),
@@ -64,7 +67,15 @@ const without = (...kinds) => all.filter(({ kind }) => !kinds.includes(kind));
 
 /** Verifies what an audit service that lies would seal: its digests are all in order. */
 function check(lies = {}) {
-  const { content, details, documents, grants, salt, redacted = false, digested = content } = { ...honest, ...lies };
+  const {
+    content,
+    details,
+    documents,
+    grants,
+    salt,
+    redacted = false,
+    digested = content,
+  } = { ...honest, ...lies };
   const leaf = {
     ...{ log: 'records', id: record.intentId, content: digestJson(digested), filing: digestJson(null) },
     ...{ details: digestJson(details), grants: grants.map(({ payload }) => digestBytes(payload)) },
@@ -74,7 +85,12 @@ function check(lies = {}) {
     })),
   };
   const shown = documents.filter(({ kind }) => !redacted || !SENSITIVE_KINDS.includes(kind));
-  const entry = { content, details: redacted ? undefined : details, grants, documents: shown.map(({ signed }) => signed) };
+  const entry = {
+    content,
+    details: redacted ? undefined : details,
+    grants,
+    documents: shown.map(({ signed }) => signed),
+  };
   return checkEntry(entry, leaf, keyring, { redacted, now: NOW });
 }
 const saying = (changes) => ({ content: asJson({ ...record, ...changes }) });
@@ -98,7 +114,8 @@ describe('each field of the table', () => {
   it('has a value in this sample, so that the cases below have something to change', () =>
     expect(RECORD_KEYS.filter((key) => (honest.whole[key] ?? null) === null)).toEqual(['erased']));
 
-  it('comes back whole from the details', () => expect(withDetails(record, honest.details)).toEqual(honest.whole));
+  it('comes back whole from the details', () =>
+    expect(withDetails(record, honest.details)).toEqual(honest.whole));
 
   it.each(RECORD_KEYS)('%s cannot be changed in a full export', (key) =>
     expect(missed('content', key, false)).toEqual([]),
@@ -134,9 +151,15 @@ describe.each([
   it.each([
     ['a consent', consented],
     ['two approvals', sealed(adding(adding(adding(held, 'approval', later), 'approval'), 'outcome'))],
-    ['no effect', sealed(adding(aDossier({}, { intent: { tool: 'absent' } }), 'outcome', { status: 'denied' }, 'policy'))],
+    [
+      'no effect',
+      sealed(adding(aDossier({}, { intent: { tool: 'absent' } }), 'outcome', { status: 'denied' }, 'policy')),
+    ],
     ["approvals' denial", sealed(adding(held, 'outcome', { status: 'denied' }, 'approvals'))],
-    ['a reason that only a later release knows', sealed(attempted.append({ ...ended.outcome, reason: reason('new', '') }, signers.dispatch))],
+    [
+      'a reason that only a later release knows',
+      sealed(attempted.append({ ...ended.outcome, reason: reason('new', '') }, signers.dispatch)),
+    ],
   ])('verifies with %s', (_, each) => expect(check({ ...each, redacted })).toBe(coverage));
 
   it.each([
@@ -163,20 +186,27 @@ describe.each([
     ['decisions', record.decisions.slice(0, 1)],
     ['timeline', record.timeline.slice(0, -1)],
     ['arguments', honest.whole.arguments],
-  ])('is refused with other %s', (key, value) => expectRefused(saying({ [key]: value }), `differs in ${key} from`));
+  ])('is refused with other %s', (key, value) =>
+    expectRefused(saying({ [key]: value }), `differs in ${key} from`),
+  );
 
   it('is refused without the consent that answered', () => {
     const approval = { ...consented.content.approval, consent: undefined };
     expectRefused({ ...consented, content: { ...consented.content, approval } }, 'differs in approval from');
   });
 
-  it.each(['policy', 'approvals', 'credentials', 'audit'])('is refused when %s signed `succeeded`', (service) =>
-    expectRefused(sealed(adding(attempted, 'outcome', {}, service)), 'the wrong service signed it'),
+  it.each(['policy', 'approvals', 'credentials', 'audit'])(
+    'is refused when %s signed `succeeded`',
+    (service) =>
+      expectRefused(sealed(adding(attempted, 'outcome', {}, service)), 'the wrong service signed it'),
   );
 
   it("is refused when policy signed `succeeded`, even if dispatch's later outcome is the one it shows", () => {
     const forged = adding(attempted, 'outcome', {}, 'policy');
-    expectRefused(sealed(adding(forged, 'outcome', { sequence: 2, status: 'failed' })), 'the wrong service signed it');
+    expectRefused(
+      sealed(adding(forged, 'outcome', { sequence: 2, status: 'failed' })),
+      'the wrong service signed it',
+    );
   });
 
   it('is refused with an issuance for another effect', () => {
@@ -198,11 +228,15 @@ describe('a sealed record', () => {
 
   it('is refused when a document is listed under another kind', () => {
     const documents = all.map((each) => (each.kind === 'approval' ? { ...each, kind: 'note' } : each));
-    expect(() => check({ ...saying({ approval: null }), documents })).toThrow('its approval is listed as something else');
+    expect(() => check({ ...saying({ approval: null }), documents })).toThrow(
+      'its approval is listed as something else',
+    );
   });
 
   it('is refused as changed when it has no canonical form', () => {
-    expect(() => check({ ...saying({ purpose: '\ud83d' }), digested: record })).toThrow('its content is not what was sealed');
+    expect(() => check({ ...saying({ purpose: '\ud83d' }), digested: record })).toThrow(
+      'its content is not what was sealed',
+    );
   });
 
   it('verifies when its grant never reached audit', () =>

@@ -118,7 +118,8 @@ function checkRecord(entry: Entry, leaf: Leaf, keyring: Keyring, lack?: 'redacte
   const given = byDigest(entry.documents, leaf);
   const lacksValues = checkListed(entry, leaf, given, lack !== undefined);
   const grants = entry.grants.map(
-    (signed) => readGenuine(Granted, signed, (signer) => signer === AUTHORITY_OWNERS.grant, 'grant', keyring).body,
+    (signed) =>
+      readGenuine(Granted, signed, (signer) => signer === AUTHORITY_OWNERS.grant, 'grant', keyring).body,
   );
   const { documents, summaries, digests } = readDocuments(leaf, given, keyring);
 
@@ -127,7 +128,8 @@ function checkRecord(entry: Entry, leaf: Leaf, keyring: Keyring, lack?: 'redacte
   const record = validateOpenly(AuditRecord, entry.content);
   demand(
     outcomes.some(
-      ({ sequence, follows }) => sequence === record.outcome?.sequence && follows.every((each) => digests.includes(each)),
+      ({ sequence, follows }) =>
+        sequence === record.outcome?.sequence && follows.every((each) => digests.includes(each)),
     ),
     'its leaf leaves out its outcome, or a document that its outcome follows',
   );
@@ -139,7 +141,10 @@ function checkRecord(entry: Entry, leaf: Leaf, keyring: Keyring, lack?: 'redacte
   const approvals = listedAs(leaf, 'approval');
   checkFields(record, details, { intent: intent?.payload, documents, summaries, grants, digests, approvals });
   const subject = { intentId: leaf.id, fingerprint: record.fingerprint ?? undefined };
-  demand(all.every((each) => belongsTo(each, subject)), "it holds another effect's document");
+  demand(
+    all.every((each) => belongsTo(each, subject)),
+    "it holds another effect's document",
+  );
   const decision = all.find((each) => each.kind === 'decision');
   if (decision && intent) checkWorkload(intent, decision, grants);
 

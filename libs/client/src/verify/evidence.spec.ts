@@ -1,5 +1,13 @@
 import { expect, it } from '@jest/globals';
-import { correlate, NO_INTAKE, redactRecord, withGrants, SENSITIVE_KINDS, toTime, withIntent } from '#contracts';
+import {
+  correlate,
+  NO_INTAKE,
+  redactRecord,
+  withGrants,
+  SENSITIVE_KINDS,
+  toTime,
+  withIntent,
+} from '#contracts';
 import { canonicalJson, digestBytes, digestJson, leafHash, salted } from '#crypto';
 import {
   aChange,
@@ -22,7 +30,11 @@ function anExport() {
   const { intent, decision, entries, summaries, intentId: id } = ended;
   const { tenant } = decision;
   const all = [...entries, ...summaries];
-  const record = correlate(intent.payload, decision, new Map(entries.map(({ digest, document }) => [digest, document])));
+  const record = correlate(
+    intent.payload,
+    decision,
+    new Map(entries.map(({ digest, document }) => [digest, document])),
+  );
   const content = redactRecord(withGrants(record, () => aGrant()));
   const [grant, filing] = [signers.grants.sign(aChange('grant', aGrant())), { id }];
   const leaf = canonicalJson({

@@ -25,10 +25,10 @@ export interface EvidenceFault {
 }
 
 export interface Verification {
-  /** The export's own, to keep for the next time if there is no fault. */
+  /** The export's checkpoint. If there is no fault, keep it as `earlier` for the next time. */
   checkpoint: Checkpoint & { signed: Signed };
   counts: Record<Coverage, number>;
-  /** The first thousand. */
+  /** At most the first thousand. */
   faults: EvidenceFault[];
   /** What the export gives no proof of. It is proved only if this and `faults` are both empty. */
   unproved: Doubt[];
@@ -36,7 +36,10 @@ export interface Verification {
 
 export interface Trust {
   keys: Jwks;
-  /** Without one, a log that was cut back, or made anew with audit's key, cannot be told from the real one. */
+  /**
+   * A checkpoint from before. Without one, a log that was cut back, or made anew with audit's key, cannot be told
+   * from the real one.
+   */
   earlier?: Signed | undefined;
   now?: number | undefined;
 }
@@ -61,7 +64,7 @@ function readCheckpoint(signed: Signed, whose: string, keyring: Keyring): Checkp
 }
 
 /** Follows one export from its head to its end, in constant memory while it finds nothing wrong. */
-class Reading {
+class ExportReader {
   readonly result: Verification;
   readonly #tree = new MerkleFrontier();
   readonly #census: Census;
@@ -207,7 +210,7 @@ export async function verifyEvidence(
   lines: AsyncIterable<string> | Iterable<string>,
   trust: Trust,
 ): Promise<Verification> {
-  let reading: Reading | undefined;
+  let reading: ExportReader | undefined;
   let [number, hasEnded] = [0, false];
   for await (const text of lines) {
     number++;
@@ -216,7 +219,7 @@ export async function verifyEvidence(
     if (!reading) {
       if (line instanceof InvalidInput || line.type !== 'head')
         throw new InvalidInput('it does not begin like an export in the evidence format');
-      reading = new Reading(line, new Keyring(trust.keys), trust);
+      reading = new ExportReader(line, new Keyring(trust.keys), trust);
     } else if (line instanceof InvalidInput || line.type === 'head' || hasEnded) {
       reading.report({
         kind: 'log',

@@ -32,13 +32,20 @@ function requireSame(derived: AuditRecord, claimed: AuditRecord): void {
   demand(keys.length === 0, `it differs in ${keys.join(', ')} from what the services signed`);
 }
 
-/** What approvals signed first, as in `correlate`. If one of its answers is not attested, the record's own claim stands in. */
-function approvalOf(claimed: AuditRecord, { approvals, summaries, documents }: Testimony): Lasting['approval'] {
+/**
+ * What approvals signed first, as in `correlate`. If one of its answers is not attested, the record's own claim
+ * stands in.
+ */
+function approvalOf(
+  claimed: AuditRecord,
+  { approvals, summaries, documents }: Testimony,
+): Lasting['approval'] {
   const attested = approvals
     .toSorted()
     .map((digest) => summaries.find((summary) => summary.digest === digest) ?? documents.get(digest))
     .filter((each) => each?.kind === 'approval-summary' || each?.kind === 'approval');
-  if (attested.length === approvals.length) return attested.toSorted((a, b) => a.at.localeCompare(b.at, 'en'))[0];
+  if (attested.length === approvals.length)
+    return attested.toSorted((a, b) => a.at.localeCompare(b.at, 'en'))[0];
   demand(claimed.approval !== null, 'it leaves out its approval');
   return claimed.approval;
 }
@@ -49,16 +56,28 @@ function decisionOf(claimed: AuditRecord, { summaries, documents }: Testimony) {
   const decision = signed.find((each) => each.kind === 'decision-summary' || each.kind === 'decision');
   if (decision?.kind === 'decision') return { decision, resources: decision.effect?.resources ?? [] };
   if (decision) return { decision, resources: decision.resources };
-  const { tool, fingerprint, resources, decisions: [first] } = claimed;
+  const {
+    tool,
+    fingerprint,
+    resources,
+    decisions: [first],
+  } = claimed;
   demand(first !== undefined, 'it leaves out its decision');
-  return { decision: { ...claimed, ...first, tool: tool ?? undefined, fingerprint: fingerprint ?? undefined }, resources };
+  return {
+    decision: { ...claimed, ...first, tool: tool ?? undefined, fingerprint: fingerprint ?? undefined },
+    resources,
+  };
 }
 
 /**
  * Audit's own word is not enough: derives the record again, with audit's code, and compares every field.
  * @throws InvalidInput
  */
-export function checkFields(sealed: AuditRecord, details: RecordDetails | undefined, testimony: Testimony): void {
+export function checkFields(
+  sealed: AuditRecord,
+  details: RecordDetails | undefined,
+  testimony: Testimony,
+): void {
   const { intent, documents, summaries, grants, digests } = testimony;
   // Format 1 had no summaries. It sealed attachments with only their names redacted, and could read no arguments
   // that held a large integer.

@@ -5,18 +5,18 @@ import type { Entry } from './entry.js';
 
 const Dated = z.object({ at: z.string() });
 
-/** When a signed text says that it was made. A leaf does not say, and counts through its checkpoint. */
+/** When a signed text says that it was made. A leaf has no date, so only its checkpoint's is checked. */
 export function dateOf({ payload }: Signed): number {
   const at = Dated.safeParse(orInvalid(() => parseOwnJson(payload))).data?.at;
   if (at === undefined) return -Infinity;
-  // A date that cannot be read is before no retirement.
+  // A date that cannot be read counts as later than every retirement.
   const time = Time.safeParse(at).data;
   return time === undefined ? Number.MAX_VALUE : Date.parse(time);
 }
 
 /**
- * Whoever has a retired key can backdate a checkpoint, but not what the other services signed. So that key covers
- * nothing that they did later.
+ * Whoever has a retired key can backdate a checkpoint, but not what the other services signed. So a checkpoint
+ * under that key must cover no document from after its retirement.
  * @throws InvalidInput
  */
 export function requireBefore(retiredAt: number, { documents, content }: Entry, keyring: Keyring): void {

@@ -21,7 +21,7 @@ import {
   kidOfToken,
   readSignature,
   Signer,
-  unsealAsWorkload,
+  decryptAsWorkload,
   verifyWritToken,
   type PrivateJwk,
   type Secret,
@@ -188,7 +188,7 @@ export async function openHandout(
   const signer = new Signer(key, grant);
   return {
     ...about,
-    token: await unsealAsWorkload(sealed, key),
+    token: await decryptAsWorkload(sealed, key),
     sign: (payload) => signer.signBytes(payload),
   };
 }

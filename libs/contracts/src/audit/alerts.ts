@@ -5,7 +5,7 @@ import { PageQuery } from '../base/pages.js';
 import { Slug, Time } from '../base/primitives.js';
 import { OpenReason } from '../base/reasons.js';
 
-/** `writ.alert.v1`. One that concerns no single intent has only a reason. */
+/** `writ.alert.v1`. An alert that concerns no single intent has only a reason. */
 export const AlertEvent = z.object({
   reason: OpenReason,
   ...z

@@ -38,7 +38,10 @@ export const AuditDecision = Revalidation.pick({
   authorityPosition: true,
 }).extend({ by: z.enum(['policy', 'dispatch']) });
 
-/** One intent, from its arrival to its outcome. What has not happened is null. Each field has a row in `RECORD_FIELDS`. */
+/**
+ * One intent, from its arrival to its outcome. What has not happened is null. Each field has a row in
+ * `RECORD_FIELDS`.
+ */
 export const AuditRecord = Decision.pick({
   intentId: true,
   requestId: true,
@@ -61,7 +64,7 @@ export const AuditRecord = Decision.pick({
   dataClass: DataClass.optional(),
   resources: z.array(z.string()),
   fingerprint: z.string().nullable(),
-  /** Of `fingerprint` and of the outcome's `resultDigest`. They are redacted and erased with the arguments. */
+  /** The salts of `fingerprint` and of the outcome's `resultDigest`. */
   salts: z.object({ fingerprint: z.string().optional(), result: z.string() }).optional(),
   arguments: JsonObject.nullable(),
   unverified: Unverified.nullable(),

@@ -46,12 +46,17 @@ export function correlateLasting(
   });
 }
 
-/** Adds each grant's terms to the chain. Grants come by another topic, and a record is incomplete while one is missing. */
+/**
+ * Adds each grant's terms to the chain. Grants come by another topic, and a record is incomplete while one is
+ * missing.
+ */
 export function withGrants(record: AuditRecord, grantOf: (id: string) => AuditLink | undefined): AuditRecord {
   const grants = record.chain.map(({ id }) => grantOf(id));
   return {
     ...record,
-    chain: wellFormed(grants.map((grant, index) => (grant ? pick(AuditLink, grant) : AuditLink.parse(record.chain[index])))),
+    chain: wellFormed(
+      grants.map((grant, index) => (grant ? pick(AuditLink, grant) : AuditLink.parse(record.chain[index]))),
+    ),
     complete: record.complete && !grants.includes(undefined),
   };
 }

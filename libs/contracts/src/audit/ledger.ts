@@ -22,12 +22,15 @@ export const Checkpoint = z.object({
 });
 export type Checkpoint = z.infer<typeof Checkpoint>;
 
-/** What audit signs each time intents have reached it. An intent that is removed before it has a leaf shows against it. */
+/**
+ * What audit signs each time intents have reached it. The verifier counts an export against it, to find an intent
+ * that was removed before it had a leaf.
+ */
 export const Intake = z.object({
   schema: z.literal('writ.intake.v1'),
   tenant: Slug,
   count: Count,
-  /** The exclusive or of their ids, which no order changes. */
+  /** The exclusive or of their ids, which is the same in any order. */
   ids: z.guid(),
   at: z.string(),
 });
@@ -57,14 +60,14 @@ export const Leaf = z.object({
   tenant: Slug,
   log: LogName,
   index: Count,
-  /** The intent's id or the change's, and that of the leaf before, by which one that is gone can be named. */
+  /** The intent's id or the change's, and that of the leaf before, so that a missing leaf can be named. */
   id: z.string(),
   previous: z.string().nullable(),
-  /** Of the redacted record, or of the change. */
+  /** The digest of the redacted record, or of the change. */
   content: Digest,
-  /** Of the columns that searches find it by. */
+  /** The digest of the columns that searches find it by. */
   filing: Digest,
-  /** Of a record's details together with their salt. */
+  /** The digest of a record's details, which hold a salt. */
   details: Digest.optional(),
   documents: z.array(z.object({ kind: z.string(), digest: Digest })).optional(),
   grants: z.array(Digest).optional(),
@@ -136,7 +139,10 @@ const RetentionRule = z
 
 export const Retention = z.strictObject({
   keep: Keep,
-  /** By a tool's label and its connector's region. The first that matches replaces `keep`. Left out, they stay as they are. */
+  /**
+   * By a tool's label and its connector's region. The first that matches replaces `keep`. Left out, the rules that
+   * are set stay.
+   */
   rules: z.array(RetentionRule).max(100).optional(),
 });
 export type Retention = z.infer<typeof Retention>;
@@ -147,7 +153,7 @@ export type ErasureRequest = z.infer<typeof ErasureRequest>;
 export const Erasure = z.object({ erased: Count, more: z.boolean() });
 export type Erasure = z.infer<typeof Erasure>;
 
-/** Audit's word on the topic `erased`: it has erased these, and every other service must drop its copies. */
+/** Audit's notice on the topic `erased`: it has erased these, and every other service must drop its copies. */
 export const Erased = z.object({
   schema: z.literal('writ.erased.v1'),
   intents: z.array(

@@ -43,7 +43,11 @@ type Redaction<Value> =
 /** `from` derives the field. Audit calls it to write a record, and the offline verifier calls it to check one. */
 type Field<Value> =
   // Its source is in every export and is never erased, so redacting it would hide nothing.
-  | { verified: 'always'; from: (signed: Lasting) => Value; redacted: 'kept' | Record<keyof Parts<Value>, 'kept'> }
+  | {
+      verified: 'always';
+      from: (signed: Lasting) => Value;
+      redacted: 'kept' | Record<keyof Parts<Value>, 'kept'>;
+    }
   // In a redacted export or an erased record, it is only audit's word.
   | { verified: 'with values'; from: (signed: Whole) => Value; redacted: Redaction<Value> }
   // Without the values, `provable` puts the parts that are still signed over what the record claims.
@@ -80,7 +84,9 @@ function credentialOf({ issuances, revalidations }: Lasting): AuditRecord['crede
 
 function outcomeOf({ outcomes }: Lasting): AuditRecord['outcome'] {
   const last = outcomes.at(-1);
-  return last ? pick(AuditRecord.shape.outcome.unwrap(), { ...last, externalId: last.externalId ?? null }) : null;
+  return last
+    ? pick(AuditRecord.shape.outcome.unwrap(), { ...last, externalId: last.externalId ?? null })
+    : null;
 }
 
 const BEFORE_DISPATCH = ['proposed', 'normalized', 'policy_checked', 'awaiting_approval', 'approved'];
@@ -145,7 +151,10 @@ export const RECORD_FIELDS: { [Key in keyof Required<AuditRecord>]: Field<AuditR
     verified: 'with values',
   },
   decisions: {
-    from: (signed) => [pick(AuditDecision, { by: 'policy', ...signed.decision }), ...dispatchsDecisions(signed)],
+    from: (signed) => [
+      pick(AuditDecision, { by: 'policy', ...signed.decision }),
+      ...dispatchsDecisions(signed),
+    ],
     redacted: 'kept',
     verified: 'in part',
     provable(signed, [first]) {
@@ -221,7 +230,8 @@ export const RECORD_FIELDS: { [Key in keyof Required<AuditRecord>]: Field<AuditR
   },
   revision: { from: ({ digests }) => digests.length, redacted: 'kept', verified: 'always' },
   complete: {
-    from: ({ outcomes, digests }) => outcomes.at(-1)?.follows.every((each) => digests.includes(each)) ?? false,
+    from: ({ outcomes, digests }) =>
+      outcomes.at(-1)?.follows.every((each) => digests.includes(each)) ?? false,
     redacted: 'kept',
     verified: 'always',
   },

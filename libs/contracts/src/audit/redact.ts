@@ -42,7 +42,10 @@ export function detailsOf(record: AuditRecord, salt: string): RecordDetails {
   return { ...fields, salt, display: approval?.display ?? null };
 }
 
-export const withDetails = (record: AuditRecord, { salt, display, ...fields }: RecordDetails): AuditRecord => ({
+export const withDetails = (
+  record: AuditRecord,
+  { salt, display, ...fields }: RecordDetails,
+): AuditRecord => ({
   ...record,
   ...(fields as Partial<AuditRecord>),
   redacted: false,

@@ -4,7 +4,7 @@ import { LIMITS, SECOND, type TransmitterKey, type TransmitterRequest } from '#c
 import type { Claims } from './access-tokens.js';
 
 /** The codes of RFC 8935, section 2.4, that Writ answers with. */
-export type SecurityEventFault = 'invalid_request' | 'invalid_key' | 'invalid_issuer' | 'invalid_audience';
+type SecurityEventFault = 'invalid_request' | 'invalid_key' | 'invalid_issuer' | 'invalid_audience';
 
 export class SecurityEventRefused extends Error {
   constructor(

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { digestBytes } from './digest.js';
-import { leafHash, nodeHash } from './merkle.js';
+import { digestBytes } from '../digest.js';
+import { leafHash, nodeHash } from '../merkle.js';
 
-// One JWS over the root of a small Merkle tree signs many documents. Each carries its own way to that root, as
+// One JWS over the root of a small Merkle tree signs many documents. Each carries its own path to that root, as
 // `jws~salt~path`, so it verifies alone. The salt keeps a neighbour's path from confirming a guess at a document.
 
 /** Longer paths would cost more than the signatures that they save. */
@@ -13,7 +13,7 @@ const STEP = 44;
 
 const leafOf = (salt: string, digest: string): Buffer => leafHash(`${salt} ${digest}`);
 
-/** No document, event or change reads like this, for they are all JSON. */
+/** What the JWS covers. It cannot be mistaken for a document, an event or a change, which are all JSON. */
 const textOf = (root: Buffer): string => `writ.batch.v1 ${root.toString('base64url')}`;
 
 interface Member {
@@ -40,7 +40,7 @@ export function signTogether(digests: string[], sign: (text: string) => string):
   return members.map(({ salt, path }) => `${jws}~${salt}~${path}`);
 }
 
-/** The JWS in a signature of either kind, and the digest and bytes that it must be over for this payload to be signed. */
+/** Takes a plain or a batch signature, and gives its JWS with the bytes that the JWS must cover, and their digest. */
 export function coveredBy(
   payload: string | Buffer,
   signature: string | undefined,

@@ -1,7 +1,8 @@
 import { expect, it } from '@jest/globals';
 import { createLocalJWKSet, jwtVerify } from 'jose';
+import { z } from 'zod';
 import { Jwks, toTime } from '#contracts';
-import { generateKey, Keyring, Signer } from './index.js';
+import { generateKey, Keyring, Signer } from '../index.js';
 
 const [FIRST, SECOND] = [1000, 2000];
 const [oldest, older, current, foreign] = await Promise.all([1, 2, 3, 4].map(() => generateKey()));
@@ -49,4 +50,15 @@ it('gives a JOSE library no retired key to verify a token with', async () => {
     jwtVerify(new Signer(key, key.kid).signJwt('at+jwt', {}), createLocalJWKSet(keyring.jwks));
   await expect(verify(current)).resolves.toBeDefined();
   await expect(verify(older)).rejects.toThrow('no applicable key');
+});
+
+it('reads a record only from a service that may sign it, and only in its shape', () => {
+  const signed = new Signer(foreign, foreign.kid).sign({ count: 1 });
+  const Counted = z.object({ count: z.int() });
+  const record = { value: Buffer.from(signed.payload), signature: signed.signature };
+  expect(keyring.readFrom('grants', Counted, record)).toEqual({ count: 1 });
+  expect(keyring.readFrom(['policy', 'grants'], Counted, signed)).toEqual({ count: 1 });
+  expect(() => keyring.readFrom('policy', Counted, record)).toThrow('grants may not sign');
+  expect(() => keyring.readFrom('grants', z.array(Counted), record)).toThrow('expected array');
+  expect(() => keyring.readFrom('grants', Counted, { ...record, value: null })).toThrow('no value');
 });

@@ -1,12 +1,13 @@
 import { createCipheriv, createDecipheriv, createSecretKey, randomBytes, type KeyObject } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { MINUTE } from '#contracts';
-import type { NamedKey } from './keyring.js';
+import type { NamedKey } from '../signing/keyring.js';
 import { headingOf, encrypt, decrypt } from './encryption.js';
 import { Secret } from './secret.js';
 
 // A key agreement for each credential would cost more than the rest of its issuance. So an envelope is a content key,
-// sealed once a minute, and the text under that key with its own nonce and context: `sealedKey~nonce|tag|text`.
+// made and wrapped once a minute, and the text under that key with its own nonce and context:
+// `wrappedKey~nonce|tag|text`.
 
 const CIPHER = 'aes-256-gcm';
 const [NONCE, TAG] = [12, 16];
@@ -14,7 +15,7 @@ const KEY_CONTEXT = 'content key';
 
 interface ContentKey {
   key: KeyObject;
-  sealed: Promise<string>;
+  wrapped: Promise<string>;
 }
 
 export class EnvelopeEncrypter {
@@ -25,17 +26,17 @@ export class EnvelopeEncrypter {
       const bytes = randomBytes(32);
       return {
         key: createSecretKey(bytes),
-        sealed: encrypt(new Secret(bytes.toString('base64')), to, KEY_CONTEXT),
+        wrapped: encrypt(new Secret(bytes.toString('base64')), to, KEY_CONTEXT),
       };
     },
   });
 
   /** It opens only for the same `context`. */
   async encrypt(secret: Secret<string>, to: NamedKey, context: string): Promise<string> {
-    const [{ key, sealed }, nonce] = [this.#keys.memo(to), randomBytes(NONCE)];
+    const [{ key, wrapped }, nonce] = [this.#keys.memo(to), randomBytes(NONCE)];
     const cipher = createCipheriv(CIPHER, key, nonce).setAAD(Buffer.from(context));
     const text = [cipher.update(secret.reveal(), 'utf8'), cipher.final()];
-    return `${await sealed}~${Buffer.concat([nonce, cipher.getAuthTag(), ...text]).toString('base64url')}`;
+    return `${await wrapped}~${Buffer.concat([nonce, cipher.getAuthTag(), ...text]).toString('base64url')}`;
   }
 }
 
@@ -43,16 +44,16 @@ export class EnvelopeDecrypter {
   readonly #keys = new LRUCache<string, Promise<KeyObject>>({
     max: 100,
     ttl: 2 * MINUTE,
-    memoMethod: (sealed) => this.#decrypt(sealed),
+    memoMethod: (wrapped) => this.#decrypt(wrapped),
   });
 
   /** @param keyFor gives the private key with that id, or throws */
   constructor(private readonly keyFor: (kid: string) => NamedKey) {}
 
   async open(envelope: string, context: string): Promise<Secret<string>> {
-    const [sealed = '', content = ''] = envelope.split('~');
-    const key = await this.#keys.memo(sealed).catch((error: unknown) => {
-      this.#keys.delete(sealed);
+    const [wrapped = '', content = ''] = envelope.split('~');
+    const key = await this.#keys.memo(wrapped).catch((error: unknown) => {
+      this.#keys.delete(wrapped);
       throw error;
     });
     const bytes = Buffer.from(content, 'base64url');
@@ -64,8 +65,8 @@ export class EnvelopeDecrypter {
     );
   }
 
-  async #decrypt(sealed: string): Promise<KeyObject> {
-    const secret = await decrypt(sealed, this.keyFor(headingOf(sealed).kid), KEY_CONTEXT);
+  async #decrypt(wrapped: string): Promise<KeyObject> {
+    const secret = await decrypt(wrapped, this.keyFor(headingOf(wrapped).kid), KEY_CONTEXT);
     return createSecretKey(secret.reveal(), 'base64');
   }
 }

@@ -3,8 +3,8 @@ import { promisify } from 'node:util';
 import { z } from 'zod';
 import { InvalidInput, orInvalid, parseOwnJson, type Signed } from '#contracts';
 import { MOST_IN_BATCH, signTogether } from './batch-signature.js';
-import { digestBytes } from './digest.js';
-import { importPrivateKey, type PrivateJwk } from './keys.js';
+import { digestBytes } from '../digest.js';
+import { importPrivateKey, type PrivateJwk } from '../keys.js';
 
 // Detached JWS (RFC 7515 appendix F) straight on node:crypto, which is synchronous and costs half of WebCrypto.
 
@@ -98,8 +98,8 @@ export class Signer {
   }
 
   /**
-   * For what only a `Keyring` will verify. The signature is made when it is first read, together with those of all
-   * that wait for theirs, so read none until the last document of a batch is made.
+   * For what only a `Keyring` will verify. The signature is made when it is first read, in one batch with
+   * every other that is still unread. So read none until the last document of a batch is made.
    */
   signInBatch(payload: string, digest = digestBytes(payload)): Signed {
     if (this.#batch.length === MOST_IN_BATCH) this.#signBatch();

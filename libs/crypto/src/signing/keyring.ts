@@ -16,7 +16,7 @@ import {
 } from '#contracts';
 import { coveredBy } from './batch-signature.js';
 import { readSignature, type Signature } from './jws.js';
-import { importPublicKey } from './keys.js';
+import { importPublicKey } from '../keys.js';
 
 export interface NamedKey {
   kid: string;
@@ -69,7 +69,10 @@ export class Keyring {
     return this.#keys.jwks;
   }
 
-  /** Dispatch's newest sealing key, which is the last one listed. */
+  /**
+   * The key that credentials are encrypted to: the newest of dispatch's `WRIT_SEALING_KEY_FILE`, which is listed
+   * last.
+   */
   get sealingKey(): NamedKey {
     if (!this.#keys.sealingKey) throw new Error('The keyring lists no sealing key for dispatch.');
     return this.#keys.sealingKey;
@@ -89,7 +92,7 @@ export class Keyring {
   }
 
   /**
-   * Takes up a change of its file.
+   * Reads the keyring's file again, if it has changed.
    * @throws KeyringBehind, and keeps the keys that it had
    */
   refresh(): void {
@@ -108,7 +111,7 @@ export class Keyring {
     if (this.#file && this.#file.readOrLast() !== this.jwks) this.refresh();
   }
 
-  /** Until when this signature could be made: its key's retirement, or that of a next key which signed too. */
+  /** Until when this signature counts: its key's retirement or, if the next key signed too, that key's. */
   retirementOf(payload: string | Buffer, given: string | undefined): number {
     if (this.superseded.size === 0) return Infinity;
     const signature = orInvalid(() => readSignature(given?.split('~')[0]));
@@ -134,7 +137,7 @@ export class Keyring {
   }
 
   /**
-   * The service that signed these bytes, at whatever time: for what is new, see `requireInTime` too.
+   * The service that signed these bytes, even with a retired key. For a new record, call `requireInTime` too.
    * A document or a batch that was seen lately is not verified twice.
    * @throws InvalidInput for a forgery, and KeyringBehind
    */
@@ -169,7 +172,7 @@ export class Keyring {
   }
 
   #find(signature: Signature): ListedKey {
-    // Reading an unchanged file costs less than checking a signature, so there is no allowance for forgeries to use up.
+    // This needs no rate limit against forgeries: reading an unchanged file costs less than checking a signature.
     if (!this.knows(signature.kid)) this.refresh();
     const { signers, voucherKey } = this.#keys;
     const signer = signers.get(signature.kid);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { InvalidInput } from '#contracts';
 import { generateKey, readSignature, Signer } from '#crypto';
-import { keyring, SEEDED, signers } from '../../../test/support/fixtures.js';
+import { keyring, SEEDED, signers } from '../../../../test/support/fixtures.js';
 
 const batchOf = (count, signer = signers.policy) =>
   Array.from({ length: count }, (_, n) => signer.signInBatch(JSON.stringify({ n })));

@@ -2,9 +2,9 @@ import { createRemoteJWKSet, errors, jwtVerify, SignJWT, type JWTVerifyGetKey } 
 import { z } from 'zod';
 import { isExposed } from '#config';
 import { InvalidInput, SECOND } from '#contracts';
-import { importPrivateKey, type NamedJwk } from './keys.js';
+import { importPrivateKey, type NamedJwk } from '../keys.js';
 
-export interface IssuerSettings {
+interface IssuerSettings {
   issuer: string;
   audience: string;
   /** Left out, it is discovered from the issuer. */
@@ -36,7 +36,7 @@ export async function discoverJwksUrl(issuer: string): Promise<string> {
   const url = `${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`;
   const response = await fetch(url, { redirect: 'error', signal: AbortSignal.timeout(5 * SECOND) });
   const metadata = z.object({ issuer: z.literal(issuer), jwks_uri: z.url() }).parse(await response.json());
-  // An issuer that is itself exposed has had TLS turned off by name.
+  // Keys may come without TLS only if the issuer does, which its operator had to allow.
   if (!isExposed(metadata.jwks_uri) || isExposed(issuer)) return metadata.jwks_uri;
   throw new IssuerUnavailable(
     "The identity provider's jwks_uri must be https. An operator can name another in WRIT_OIDC_JWKS_URL.",

@@ -1,9 +1,7 @@
 import { createSecretKey, randomBytes, randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import type { NamedKey } from './keyring.js';
-import { generationsOf } from './keys.js';
-
-export * from './stored-values.js';
+import type { NamedKey } from '../signing/keyring.js';
+import { generationsOf } from '../keys.js';
 
 export const MasterJwk = z.object({
   kty: z.literal('oct'),

@@ -14,7 +14,7 @@ import {
 
 const secret = new Secret('correct horse');
 
-async function sealingKeys() {
+async function publicKeys() {
   const jwk = await generateKey('X25519');
   return [importPublicKey(publicPart(jwk)), importPrivateKey(jwk)].map((key) => ({ kid: jwk.kid, key }));
 }
@@ -25,15 +25,15 @@ async function masterKeys() {
 }
 
 describe.each([
-  ['a public key', sealingKeys],
+  ['a public key', publicKeys],
   ['the master key', masterKeys],
-])('a secret sealed to %s', (_, newKeys) => {
+])('a secret encrypted to %s', (_, newKeys) => {
   it('opens with that key and context only', async () => {
     const [[to, own], [, other]] = [await newKeys(), await newKeys()];
-    const sealed = await encrypt(secret, to, 'intent 1');
-    expect((await decrypt(sealed, own, 'intent 1')).reveal()).toBe('correct horse');
-    await expect(decrypt(sealed, own, 'intent 2')).rejects.toThrow('another use');
-    await expect(decrypt(sealed, other, 'intent 1')).rejects.toThrow('decryption');
+    const ciphertext = await encrypt(secret, to, 'intent 1');
+    expect((await decrypt(ciphertext, own, 'intent 1')).reveal()).toBe('correct horse');
+    await expect(decrypt(ciphertext, own, 'intent 2')).rejects.toThrow('another use');
+    await expect(decrypt(ciphertext, other, 'intent 1')).rejects.toThrow('decryption');
   });
 
   it('cannot be relabelled for another context', async () => {
@@ -42,8 +42,8 @@ describe.each([
     const relabelled = Buffer.from(
       Buffer.from(header, 'base64url').toString().replace('intent 1', 'intent 2'),
     );
-    const sealed = [relabelled.toString('base64url'), ...rest].join('.');
-    await expect(decrypt(sealed, own, 'intent 2')).rejects.toThrow('decryption');
+    const ciphertext = [relabelled.toString('base64url'), ...rest].join('.');
+    await expect(decrypt(ciphertext, own, 'intent 2')).rejects.toThrow('decryption');
   });
 });
 

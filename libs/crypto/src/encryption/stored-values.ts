@@ -3,16 +3,19 @@
 
 type Query = <Row>(sql: string) => Promise<Row[]>;
 
-export const joinStored = (keyName: string, sealed: string): string => `${keyName} ${sealed}`;
+export const joinStored = (keyName: string, jwe: string): string => `${keyName} ${jwe}`;
 
-export function splitStored(stored: string): { keyName: string; sealed: string } {
-  const [keyName = '', sealed = ''] = stored.split(' ');
-  return { keyName, sealed };
+export function splitStored(stored: string): { keyName: string; jwe: string } {
+  const [keyName = '', jwe = ''] = stored.split(' ');
+  return { keyName, jwe };
 }
 
 export const STORED_KEY_NAME = `split_part(encrypted, ' ', 1)`;
 
-/** Their quoted names. The catalog lists a table even to a role that cannot read it, so none is silently left out. */
+/**
+ * The quoted names of the tables with such a column. The catalog lists a table even to a role that cannot read it,
+ * so none is silently left out.
+ */
 export async function encryptedTables(query: Query): Promise<string[]> {
   const tables = await query<{ name: string }>(
     `SELECT format('credentials.%I', relname) AS name

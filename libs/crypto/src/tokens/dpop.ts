@@ -1,14 +1,14 @@
 import { hash, randomUUID } from 'node:crypto';
 import { SignJWT } from 'jose';
 import type { JsonObject } from '#contracts';
-import { importPrivateKey, PrivateJwk, publicPart } from './keys.js';
+import { importPrivateKey, PrivateJwk, publicPart } from '../keys.js';
 
-export interface DpopRequest {
+interface DpopRequest {
   method: string;
   url: URL;
   /** The access token that goes with the proof. */
   token?: string | undefined;
-  /** The last one that the server gave. */
+  /** The server's latest `DPoP-Nonce`. */
   nonce?: string | undefined;
 }
 

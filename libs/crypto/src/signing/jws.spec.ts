@@ -2,7 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import { exportJWK, FlattenedSign, flattenedVerify, generateKeyPair } from 'jose';
 import { InvalidInput } from '#contracts';
 import { importPublicKey, PrivateJwk, publicPart, readSignature, Signer } from '#crypto';
-import { keyring, signers, workloadKey } from '../../../test/support/fixtures.js';
+import { keyring, signers, workloadKey } from '../../../../test/support/fixtures.js';
 
 const BYTES = Buffer.from('{"note": "café"}\r\n');
 const encode = (value: unknown) => Buffer.from(JSON.stringify(value)).toString('base64url');

@@ -1,8 +1,8 @@
 import { createPrivateKey, hash, type KeyObject } from 'node:crypto';
 import { CompactEncrypt, compactDecrypt, decodeProtectedHeader, errors, jwtVerify } from 'jose';
 import { InvalidInput, type Jwks, type PublicJwk } from '#contracts';
-import { importPrivateKey, importPublicKey, type PrivateJwk } from './keys.js';
-import { Secret } from './secret.js';
+import { importPrivateKey, importPublicKey, type PrivateJwk } from '../keys.js';
+import { Secret } from '../encryption/secret.js';
 
 const CLOCK_TOLERANCE_SECONDS = 5;
 
@@ -54,7 +54,10 @@ function invert(value: bigint): bigint {
   return result;
 }
 
-/** An Ed25519 point becomes the X25519 point u = (1 + y) / (1 - y) of RFC 7748. It is public, so timing is no matter. */
+/**
+ * An Ed25519 point becomes the X25519 point u = (1 + y) / (1 - y) of RFC 7748. It is public, so it need not take
+ * constant time.
+ */
 function publicAgreementKey(jwk: PublicJwk): KeyObject {
   if (jwk.crv !== 'Ed25519') return importPublicKey(jwk);
   const y =
@@ -72,7 +75,7 @@ function privateAgreementKey(jwk: PrivateJwk): KeyObject {
 }
 
 /** A compact JWE that only the workload's signing key opens. @throws InvalidInput for a point of small order */
-export async function sealToWorkload(token: Secret<string>, key: PublicJwk): Promise<string> {
+export async function encryptToWorkload(token: Secret<string>, key: PublicJwk): Promise<string> {
   try {
     return await new CompactEncrypt(Buffer.from(token.reveal()))
       .setProtectedHeader({ alg: 'ECDH-ES', enc: 'A256GCM', cty: 'JWT' })
@@ -83,9 +86,9 @@ export async function sealToWorkload(token: Secret<string>, key: PublicJwk): Pro
 }
 
 /** @throws InvalidInput */
-export async function unsealAsWorkload(sealed: string, key: PrivateJwk): Promise<Secret<string>> {
+export async function decryptAsWorkload(ciphertext: string, key: PrivateJwk): Promise<Secret<string>> {
   try {
-    const { plaintext } = await compactDecrypt(sealed, privateAgreementKey(key), {
+    const { plaintext } = await compactDecrypt(ciphertext, privateAgreementKey(key), {
       keyManagementAlgorithms: ['ECDH-ES'],
       contentEncryptionAlgorithms: ['A256GCM'],
     });

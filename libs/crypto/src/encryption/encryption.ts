@@ -1,6 +1,6 @@
 import { CompactEncrypt, compactDecrypt, decodeProtectedHeader } from 'jose';
 import { z } from 'zod';
-import type { NamedKey } from './keyring.js';
+import type { NamedKey } from '../signing/keyring.js';
 import { Secret } from './secret.js';
 
 const ENCRYPTION = 'A256GCM';
@@ -15,27 +15,27 @@ export function encrypt(secret: Secret<string>, to: NamedKey, context: string): 
     .encrypt(to.key);
 }
 
-/** A sealed text that no retry will open. It is named like jose's own errors, which mean the same. */
+/** A ciphertext that no retry will decrypt. It is named like jose's own errors, which mean the same. */
 export class JWEUnopenable extends Error {
   override readonly name = 'JWEUnopenable';
 }
 
 const Heading = z.object({ kid: z.string(), context: z.string() });
 
-/** Which key and context a sealed text names. Only `decrypt` shows that this is true. */
-export function headingOf(sealed: string): z.infer<typeof Heading> {
+/** Which key and context a ciphertext names. Only `decrypt` shows that this is true. */
+export function headingOf(ciphertext: string): z.infer<typeof Heading> {
   try {
-    return Heading.parse(decodeProtectedHeader(sealed));
+    return Heading.parse(decodeProtectedHeader(ciphertext));
   } catch {
-    throw new JWEUnopenable('It is not a sealed text.');
+    throw new JWEUnopenable('It is not a compact JWE.');
   }
 }
 
-export async function decrypt(sealed: string, own: NamedKey, context: string): Promise<Secret<string>> {
-  const { plaintext, protectedHeader } = await compactDecrypt(sealed, own.key, {
+export async function decrypt(ciphertext: string, own: NamedKey, context: string): Promise<Secret<string>> {
+  const { plaintext, protectedHeader } = await compactDecrypt(ciphertext, own.key, {
     keyManagementAlgorithms: [algorithmFor(own)],
     contentEncryptionAlgorithms: [ENCRYPTION],
   });
-  if (protectedHeader.context !== context) throw new JWEUnopenable('It was sealed for another use.');
+  if (protectedHeader.context !== context) throw new JWEUnopenable('It was encrypted for another use.');
   return new Secret(Buffer.from(plaintext).toString());
 }

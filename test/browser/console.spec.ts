@@ -183,7 +183,7 @@ describeBrowser('the console', () => {
     await button(page.getByRole('group', { name: 'specialist' }), 'Revoke').click();
     await confirm(page, 'Revoke');
     await page.getByText('notes.add, request note-7').waitFor();
-    await page.getByRole('group', { name: 'clerk' }).getByText('revoked').waitFor();
+    await page.getByRole('group', { name: 'clerk' }).getByText('revoked', { exact: true }).waitFor();
     await expectUsable(page, 'delegation-revoked');
     release();
     await flying;

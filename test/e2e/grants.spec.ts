@@ -136,10 +136,10 @@ test('each run is a task with its own exposure and limits, and dies with its sch
   await succeeds(second.workload.send(note()));
   await refused(run(world, scheduler), 403, 'run_refused', 'all of its 2 runs');
 
-  const runs = [second.grant, first.grant];
+  const runs = [second, first].map(({ grant }) => ({ ...grant, status: 'active' }));
   expect(await world.rep.access.runs(scheduler.grant.id, { limit: 1 }).all()).toEqual(runs);
   expect((await world.rep.tasks().all()).slice(0, 2)).toEqual(runs);
-  expect(await world.rep.access.schedules().all()).toEqual([scheduler.grant]);
+  expect(await world.rep.access.schedules().all()).toEqual([{ ...scheduler.grant, status: 'active' }]);
 
   const actives = () =>
     Promise.all([first, second].map(async ({ workload }) => (await workload.authority.introspect()).active));
@@ -168,7 +168,9 @@ test("of runs asked for at once one starts, and the agent's owner hears once tha
   await Promise.all(
     ['a', 'b', 'c'].map((id) => refused(start(id), 403, 'run_refused', 'principal_inactive')),
   );
-  expect(await world.rep.access.schedules().all()).toEqual([scheduler.grant]);
+  expect(await world.rep.access.schedules().all()).toEqual([
+{ ...scheduler.grant, status: 'revoked', reason: { code: 'principal_inactive', message: expect.any(String) } },
+]);
   const notice = {
     id: 'rep',
     action: 'schedule_orphaned',

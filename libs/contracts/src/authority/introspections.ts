@@ -16,12 +16,12 @@ export const ListedTool = z.object({
 });
 export type ListedTool = z.infer<typeof ListedTool>;
 
-/** What a grant amounts to now. One that is not active has a `reason`, no permissions and no tools. */
+/** What a grant allows now. A grant that is not active has a `reason`, no permissions and no tools. */
 export const Introspection = z.object({
   active: z.boolean(),
   reason: OpenReason.optional(),
   chain: z.array(ChainLink),
-  /** User ∩ every agent ∩ every grant. */
+  /** What the user, every agent and every grant of the chain all hold. */
   permissions: Permissions,
   tools: z.array(ListedTool),
   maxEffect: z.enum(EFFECT_LEVELS),
@@ -31,11 +31,11 @@ export const Introspection = z.object({
 });
 export type Introspection = z.infer<typeof Introspection>;
 
-/** An agent must meet all that is given. */
+/** A search for agents to delegate to. An agent must meet every criterion that is given. */
 export const DiscoveryRequest = z.strictObject({
   capabilities: z.array(Id).max(200).default([]),
   tools: z.array(Id).max(200).default([]),
-  /** What would be delegated. Left out, all that the grant holds, of which the agent need hold only some. */
+  /** The permissions to delegate, all of which the agent must hold. If absent, it must hold some of the grant's. */
   permissions: Permissions.optional(),
   integration: Slug.optional(),
 });
@@ -44,7 +44,7 @@ export type DiscoveryRequest = z.infer<typeof DiscoveryRequest>;
 export const DiscoveredAgent = z.object({
   agent: z.string(),
   capabilities: z.array(z.string()),
-  /** The names of those that it could call under the delegation. */
+  /** The names of the tools that it could call under the delegation. */
   tools: z.array(z.string()),
   healthyUntil: z.string(),
 });

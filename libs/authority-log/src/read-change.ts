@@ -15,7 +15,7 @@ import { holdsPrints } from './print-records.js';
 const Envelope = z.object({ kind: z.string(), tenant: z.string(), version: z.number(), body: z.object({}) });
 
 /** One of Writ's services wrote a change that this release cannot read. It might be a revocation. */
-export class UnreadableChange extends Error {}
+class UnreadableChange extends Error {}
 
 /** Markers and tombstones are empty. */
 export const holdsChange = (record: BusRecord): boolean =>

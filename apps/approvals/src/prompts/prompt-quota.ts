@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { toMilliseconds, type AskingLimits, type Requirement } from '#contracts';
+import { toMilliseconds, type PromptQuotas, type Requirement } from '#contracts';
 import { Backlog, type Transaction } from '#database';
 import { defaultApprover, type Authority } from '#domain';
 import { ENVIRONMENT, type ServiceEnvironment } from '#service';
@@ -8,7 +8,7 @@ import { ENVIRONMENT, type ServiceEnvironment } from '#service';
 export interface Counter {
   key: string;
   name: string;
-  cap: AskingLimits['perTask'];
+  cap: PromptQuotas['perTask'];
 }
 
 interface Usage {

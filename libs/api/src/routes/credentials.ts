@@ -65,7 +65,7 @@ export const CREDENTIALS = {
     summary: 'Ask whether Writ issued a token',
     who: 'anyone',
     query: c.TokenQuery,
-    answers: { 200: c.TokenStanding },
+    answers: { 200: c.TokenStatus },
   },
 
   'POST /v1/connections': {

@@ -27,7 +27,7 @@ const promptQuota = (pending: number, calls: number) =>
     .prefault({});
 
 /** The prompt quota: how many approval requests may wait at once, and how fast they may come. */
-export const AskingLimits = z
+export const PromptQuotas = z
   .strictObject({ perApprover: promptQuota(1000, 3000), perTask: promptQuota(200, 600) })
   .prefault({});
-export type AskingLimits = z.infer<typeof AskingLimits>;
+export type PromptQuotas = z.infer<typeof PromptQuotas>;

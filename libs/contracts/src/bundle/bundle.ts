@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { CALL_SHAPE, Idempotency } from '#connectors/schemas';
-import { AskingLimits, BundleLimit } from './bundle-limits.js';
+import { PromptQuotas, BundleLimit } from './bundle-limits.js';
 import { Outcomes } from './outcomes.js';
 import { Connector } from './connectors.js';
 import { HeaderName, ResultHeader } from '../base/headers.js';
@@ -136,7 +136,7 @@ export const Bundle = z.strictObject({
     .array(z.strictObject({ id: Name, scopes: z.array(Id).min(2) }))
     .superRefine(uniqueBy(({ id }) => id))
     .default([]),
-  approvals: AskingLimits,
+  approvals: PromptQuotas,
   /** Each hears of every new approval request. */
   webhooks: z.array(Webhook).max(5).default([]),
   previews: z

@@ -81,8 +81,8 @@ export type CredentialRevocation = z.infer<typeof CredentialRevocation>;
 export const TokenQuery = z.strictObject({ txn: Uuid, digest: Digest });
 export type TokenQuery = z.infer<typeof TokenQuery>;
 
-export const TokenStanding = z.object({ issued: z.boolean() });
-export type TokenStanding = z.infer<typeof TokenStanding>;
+export const TokenStatus = z.object({ issued: z.boolean() });
+export type TokenStatus = z.infer<typeof TokenStatus>;
 
 /** One form of a credential, as a digest. The hint, which is `bits` of a rolling hash, says where to test it. */
 export const Print = z.object({

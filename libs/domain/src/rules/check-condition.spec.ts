@@ -75,7 +75,7 @@ describe('a condition', () => {
   });
 });
 
-describe('a finding', () => {
+describe('a fault', () => {
   const fault = (within, message) => ({ within, message, isWarning: false });
   const warning = (within, message) => ({ within, message, isWarning: true });
   const noAttribute = (name) =>
@@ -105,7 +105,7 @@ describe('a finding', () => {
     ['args.x', fault(5, NO_ARGUMENT)],
     ['has(args.x)', fault(9, NO_ARGUMENT)],
     ['has(task.attributes.ab) && task.attributes.a', warning(43, noAttribute('a'))],
-  ])('in %s says where and what', (when, finding) => expect(review(when)).toMatchObject([finding]));
+  ])('in %s says where and what', (when, fault) => expect(review(when)).toMatchObject([fault]));
 
   it.each([
     'has(task.attributes.a.b) && has(task.attributes.c) && task.attributes.a == 1',

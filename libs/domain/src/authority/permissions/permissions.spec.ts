@@ -79,9 +79,9 @@ it('scopes with the same resources share an entry, in order, and one that the ag
 
 it('permissions in force are refused beyond 20,000 pairs over all scopes', () => {
   const held = [{ scopes: numbered(201, 'sN'), resources: numbered(100, 'order:N') }];
-  // No one holder can have so many, so this standing is made without the schemas.
-  const standing = { grant: { permissions: held }, principal: { permissions: held }, links: [] };
-  expect(() => permissionsInForce(standing)).toThrow(
+  // No one holder can have so many, so this chain is made without the schemas.
+  const chain = { grant: { permissions: held }, principal: { permissions: held }, links: [] };
+  expect(() => permissionsInForce(chain)).toThrow(
     expect.objectContaining({
       code: 'too_large',
       message:

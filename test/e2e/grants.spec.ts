@@ -169,8 +169,12 @@ test("of runs asked for at once one starts, and the agent's owner hears once tha
     ['a', 'b', 'c'].map((id) => refused(start(id), 403, 'run_refused', 'principal_inactive')),
   );
   expect(await world.rep.access.schedules().all()).toEqual([
-{ ...scheduler.grant, status: 'revoked', reason: { code: 'principal_inactive', message: expect.any(String) } },
-]);
+    {
+      ...scheduler.grant,
+      status: 'revoked',
+      reason: { code: 'principal_inactive', message: expect.any(String) },
+    },
+  ]);
   const notice = {
     id: 'rep',
     action: 'schedule_orphaned',

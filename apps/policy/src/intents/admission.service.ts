@@ -154,11 +154,15 @@ export class AdmissionService {
     exposures.mark(grant.task, resultExposure);
 
     const resultTerms = resultTermsOf(decision.obligations, charges);
-    const row: IntentRow = {
-      ...newIntentRow(decision, { requestKey, submission, resultExposure, resultTerms }),
-      ...(outcome && { state: outcome.status, sequence: outcome.sequence }),
-      ...(dossier.isCleared && { dossier: dossier.toJSON(), overdueAt: new Date(dossier.deadline) }),
-    };
+    const row = newIntentRow(decision, { requestKey, submission, resultExposure, resultTerms });
+    if (outcome) {
+      row.state = outcome.status;
+      row.sequence = outcome.sequence;
+    }
+    if (dossier.isCleared) {
+      row.dossier = dossier.toJSON();
+      row.overdueAt = new Date(dossier.deadline);
+    }
     ids.remember(row);
 
     const answer = answerTo(grant.id, row, { withResult: true });

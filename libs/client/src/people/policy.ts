@@ -1,6 +1,4 @@
 import type {
-  Evaluations,
-  validate,
   BaseQuery,
   Evaluation,
   EvaluationRequest,

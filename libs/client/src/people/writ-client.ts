@@ -104,8 +104,9 @@ export class WritClient extends Http {
   revocation = (id: string) => this.call('GET /v1/revocations/{id}', { id });
   revocations = (query?: Paging) => this.list('GET /v1/revocations', { query });
   /** Only a tool's or a connector's revocation can be lifted. */
-  liftRevocation = async (id: string): Promise<void> =>
-    void (await this.call('DELETE /v1/revocations/{id}', { id }));
+  liftRevocation = async (id: string): Promise<void> => {
+    await this.call('DELETE /v1/revocations/{id}', { id });
+  };
 
   approval = (id: string) => this.call('GET /v1/approvals/{id}', { id });
   approvals = (query?: Partial<InboxQuery>) => this.inbox.list(query);

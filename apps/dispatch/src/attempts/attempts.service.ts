@@ -17,8 +17,6 @@ import type { Call, Claimed } from './claim.js';
 import { dependenciesOf } from './dependencies.js';
 import { SameCalls } from './same-calls.js';
 
-export type { Call };
-
 /** A claimed intent, and all that was read for it from one moment of the authority log. */
 interface Checked {
   claimed: Claimed;

@@ -32,8 +32,8 @@ const CLAIM = `
     ) AS due
     WHERE (SELECT count FROM dispatch.pulse) >= $5
     ORDER BY random() LIMIT $4))
-  RETURNING id, tenant, lane, state, dossier, sealed, awaits_issuance AS "awaitsIssuance", attempts, doubt,
-    turn AS "fencingToken", row_budgets AS "rowBudgets", due_at AS "dueAt", created_at AS "createdAt"`;
+  RETURNING id, tenant, lane, state, dossier, sealed AS ciphertext, awaits_issuance AS "awaitsIssuance", attempts,
+    doubt, turn AS "fencingToken", row_budgets AS "rowBudgets", due_at AS "dueAt", created_at AS "createdAt"`;
 
 /** Few enough to be revalidated and sent well within the sending window. */
 const MOST = 128;

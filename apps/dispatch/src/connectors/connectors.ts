@@ -5,9 +5,9 @@ import { Credential, parseOwnJson, reason } from '#contracts';
 import { digestBytes, Secret } from '#crypto';
 import { isWithin } from '#domain';
 import { ENVIRONMENT, Lifecycle, Log, traceparentOf, Tracing } from '#service';
-import type { Call } from '../attempts/attempts.service.js';
+import type { Call } from '../attempts/claim.js';
+import { oblige } from '../attempts/oblige.js';
 import type { DispatchEnvironment } from '../config.js';
-import { oblige } from '../results/oblige.js';
 import { SealingKeys } from './sealing-keys.js';
 import { SuspensionsService } from './suspensions/suspensions.service.js';
 
@@ -73,11 +73,11 @@ export class Connectors {
     return oblige(result, step.obligations, definition);
   }
 
-  async #open({ row: { sealed }, step: { issuance } }: Call): Promise<Secret<Credential> | undefined> {
+  async #open({ row: { ciphertext }, step: { issuance } }: Call): Promise<Secret<Credential> | undefined> {
     if (issuance.sealedDigest === undefined) return undefined;
-    if (sealed === null || digestBytes(sealed) !== issuance.sealedDigest)
+    if (ciphertext === null || digestBytes(ciphertext) !== issuance.sealedDigest)
       throw new Error('It is not the one that was issued.');
-    const text = await this.keys.decrypt(sealed, issuance.id);
+    const text = await this.keys.decrypt(ciphertext, issuance.id);
     return new Secret(Credential.parse(parseOwnJson(text.reveal())));
   }
 }

@@ -14,7 +14,8 @@ export class IntentRow {
   @Column('text') state!: PublicState;
   /** Dropped once nothing more can be added to it. */
   @Column('json', { nullable: true }) dossier!: Dossier | null;
-  @Column('text', { nullable: true }) sealed!: string | null;
+  /** The credential, encrypted to dispatch's key. */
+  @Column('text', { name: 'sealed', nullable: true }) ciphertext!: string | null;
   @Column('boolean', { name: 'awaits_issuance' }) awaitsIssuance!: boolean;
   @Column('integer') attempts!: number;
   @Column('json', { nullable: true }) doubt!: (Omit<Doubt, 'isReported'> & Partial<Doubt>) | null;
@@ -31,7 +32,7 @@ export const rowFor = ({ dossier, sealed }: VerifiedMessage, now: Date): IntentR
   lane: `${dossier.decision.tenant}/${dossier.effect.connector}`,
   state: dossier.approval ? 'approved' : 'policy_checked',
   dossier: dossier.toJSON(),
-  sealed: sealed ?? null,
+  ciphertext: sealed ?? null,
   awaitsIssuance: false,
   attempts: 0,
   doubt: null,
@@ -50,7 +51,7 @@ export function stateOf(row: IntentRow): State {
   if (status === 'succeeded' || status === 'failed' || status === 'denied')
     return { phase: row.dossier ? 'reconciled' : 'ended', status, attempts, fencingToken };
 
-  const credential = row.awaitsIssuance ? 'awaited' : { ciphertext: row.sealed };
+  const credential = row.awaitsIssuance ? 'awaited' : { ciphertext: row.ciphertext };
   const open = { attempts, fencingToken, credential, dueAt: Number(row.dueAt) } as const;
   if (!doubt) return { ...open, phase: 'unsent' };
   return { ...open, phase: 'in doubt', doubt: { isReported: doubt.reason.message !== UNREPORTED, ...doubt } };
@@ -63,7 +64,7 @@ export function rowIn(state: State, row: IntentRow): IntentRow {
     ...row,
     state: publicStateOf(state) ?? row.state,
     dossier: state.phase === 'ended' ? null : row.dossier,
-    sealed: typeof open?.credential === 'object' ? open.credential.ciphertext : null,
+    ciphertext: typeof open?.credential === 'object' ? open.credential.ciphertext : null,
     awaitsIssuance: open?.credential === 'awaited',
     attempts: state.attempts,
     doubt: state.phase === 'in doubt' ? state.doubt : null,

@@ -1,7 +1,7 @@
 import { LIMITS, reason, toMilliseconds, type Obligations, type Requirement, type Rule } from '#contracts';
+import { strictest } from '../obligations/obligations.js';
 import type { CatalogRule } from '../bundle/catalog.js';
 import type { Facts } from './conditions.js';
-import { strictest } from './obligations.js';
 import { deny, type Ruling } from './ruling.js';
 
 export interface RuleResults {

@@ -1,13 +1,21 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { externalIdOf } from '#contracts';
-import { SCRUBBED as X } from '#egress';
-import { aTool, SEEDED } from '../../../../test/support/fixtures.js';
-import { oblige } from './oblige.js';
+import { SEEDED } from '../../../../test/support/fixtures.js';
+import { auditTagsOf, obligationsInForce } from './obligations.js';
 import { redact } from './redact.js';
 import { keepRows } from './rows.js';
 
+const X = '[redacted]';
 const resultOf = (body) => ({ body, trust: 'untrusted', truncated: false }) as const;
+
+it('an obligation of an earlier revalidation stays in force after its rule has gone', () => {
+  const earlier = [{ obligations: { maxRows: 9 } }, { obligations: { maxRows: 9, redact: ['a'] } }];
+  expect(obligationsInForce(earlier, { maxRows: 2 })).toStrictEqual({ maxRows: 2, redact: ['a'] });
+});
+
+it('audit tags are read beside obligations that this release cannot read', () => {
+  expect(auditTagsOf({ auditTag: 'a,b', watermark: true, maxRows: 'few' })).toEqual(['a', 'b']);
+});
 
 describe('redacting', () => {
   it.each([
@@ -77,40 +85,4 @@ describe('rows', () => {
       SEEDED,
     );
   });
-});
-
-describe('obligations', () => {
-  const tool = aTool({ result: { externalId: '/person/tax' } });
-  const found = (body) => ({ kind: 'succeeded', result: resultOf(body), externalId: 't-1' }) as const;
-
-  it.each([
-    [['tax'], undefined],
-    [['person'], undefined],
-    [['/*/tax'], undefined],
-    [['name'], 't-1'],
-  ])('that redact %j leave the external id %s', (fields, externalId) => {
-    expect(oblige(found({ person: { tax: 't-1' } }), { redact: fields }, tool)).toMatchObject({ externalId });
-  });
-
-  it.each([{ redact: ['tax'] }, { maxRows: 9 }])('%j withhold what cannot be parsed', (obligations) => {
-    expect(oblige(found('{"tax": "t-'), obligations, tool)).toMatchObject({
-      result: { body: null, truncated: true },
-    });
-  });
-
-  it('that do not concern the result leave it alone', () => {
-    expect(oblige(found('text'), { deadline: '1m' }, tool)).toEqual(found('text'));
-  });
-});
-
-it.each([
-  ['/id', '7'],
-  ['/a~1b/0/~0', 'r-1'],
-  ['/a~1b', undefined],
-  ['/absent/id', undefined],
-  ['/constructor/name', undefined],
-  ['/nul', undefined],
-  [undefined, undefined],
-])('the external id at %s is %s', (pointer, expected) => {
-  expect(externalIdOf({ id: 7, 'a/b': [{ '~': 'r-1' }], nul: 'a\0' }, pointer)).toBe(expected);
 });

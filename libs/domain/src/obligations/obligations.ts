@@ -7,17 +7,27 @@ import {
   validate,
   type JsonObject,
   type Reason,
+  type Result,
+  type Tool,
 } from '#contracts';
+import { redactResult } from './redact.js';
+import { keepRows } from './rows.js';
 
 type Key = keyof Obligations;
 type Values = { [Each in Key]: NonNullable<Obligations[Each]> };
+
+/** Masking comes first, and also hides the external id if that is among the masked values. */
+type CutKind = 'masking the result' | 'shortening the result';
 
 /** When an obligation is enforced, and how. */
 type Enforcement =
   /** Nothing is sent later than `within` milliseconds after policy's decision. */
   | { when: 'before sending'; within: number }
-  /** Policy stores the `terms`, so that a repeated request never reads a result that was cut less than its own. */
-  | { when: 'on the result'; terms: string[] }
+  /**
+   * Dispatch applies the `cut` before a result leaves it. Policy stores the `terms`, so that a repeated request never
+   * reads a result that was cut less than its own would be.
+   */
+  | { when: CutKind; cut: (result: Result, tool: Tool) => Result; terms: string[] }
   /** The audit record can be searched by the `tags`. */
   | { when: 'in the audit'; tags: string[] };
 
@@ -34,11 +44,19 @@ const union = (lists: string[][]): string[] | undefined =>
 const OBLIGATIONS: { [Each in Key]: Obligation<Values[Each]> } = {
   redact: {
     merge: union,
-    enforce: (fields) => ({ when: 'on the result', terms: fields.map((field) => `redact ${field}`) }),
+    enforce: (fields) => ({
+      when: 'masking the result',
+      cut: (result) => redactResult(result, fields),
+      terms: fields.map((field) => `redact ${field}`),
+    }),
   },
   maxRows: {
     merge: (limits) => limits.toSorted((a, b) => a - b)[0],
-    enforce: (limit) => ({ when: 'on the result', terms: [`maxRows ${limit}`] }),
+    enforce: (limit) => ({
+      when: 'shortening the result',
+      cut: (result, tool) => keepRows(result, tool.result.rows, limit).result,
+      terms: [`maxRows ${limit}`],
+    }),
   },
   deadline: {
     merge: (spans) => spans.toSorted((a, b) => toMilliseconds(a) - toMilliseconds(b))[0],
@@ -82,17 +100,23 @@ export function obligationsInForce(
   );
 }
 
-function enforcements(obligations: Obligations): Enforcement[] {
-  return KEYS.flatMap(<Each extends Key>(key: Each) => {
-    const value = valueOf(obligations, key);
-    return value === undefined ? [] : OBLIGATIONS[key].enforce(value);
-  });
-}
+const enforce = <Each extends Key>(key: Each, value: Values[Each] | undefined): Enforcement[] =>
+  value === undefined ? [] : [OBLIGATIONS[key].enforce(value)];
+
+const enforcements = (obligations: Obligations): Enforcement[] =>
+  KEYS.flatMap((key) => enforce(key, obligations[key]));
 
 /** The time from which the obligations let nothing be sent. */
 export const obligedDeadline = (decision: { at: string }, obligations: Obligations): number =>
   Date.parse(decision.at) +
   Math.min(...enforcements(obligations).map((each) => ('within' in each ? each.within : Infinity)));
+
+/** Gives back the very same result if no obligation of this kind applies. */
+export const cutResult = (kind: CutKind, result: Result, obligations: Obligations, tool: Tool): Result =>
+  enforcements(obligations).reduce(
+    (left, each) => (each.when === kind ? each.cut(left, tool) : left),
+    result,
+  );
 
 /** One text for each way in which the obligations cut a result. */
 export const cutTermsOf = (obligations: Obligations): string[] =>

@@ -6,10 +6,20 @@ import {
   parseResult,
   stepsOf,
   type Json,
+  type Result,
 } from '#contracts';
-import { SCRUBBED } from '#egress';
+import { isOpaque, withheld } from './opaque.js';
+
+const REDACTED = '[redacted]';
 
 const isPointer = (field: string): boolean => field.startsWith('/');
+
+export function redactResult(result: Result, fields: string[]): Result {
+  if (fields.length === 0) return result;
+  // A `Location` or a `Link` can repeat a field's value, and there is no telling which.
+  const bare = result.headers ? { ...result, headers: {} } : result;
+  return isOpaque(bare) ? withheld(bare) : { ...bare, body: redact(bare.body, fields) };
+}
 
 /**
  * Blanks the fields with these names at any depth, and the values at these JSON Pointers, in which `*` is any step.
@@ -27,7 +37,7 @@ export function redact(body: Json, fields: string[]): Json {
   let blanks = 0;
   const blank = (): string => {
     blanks++;
-    return SCRUBBED;
+    return REDACTED;
   };
 
   function walkText(text: string, pointers: string[][]): string {

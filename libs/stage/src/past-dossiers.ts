@@ -24,7 +24,7 @@ export class PastDossiers {
   ): Promise<void> {
     for (const key of keys) {
       await this.bus.read(this.topics.shared(key), since, (records) =>
-        this.stage.parcels(
+        this.stage.dossiers(
           records,
           () => true,
           (messages) =>

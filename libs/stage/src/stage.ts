@@ -114,7 +114,7 @@ export class Stage {
   }
 
   /** For a topic of dossiers. `expect` says what is wrong with one that is genuine but does not belong there. */
-  parcels(
+  dossiers(
     records: BusRecord[],
     expect: (message: VerifiedMessage) => true | string,
     handle: (messages: VerifiedMessage[]) => Promise<unknown>,

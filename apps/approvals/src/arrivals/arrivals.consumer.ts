@@ -21,7 +21,7 @@ export class ArrivalsConsumer {
 
   @Consumes('held')
   held(records: BusRecord[]): Promise<void> {
-    return this.stage.parcels(
+    return this.stage.dossiers(
       records,
       ({ dossier }) =>
         (dossier.decision.verdict === 'require_approval' && dossier.entries.length === 1) ||

@@ -108,7 +108,7 @@ export class RecordsConsumer {
 
   @Consumes('held', 'asked', 'approved', 'cleared', 'ended')
   async dossiers(records: BusRecord[]): Promise<void> {
-    await this.stage.parcels(
+    await this.stage.dossiers(
       records,
       () => true,
       (parcels) =>

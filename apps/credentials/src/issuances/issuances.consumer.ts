@@ -13,7 +13,7 @@ export class IssuancesConsumer {
 
   @Consumes('cleared', 'approved')
   cleared(records: BusRecord[]): Promise<void> {
-    return this.stage.parcels(
+    return this.stage.dossiers(
       records,
       ({ dossier }) => (dossier.isCleared && !dossier.outcome) || 'the dossier is not cleared, or has ended',
       (messages) => this.issuances.issue(messages.map(({ dossier }) => dossier)),

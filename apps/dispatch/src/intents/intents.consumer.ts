@@ -49,7 +49,7 @@ export class IntentsConsumer {
 
   @Consumes('issued')
   async issued(records: BusRecord[]): Promise<void> {
-    await this.stage.parcels(
+    await this.stage.dossiers(
       records,
       ({ dossier }) => (dossier.isCleared && !dossier.outcome) || 'the dossier is not cleared, or has ended',
       (messages) => this.#park(messages),

@@ -37,7 +37,7 @@ export class OutcomesConsumer {
 
   @Consumes('asked')
   async asked(records: BusRecord[]): Promise<void> {
-    await this.stage.parcels(
+    await this.stage.dossiers(
       records,
       ({ dossier }) => dossier.all('prompt').length > 0 || 'nobody was asked about the dossier',
       (messages) =>
@@ -55,7 +55,7 @@ export class OutcomesConsumer {
 
   @Consumes('approved')
   approved(records: BusRecord[]): Promise<void> {
-    return this.stage.parcels(
+    return this.stage.dossiers(
       records,
       ({ dossier }) => dossier.isCleared || 'the dossier is not approved',
       (messages) =>
@@ -73,7 +73,7 @@ export class OutcomesConsumer {
 
   @Consumes('ended')
   async ended(records: BusRecord[]): Promise<void> {
-    await this.stage.parcels(
+    await this.stage.dossiers(
       records,
       ({ dossier }) => dossier.outcome !== undefined || 'the dossier has no outcome',
       (messages) => this.#endAll(messages),

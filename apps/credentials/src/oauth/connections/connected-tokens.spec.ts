@@ -38,7 +38,7 @@ async function setUp() {
     },
   );
   const auth = { kind: 'connection', issuer: 'https://issuer.example', clientId: 'writ', scopes: [] };
-  const connector = { id: 'shop', baseUrl: 'https://shop.example', auth };
+  const connector = { kind: 'http', id: 'shop', baseUrl: 'https://shop.example', auth };
   const row = { id: 'c-1', tenant: 't', user: 'rep', connector: 'shop', epoch: 1, definition: connector };
   state.stored = { ...(await (await store.encrypter())(row, tokensOf(0), 1)), renewAt: new Date(0) };
   // The old tokens are in memory, as they are after any call.

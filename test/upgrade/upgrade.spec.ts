@@ -267,16 +267,17 @@ const STORED = {
     };
   },
 
-  async 'a webhook that was not taken'({ task, submit, pending, chat }) {
+  async 'a webhook that was not taken'({ task, submit, pending, chat, now }) {
     const { workload } = await task();
-    const { id } = await pending(await submit(workload.sign(refund('31.00'))));
+    const { id, fingerprint } = await pending(await submit(workload.sign(refund('31.00'))));
     const about = () => chat.received.find(({ body }) => body.data.approvalId === id) ?? false;
     const { text, headers } = await eventually(about);
     return async () => {
       chat.received.length = 0;
-      // Its next try is as far away as its first is past, at most.
+      // The pause between tries doubles, so after a slow upgrade the next can be minutes away.
       const again = await eventually(about, 300_000);
       expect([again.text, again.headers['writ-signature']]).toEqual([text, headers['writ-signature']]);
+      await now.rep.reject(id, { fingerprint });
     };
   },
 };

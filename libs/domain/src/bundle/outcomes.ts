@@ -5,13 +5,13 @@ import { compileCondition, toCel } from '../rules/conditions.js';
  * What a condition in `outcomes` reads. A body that was cut off is undefined, so no condition on it can be
  * evaluated.
  */
-export interface ResponseFacts {
+interface ResponseFacts {
   status: number;
   headers: Record<string, string>;
   body: Json | undefined;
 }
 
-export interface DeclaredOutcome {
+interface DeclaredOutcome {
   /** Undefined if no entry holds. */
   then: Outcomes[number]['then'] | undefined;
   /** A condition that was tried could not be evaluated. */

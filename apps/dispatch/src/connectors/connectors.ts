@@ -8,16 +8,16 @@ import { ENVIRONMENT, Lifecycle, Log, traceparentOf, Tracing } from '#service';
 import type { Call } from '../attempts/claim.js';
 import { oblige } from '../attempts/oblige.js';
 import type { DispatchEnvironment } from '../config.js';
-import { SealingKeys } from './sealing-keys.js';
+import { DecryptionKeys } from './decryption-keys.js';
 import { SuspensionsService } from './suspensions/suspensions.service.js';
 
-/** Opens the credential, hands the call to its kind of connector, and holds the answer to the obligations. */
+/** Decrypts the credential, hands the call to the sender of its connector's kind, and applies the obligations. */
 @Injectable()
 export class Connectors {
   readonly #senders: Senders;
 
   constructor(
-    private readonly keys: SealingKeys,
+    private readonly keys: DecryptionKeys,
     private readonly log: Log,
     private readonly tracing: Tracing,
     @Inject(ENVIRONMENT) environment: DispatchEnvironment,

@@ -3,9 +3,9 @@ import { EnvelopeDecrypter, importPrivateKey, keysIn, type NamedKey, type Secret
 import { ENVIRONMENT, reportKeys } from '#service';
 import type { DispatchEnvironment } from '../config.js';
 
-/** Opens what was sealed to any key in dispatch's file: the current one, the next, or a previous one. */
+/** Decrypts what was encrypted to any key in dispatch's file: the current one, the next, or a previous one. */
 @Injectable()
-export class SealingKeys {
+export class DecryptionKeys {
   readonly #file: DispatchEnvironment['WRIT_SEALING_KEY_FILE'];
   readonly #imported = new WeakMap<object, NamedKey[]>();
   readonly #envelopes = new EnvelopeDecrypter((kid) => this.#key(kid));
@@ -15,8 +15,8 @@ export class SealingKeys {
     reportKeys('decrypt', () => this.#keys().map(({ kid }) => kid));
   }
 
-  decrypt(sealed: string, context: string): Promise<Secret<string>> {
-    return this.#envelopes.open(sealed, context);
+  decrypt(ciphertext: string, context: string): Promise<Secret<string>> {
+    return this.#envelopes.open(ciphertext, context);
   }
 
   #key(kid: string): NamedKey {

@@ -1,5 +1,5 @@
 // Migrations are written by hand, so nothing else says when an entity and its table have drifted apart.
-import { globSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { DataSource, EntitySchema, getMetadataArgsStorage } from 'typeorm';
@@ -12,7 +12,14 @@ const OF_LIBRARIES = ['migrations', 'outbox', 'pulse', 'authority_keys', 'exposu
 /** The tables and columns that only plain SQL uses. */
 const WITHOUT_ENTITY = {
   grants: ['grants.scim_members', 'grants.provisioning', 'grants.signals', 'grants.restorations'],
-  policy: ['policy.task_secrets', 'policy.previews', 'policy.uploads', 'policy.endings', 'policy.unknowns'],
+  policy: [
+    'policy.task_secrets',
+    'policy.previews',
+    'policy.uploads',
+    'policy.endings',
+    'policy.unknowns',
+    'policy.intents.is_erasable',
+  ],
   approvals: ['approvals.cancellations', 'approvals.askings'],
   credentials: [],
   dispatch: ['dispatch.stops', 'dispatch.settlements', 'dispatch.budgets'],
@@ -28,8 +35,10 @@ const COLUMNS = `
 
 /** Every class in the service's source that is declared an entity, wherever its file is. */
 async function entitiesOf(service) {
-  const files = globSync(resolve(import.meta.dirname, `../../apps/${service}/src/**/*.ts`));
-  const declaring = files.filter((file) => readFileSync(file, 'utf8').includes('@Entity('));
+  const folder = resolve(import.meta.dirname, `../../apps/${service}/src`);
+  const declaring = readdirSync(folder, { recursive: true })
+    .map((file) => resolve(folder, file))
+    .filter((file) => file.endsWith('.ts') && readFileSync(file, 'utf8').includes('@Entity('));
   const exported = [];
   for (const file of declaring) exported.push(...Object.values(await import(file)));
   return exported.filter((each) => getMetadataArgsStorage().tables.some(({ target }) => target === each));

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { LIMITS, type Role } from '#contracts';
+import { LIMITS, pageOf, PageQuery, type Role } from '#contracts';
 
 /** Who may call a route. */
 export type Who =
@@ -18,7 +18,7 @@ export type Who =
   | 'anyone';
 
 /** Schemas by media type. Null stands for bytes or text that no schema describes, and `{}` for no content. */
-export type Media = Record<string, z.ZodType | null>;
+type Media = Record<string, z.ZodType | null>;
 
 /** A schema alone means `application/json`. */
 export type Content = z.ZodType | Media;
@@ -50,6 +50,12 @@ export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
 /** By method and path, like `GET /v1/users/{id}`. */
 export type RouteTable = Record<`${Method} /${string}`, Route>;
+
+/** The query and the answer of a route that lists items a page at a time. A query with filters extends `PageQuery`. */
+export const paged = <Item extends z.ZodType, Query extends z.ZodType<PageQuery> = typeof PageQuery>(
+  item: Item,
+  query?: Query,
+) => ({ query: (query ?? PageQuery) as NoInfer<Query>, answers: { 200: pageOf(item) } });
 
 export const mediaOf = (content: Content): Media =>
   content instanceof z.ZodType ? { 'application/json': content } : content;

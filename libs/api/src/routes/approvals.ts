@@ -1,19 +1,17 @@
 import { z } from 'zod';
 import * as c from '#contracts';
-import type { RouteTable } from '../route.js';
+import { paged, type RouteTable } from '../route.js';
 
 export const APPROVALS = {
   'GET /v1/approvals': {
     summary: 'List approval requests',
     who: 'person',
-    query: c.InboxQuery,
-    answers: { 200: c.pageOf(c.ApprovalItem) },
+    ...paged(c.ApprovalItem, c.InboxQuery),
   },
   'GET /v1/approvals/groups': {
     summary: 'List them with similar ones together',
     who: 'person',
-    query: c.PageQuery,
-    answers: { 200: c.pageOf(c.ApprovalGroup) },
+    ...paged(c.ApprovalGroup),
   },
   'GET /v1/approvals/{id}': { summary: 'Read a request', who: 'person', answers: { 200: c.ApprovalItem } },
   'GET /v1/approvals/{id}/attachments/{digest}': {
@@ -72,12 +70,7 @@ export const APPROVALS = {
     body: c.ConsentRequest,
     answers: { 201: c.reviewed(c.ConsentItem) },
   },
-  'GET /v1/consents': {
-    summary: 'List consents',
-    who: 'person',
-    query: c.ConsentQuery,
-    answers: { 200: c.pageOf(c.ConsentItem) },
-  },
+  'GET /v1/consents': { summary: 'List consents', who: 'person', ...paged(c.ConsentItem, c.ConsentQuery) },
   'GET /v1/consents/{id}': {
     summary: 'Read a consent, with what is spent',
     who: 'person',
@@ -97,12 +90,7 @@ export const APPROVALS = {
     event: c.PlanRequest,
     answers: { 200: c.PlanProgress, 202: c.PlanProgress },
   },
-  'GET /v1/plans': {
-    summary: 'List plans',
-    who: 'person',
-    query: c.PlanQuery,
-    answers: { 200: c.pageOf(c.PlanItem) },
-  },
+  'GET /v1/plans': { summary: 'List plans', who: 'person', ...paged(c.PlanItem, c.PlanQuery) },
   'GET /v1/plans/{id}': { summary: 'Read a plan', who: 'person', answers: { 200: c.PlanItem } },
   'POST /v1/plans/{id}/approve': {
     summary: 'Approve a plan',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import * as c from '#contracts';
-import type { RouteTable } from '../route.js';
+import { paged, type RouteTable } from '../route.js';
 
 const AUDITORS = ['auditor', 'auditor-sensitive'] as const;
 const LINES = { 'application/jsonl': null };
@@ -9,8 +9,7 @@ export const AUDIT = {
   'GET /v1/audit/records': {
     summary: 'Search the records',
     who: AUDITORS,
-    query: c.AuditQuery,
-    answers: { 200: c.pageOf(c.AuditRecord) },
+    ...paged(c.AuditRecord, c.AuditQuery),
   },
   'GET /v1/audit/records/{intentId}': {
     summary: 'Read a record',
@@ -55,20 +54,17 @@ export const AUDIT = {
   'GET /v1/audit/changes': {
     summary: 'Search the trail of changes',
     who: AUDITORS,
-    query: c.ChangeQuery,
-    answers: { 200: c.pageOf(c.Change) },
+    ...paged(c.Change, c.ChangeQuery),
   },
   'GET /v1/audit/alerts': {
     summary: 'Search the alerts',
     who: ['operator', ...AUDITORS],
-    query: c.AlertQuery,
-    answers: { 200: c.pageOf(c.Alert) },
+    ...paged(c.Alert, c.AlertQuery),
   },
   'GET /v1/audit/dead-letters': {
     summary: 'List dead letters',
     who: ['operator', ...AUDITORS],
-    query: c.PageQuery,
-    answers: { 200: c.pageOf(c.DeadLetter) },
+    ...paged(c.DeadLetter),
   },
   'POST /v1/audit/replays': {
     summary: 'Make past decisions again',

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import * as c from '#contracts';
-import type { RouteTable } from '../route.js';
+import { paged, type RouteTable } from '../route.js';
 
 const REVIEWERS = ['admin', 'policy-admin', 'auditor'] as const;
 const CALLBACK = {
@@ -13,8 +13,7 @@ export const CREDENTIALS = {
   'GET /v1/secrets': {
     summary: 'List secrets, without their values',
     who: ['policy-admin'],
-    query: c.PageQuery,
-    answers: { 200: c.pageOf(c.SecretItem) },
+    ...paged(c.SecretItem),
   },
   'PUT /v1/secrets/{name}': {
     summary: 'Set a secret',
@@ -39,8 +38,7 @@ export const CREDENTIALS = {
   'GET /v1/credentials/shared': {
     summary: 'List connectors that share a credential',
     who: REVIEWERS,
-    query: c.PageQuery,
-    answers: { 200: c.pageOf(c.SharedCredential) },
+    ...paged(c.SharedCredential),
   },
   'POST /v1/credentials/revocations': {
     summary: 'Erase credentials',
@@ -52,8 +50,7 @@ export const CREDENTIALS = {
   'GET /v1/credentials/revocations': {
     summary: 'List revocations of credentials',
     who: REVIEWERS,
-    query: c.PageQuery,
-    answers: { 200: c.pageOf(c.CredentialRevocation) },
+    ...paged(c.CredentialRevocation),
   },
   'GET /v1/credentials/revocations/{id}': {
     summary: 'Read a revocation of credentials',
@@ -85,8 +82,7 @@ export const CREDENTIALS = {
   'GET /v1/connections': {
     summary: 'List connected accounts',
     who: 'person',
-    query: c.ConnectionQuery,
-    answers: { 200: c.pageOf(c.ConnectionItem) },
+    ...paged(c.ConnectionItem, c.ConnectionQuery),
   },
   'GET /v1/connections/{id}': {
     summary: 'Read a connected account',

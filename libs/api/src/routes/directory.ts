@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import * as c from '#contracts';
-import type { RouteTable } from '../route.js';
+import { paged, type RouteTable } from '../route.js';
 
 /** RFC 7644 gives SCIM's resources and errors their shapes. */
 const RESOURCE = { 'application/scim+json': c.JsonObject };
@@ -37,12 +37,7 @@ const SCIM_WRITE = {
 } as const;
 
 export const DIRECTORY = {
-  'GET /v1/teams': {
-    summary: 'List teams',
-    who: ['admin'],
-    query: c.PageQuery,
-    answers: { 200: c.pageOf(c.Team) },
-  },
+  'GET /v1/teams': { summary: 'List teams', who: ['admin'], ...paged(c.Team) },
   'GET /v1/teams/{id}': { summary: 'Read a team', who: ['admin'], answers: { 200: c.TeamDetail } },
   'PUT /v1/teams/{id}': {
     summary: 'Say what a team confers',
@@ -67,12 +62,7 @@ export const DIRECTORY = {
     body: c.ScimTokenRequest,
     answers: { 201: c.NewScimToken },
   },
-  'GET /v1/teams/tokens': {
-    summary: 'List SCIM tokens',
-    who: ['admin'],
-    query: c.PageQuery,
-    answers: { 200: c.pageOf(c.ScimToken) },
-  },
+  'GET /v1/teams/tokens': { summary: 'List SCIM tokens', who: ['admin'], ...paged(c.ScimToken) },
   'DELETE /v1/teams/tokens/{id}': {
     summary: 'Revoke a SCIM token',
     who: ['admin'],
@@ -83,8 +73,7 @@ export const DIRECTORY = {
   'GET /v1/signals/transmitters': {
     summary: 'List transmitters of risk signals',
     who: ['admin'],
-    query: c.PageQuery,
-    answers: { 200: c.pageOf(c.Transmitter) },
+    ...paged(c.Transmitter),
   },
   'GET /v1/signals/transmitters/{id}': {
     summary: 'Read a transmitter',

@@ -1,5 +1,5 @@
 import * as c from '#contracts';
-import type { RouteTable } from '../route.js';
+import { paged, type RouteTable } from '../route.js';
 
 const READERS = ['policy-admin', 'operator', 'auditor'] as const;
 
@@ -13,8 +13,7 @@ export const DISPATCH = {
   'GET /v1/suspensions': {
     summary: 'List tools that their servers have changed',
     who: READERS,
-    query: c.SuspensionQuery,
-    answers: { 200: c.pageOf(c.ToolSuspension) },
+    ...paged(c.ToolSuspension, c.SuspensionQuery),
   },
   'GET /v1/suspensions/{id}': {
     summary: 'Read a suspension',

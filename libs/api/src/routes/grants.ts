@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import * as c from '#contracts';
-import type { RouteTable } from '../route.js';
+import { paged, type RouteTable } from '../route.js';
 
 export const GRANTS = {
   'POST /v1/tasks': {
@@ -9,12 +9,7 @@ export const GRANTS = {
     body: c.TaskRequest,
     answers: { 201: c.reviewed(c.Grant) },
   },
-  'GET /v1/tasks': {
-    summary: 'List tasks',
-    who: 'person',
-    query: c.PageQuery,
-    answers: { 200: c.pageOf(c.GrantItem) },
-  },
+  'GET /v1/tasks': { summary: 'List tasks', who: 'person', ...paged(c.GrantItem) },
   'GET /v1/tasks/{task}': {
     summary: "Read a task's grants",
     who: 'person',
@@ -51,19 +46,9 @@ export const GRANTS = {
     body: c.ScheduleRequest,
     answers: { 201: c.reviewed(c.Grant) },
   },
-  'GET /v1/schedules': {
-    summary: 'List schedules',
-    who: 'person',
-    query: c.PageQuery,
-    answers: { 200: c.pageOf(c.GrantItem) },
-  },
+  'GET /v1/schedules': { summary: 'List schedules', who: 'person', ...paged(c.GrantItem) },
   'GET /v1/schedules/{id}': { summary: 'Read a schedule', who: 'person', answers: { 200: c.GrantItem } },
-  'GET /v1/schedules/{id}/runs': {
-    summary: "List a schedule's runs",
-    who: 'person',
-    query: c.PageQuery,
-    answers: { 200: c.pageOf(c.GrantItem) },
-  },
+  'GET /v1/schedules/{id}/runs': { summary: "List a schedule's runs", who: 'person', ...paged(c.GrantItem) },
   'POST /v1/runs': {
     summary: 'Start a run of the signing schedule',
     who: 'workload',
@@ -80,8 +65,7 @@ export const GRANTS = {
   'GET /v1/extensions': {
     summary: 'List extensions',
     who: 'person',
-    query: c.ExtensionQuery,
-    answers: { 200: c.pageOf(c.Extension) },
+    ...paged(c.Extension, c.ExtensionQuery),
   },
   'GET /v1/extensions/{id}': { summary: 'Read an extension', who: 'person', answers: { 200: c.Extension } },
   'POST /v1/extensions/{id}/confirm': {
@@ -107,8 +91,7 @@ export const GRANTS = {
   'GET /v1/elevations': {
     summary: 'List elevations',
     who: 'person',
-    query: c.ElevationQuery,
-    answers: { 200: c.pageOf(c.ElevationItem) },
+    ...paged(c.ElevationItem, c.ElevationQuery),
   },
   'GET /v1/elevations/{id}': {
     summary: 'Read an elevation',
@@ -142,12 +125,7 @@ export const GRANTS = {
     body: c.RevocationRequest,
     answers: { 201: c.RevocationStatus },
   },
-  'GET /v1/revocations': {
-    summary: 'List revocations',
-    who: 'person',
-    query: c.PageQuery,
-    answers: { 200: c.pageOf(c.RevocationStatus) },
-  },
+  'GET /v1/revocations': { summary: 'List revocations', who: 'person', ...paged(c.RevocationStatus) },
   'GET /v1/revocations/{id}': {
     summary: 'Read a revocation, with what was in flight',
     who: 'person',
@@ -166,12 +144,7 @@ export const GRANTS = {
     body: c.StopRequest,
     answers: { 201: c.StopStatus },
   },
-  'GET /v1/stops': {
-    summary: 'List bulk stops',
-    who: 'person',
-    query: c.PageQuery,
-    answers: { 200: c.pageOf(c.StopStatus) },
-  },
+  'GET /v1/stops': { summary: 'List bulk stops', who: 'person', ...paged(c.StopStatus) },
   'GET /v1/stops/{id}': {
     summary: 'Read a bulk stop',
     who: 'person',

@@ -1,14 +1,9 @@
 import * as c from '#contracts';
-import type { RouteTable } from '../route.js';
+import { paged, type RouteTable } from '../route.js';
 
 export const IDENTITIES = {
   'GET /v1/me': { summary: 'What Writ reads from the access token', who: 'person', answers: { 200: c.Me } },
-  'GET /v1/users': {
-    summary: 'List users',
-    who: ['admin'],
-    query: c.PageQuery,
-    answers: { 200: c.pageOf(c.User) },
-  },
+  'GET /v1/users': { summary: 'List users', who: ['admin'], ...paged(c.User) },
   'GET /v1/users/{id}': {
     summary: 'Read a user',
     who: ['admin'],
@@ -36,12 +31,7 @@ export const IDENTITIES = {
     answers: { 200: c.User },
   },
 
-  'GET /v1/agents': {
-    summary: 'List agents',
-    who: ['admin'],
-    query: c.PageQuery,
-    answers: { 200: c.pageOf(c.Agent) },
-  },
+  'GET /v1/agents': { summary: 'List agents', who: ['admin'], ...paged(c.Agent) },
   'GET /v1/agents/{id}': {
     summary: 'Read an agent',
     who: ['admin'],
@@ -76,12 +66,7 @@ export const IDENTITIES = {
     answers: { 200: c.AgentHealth },
   },
 
-  'GET /v1/groups': {
-    summary: 'List recipient groups',
-    who: ['admin'],
-    query: c.PageQuery,
-    answers: { 200: c.pageOf(c.Group) },
-  },
+  'GET /v1/groups': { summary: 'List recipient groups', who: ['admin'], ...paged(c.Group) },
   'GET /v1/groups/{address}': {
     summary: 'Read a recipient group',
     who: ['admin'],

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import * as c from '#contracts';
-import type { RouteTable } from '../route.js';
+import { paged, type RouteTable } from '../route.js';
 
 const READERS = ['policy-admin', 'auditor'] as const;
 
@@ -17,8 +17,7 @@ export const POLICY = {
   'GET /v1/intents': {
     summary: 'List intents that are open or unknown',
     who: ['operator'],
-    query: c.IntentQuery,
-    answers: { 200: c.pageOf(c.IntentItem) },
+    ...paged(c.IntentItem, c.IntentQuery),
   },
   'POST /v1/previews': {
     summary: 'Preview an intent',
@@ -53,12 +52,7 @@ export const POLICY = {
     who: ['policy-admin'],
     answers: { 200: c.ActiveBundle },
   },
-  'GET /v1/bundles': {
-    summary: "List the bundle's versions",
-    who: READERS,
-    query: c.PageQuery,
-    answers: { 200: c.pageOf(c.BundleVersion) },
-  },
+  'GET /v1/bundles': { summary: "List the bundle's versions", who: READERS, ...paged(c.BundleVersion) },
   'GET /v1/bundles/{version}': {
     summary: 'Read a version',
     who: READERS,
@@ -82,8 +76,7 @@ export const POLICY = {
   'GET /v1/bundles/proposals': {
     summary: 'List proposals',
     who: READERS,
-    query: c.ProposalQuery,
-    answers: { 200: c.pageOf(c.BundleProposal) },
+    ...paged(c.BundleProposal, c.ProposalQuery),
   },
   'GET /v1/bundles/proposals/{id}': {
     summary: 'Read a proposal',

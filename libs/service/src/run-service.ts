@@ -22,7 +22,7 @@ import { BatchTransport, BUS } from './transport.js';
 /** The tables of a service, or of one of its features. */
 export type Storage = Pick<DatabaseOptions, 'entities' | 'migrations'>;
 
-export interface ServiceDefinition extends Storage {
+interface ServiceDefinition extends Storage {
   name: Service;
   module: Type;
   environment: z.ZodType<ServiceEnvironment>;

@@ -3,6 +3,7 @@ import type { FastifyRequest } from 'fastify';
 import type { Route } from '#api';
 import { Problem, type Role } from '#contracts';
 import { bearerOf } from '#ingress';
+import type { RateLimiter } from '../rate-limiter.js';
 import type { AccessTokens } from './access-tokens.js';
 import { hasRole, type Person } from './person.js';
 
@@ -31,21 +32,24 @@ export abstract class ScimTokens {
   abstract holderOf(token: string): Promise<Provisioner | undefined>;
 }
 
+/** Counts one request against an allowance. @throws Problem when that is spent */
+export type Meter = (allowance: string) => void;
+
 type Access = Pick<Route, 'who' | 'saysYes' | 'unmetered'>;
 
 /** The key under which a handler's metadata has its `Access`. */
 export const ACCESS = Symbol('access');
 
-export const accessOf = (context: ExecutionContext): Access | undefined =>
-  Reflect.getMetadata(ACCESS, context.getHandler()) as Access | undefined;
-
 const people = new WeakMap<FastifyRequest, Person>();
 const provisioners = new WeakMap<FastifyRequest, Provisioner>();
+const meters = new WeakMap<FastifyRequest, Meter>();
 
 /** Whose token came with the request, even if they were then refused. */
 export const callerOf = (request: FastifyRequest): Person | undefined => people.get(request);
 
 export const provisionerOf = (request: FastifyRequest): Provisioner | undefined => provisioners.get(request);
+
+export const meterOf = (request: FastifyRequest): Meter | undefined => meters.get(request);
 
 function requireToken(request: FastifyRequest, kind: string): string {
   const token = bearerOf(request);
@@ -72,15 +76,20 @@ export class AccessGuard implements CanActivate {
     private readonly tokens: AccessTokens,
     private readonly signIns: SignIns,
     private readonly scimTokens: ScimTokens | undefined,
+    private readonly limiter: RateLimiter,
   ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
-    const { who, saysYes } = accessOf(context) ?? {};
+    const { who, saysYes, unmetered } = (Reflect.getMetadata(ACCESS, context.getHandler()) ??
+      {}) as Partial<Access>;
     const request = context.switchToHttp().getRequest<FastifyRequest>();
     // Only the gateway can open a token for MCP.
     if (who === undefined || who === 'mcp') return false;
-    // Where a signature is needed, the handler checks it.
-    if (who === 'anyone' || who === 'workload' || who === 'keyholder') return true;
+    if (who === 'anyone' || who === 'workload' || who === 'keyholder') {
+      // The handler checks any signature, so only it learns whose allowance to count.
+      if (!unmetered) meters.set(request, this.#meter);
+      return true;
+    }
     if (who === 'scim') {
       provisioners.set(request, await this.#admitProvisioner(requireToken(request, 'a SCIM token')));
       return true;
@@ -91,8 +100,16 @@ export class AccessGuard implements CanActivate {
     if (who !== 'person') requireRole(person, who);
     if (saysYes && !person.mayApprove) throw notAnApprover(person);
     await this.signIns.admit(person);
+    // Counted last, so that nobody spends an allowance without proving that it is theirs. People have one of their
+    // own, so they can still deal with a workload that floods Writ.
+    if (!unmetered) this.#meter(`${person.tenant} people`);
     return true;
   }
+
+  readonly #meter: Meter = (allowance) => {
+    const refusal = this.limiter.take(allowance);
+    if (refusal) throw refusal;
+  };
 
   async #admitProvisioner(token: string): Promise<Provisioner> {
     const holder = await this.scimTokens?.holderOf(token);

@@ -10,7 +10,6 @@ import { RateLimiter } from '../rate-limiter.js';
 import { AccessTokens } from './access-tokens.js';
 import { AccessGuard, ScimTokens, SignIns } from './access.guard.js';
 import { ProblemFilter } from './problem.filter.js';
-import { RateGuard } from './rate.guard.js';
 import { bindRoutes } from './routes.js';
 
 export async function createApp(
@@ -48,7 +47,7 @@ export async function createApp(
   bindRoutes(service, app.get(ModulesContainer));
   const servesScim = ROUTE_LIST.some((route) => route.service === service && route.who === 'scim');
   const scimTokens = servesScim ? app.get(ScimTokens) : undefined;
-  const access = new AccessGuard(new AccessTokens(environment), app.get(SignIns), scimTokens);
-  const rate = new RateGuard(new RateLimiter(environment.WRIT_REQUEST_RATE, 'requests'));
-  return app.useGlobalGuards(access, rate).useGlobalFilters(new ProblemFilter(log));
+  const limiter = new RateLimiter(environment.WRIT_REQUEST_RATE, 'requests');
+  const guard = new AccessGuard(new AccessTokens(environment), app.get(SignIns), scimTokens, limiter);
+  return app.useGlobalGuards(guard).useGlobalFilters(new ProblemFilter(log));
 }

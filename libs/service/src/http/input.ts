@@ -21,9 +21,8 @@ import {
   validate,
   type Json,
 } from '#contracts';
-import { callerOf, provisionerOf, type Provisioner } from './access.guard.js';
+import { callerOf, meterOf, provisionerOf, type Meter, type Provisioner } from './access.guard.js';
 import type { Person } from './person.js';
-import { meterOf, type Meter } from './rate.guard.js';
 
 /** A workload's request as it arrived, over HTTP or on the bus. */
 export interface SignedBytes {

@@ -10,10 +10,13 @@ import { createApp } from './create-app.js';
 const ENVIRONMENT = {
   WRIT_OIDC_ISSUER: 'http://127.0.0.1:1',
   WRIT_BODY_MEMORY_MIB: 25,
-  WRIT_REQUEST_RATE: { calls: 100, per: '1s' },
+  WRIT_REQUEST_RATE: { calls: 4, per: '1d' },
 };
 
-const echo = ({ caller, params, query, body }) => ({ user: caller?.user, params, query, body });
+function echo({ caller, params, query, body, signed }) {
+  signed.meter?.('acme workloads');
+  return { user: caller?.user, params, query, body };
+}
 
 const ECHOES = Object.fromEntries(
   ROUTE_LIST.filter(({ service, key }) => service === 'approvals' || key in PROBES).map(({ key }) => [
@@ -44,6 +47,16 @@ class Stray {
   }
 }
 
+const { holderOf } = AccessTokens.prototype;
+beforeAll(() => {
+  AccessTokens.prototype.holderOf = async (token) => ({
+    tenant: 'acme',
+    user: 'ann',
+    mayApprove: token === 'console',
+  });
+});
+afterAll(() => void (AccessTokens.prototype.holderOf = holderOf));
+
 const { 'GET /v1/plans': plans, ...allButOne } = ECHOES;
 
 test.each([
@@ -59,8 +72,6 @@ test.each([
 });
 
 test('a request is refused for its token, its client, its id and then its body, and otherwise arrives parsed', async () => {
-  const { holderOf } = AccessTokens.prototype;
-  AccessTokens.prototype.holderOf = async (token) => ({ user: 'ann', mayApprove: token === 'console' });
   const app = await approvalsWith(controllerOf(ECHOES)).then((created) => created.init());
   const approve = (token, id, payload) =>
     app.inject({
@@ -82,7 +93,24 @@ test('a request is refused for its token, its client, its id and then its body, 
     expect(answers.map(({ statusCode }) => statusCode)).toEqual([401, 403, 404, 400, 413, 200]);
     expect(answers.at(-1).json()).toEqual({ user: 'ann', params: { id }, body: vote });
   } finally {
-    AccessTokens.prototype.holderOf = holderOf;
+    await app.close();
+  }
+});
+
+test('people and workloads each have a rate, which neither a refused caller nor an unmetered route spends', async () => {
+  const app = await approvalsWith(controllerOf(ECHOES)).then((created) => created.init());
+  const headers = { authorization: 'Bearer helpdesk' };
+  const fiveTimes = async (method, url) => {
+    const answers = await Promise.all([1, 2, 3, 4, 5].map(() => app.inject({ method, url, headers })));
+    return answers.map(({ statusCode }) => statusCode).sort();
+  };
+  try {
+    expect(await fiveTimes('POST', '/v1/consents')).toEqual([403, 403, 403, 403, 403]);
+    expect(await fiveTimes('POST', '/v1/plans')).toEqual([200, 200, 200, 200, 429]);
+    expect(await fiveTimes('GET', '/v1/plans')).toEqual([200, 200, 200, 200, 429]);
+    expect(await fiveTimes('POST', '/v1/cancellations')).toEqual([200, 200, 200, 200, 200]);
+    expect(await fiveTimes('DELETE', `/v1/plans/${randomUUID()}`)).toEqual([200, 200, 200, 200, 200]);
+  } finally {
     await app.close();
   }
 });

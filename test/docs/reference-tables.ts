@@ -67,6 +67,11 @@ function routes(): string {
 
 /** The page describes these once, for all the commands that take them. */
 const COMMON_FLAGS = ['--json', '--limit', '--cursor', '--all', '--dir', '--comment'];
+const FILTER_FLAGS = commandLine('0')
+  .commands.find((command) => command.name() === 'audit')
+  .commands.find((command) => command.name() === 'search')
+  .options.map(({ long }) => long)
+  .filter((flag) => !COMMON_FLAGS.includes(flag));
 
 /** How to call the command or, for a group, each command in it. */
 function usagesOf(command: Command): string[] {
@@ -77,10 +82,12 @@ function usagesOf(command: Command): string[] {
     const word = operand.name().toUpperCase() + (operand.variadic ? '…' : '');
     return operand.required ? word : `[${word}]`;
   });
+  const isFiltered = FILTER_FLAGS.every((flag) => command.options.some(({ long }) => long === flag));
+  const described = isFiltered ? [...COMMON_FLAGS, ...FILTER_FLAGS] : COMMON_FLAGS;
   const flags = command.options
-    .filter(({ long }) => !COMMON_FLAGS.includes(long))
+    .filter(({ long }) => !described.includes(long))
     .map(({ long, mandatory }) => (mandatory ? long : `[${long}]`));
-  return [[name, ...operands, ...flags].join(' ')];
+  return [[name, ...operands, ...(isFiltered ? ['[FILTERS]'] : []), ...flags].join(' ')];
 }
 
 /** Under the headings of `writ --help`. */

@@ -3,6 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { createLocalJWKSet, flattenedVerify } from 'jose';
 import { eventually } from '../support/stack.js';
 import { on, refund } from './support/bundle.js';
+import { unasked } from './support/consents.js';
+import { json } from './support/downstream.js';
 import { deadLetters, signerOf, sql } from './support/inside.js';
 import { transmitterOf } from './support/transmitter.js';
 import { afterTest, newDownstream, World } from './support/world.js';
@@ -195,6 +197,36 @@ describe.each(Object.keys(KINDS))('a prompt of kind %s', (name) => {
   });
 });
 
+test('the same yes again does not bring back a plan that was withdrawn', async () => {
+  const world = await World.create();
+  const task = await world.task();
+  const { consents } = world.rep;
+  const { id, fingerprint } = await task.workload.plans.propose({
+    tools: ['refunds.create'],
+    resources: ['order:o-1'],
+    limits: { calls: 2, spend: [{ amount: '50', currency: 'AUD' }] },
+  });
+  await consents.approvePlan(id, { fingerprint });
+  expect((await unasked(world, task, refund('1'))).status).toBe('succeeded');
+  await consents.withdrawPlan(id);
+
+  expect((await consents.approvePlan(id, { fingerprint })).consent.status).toBe('withdrawn');
+  await world.propose(task, refund('2'));
+  expect(world.shop.received).toHaveLength(1);
+});
+
+test('a receiver that refuses the other kinds still hears of each approval request', async () => {
+  const chat = await newDownstream();
+  chat.respond = ({ body }, response) =>
+    json(response, {}, body.type === 'writ.approval.requested.v1' ? 200 : 500);
+  const world = await worldWith(chat);
+  afterTest(() => sql('DELETE FROM approvals.deliveries WHERE tenant = $1', [world.tenant]));
+  await heardAt(chat, (await KINDS.plan.open(world))[0]);
+
+  const [request, details] = await KINDS.approval.open(world);
+  expect((await verified(world, await heardAt(chat, request))).data).toMatchObject(details);
+});
+
 test('a webhook hears only of an opening, and a receiver that hangs delays no other', async () => {
   const [hanging, chat] = [await newDownstream(), await newDownstream()];
   hanging.hold();
@@ -244,7 +276,7 @@ test('only the service that stores a kind can announce one', async () => {
     });
     return { topic: 'writ.internal.prompted', value, signature };
   };
-  expect((await bury(record('grants', randomUUID()))).message).toContain('only policy may sign');
+  expect((await bury(record('grants', randomUUID()))).message).toContain('grants may not sign');
 
   const id = randomUUID();
   await world.bus.publish([record('policy', id)]);

@@ -1,6 +1,13 @@
-import type { Notice } from '#contracts';
+import { Notice, toTime } from '#contracts';
 import type { Transaction } from '#database';
 import type { Events } from '#service';
+
+/** A notice's fields and its details, side by side. */
+type Facts<Of = Notice> = Of extends Notice ? Omit<Of, 'at' | 'details'> & Of['details'] : never;
+
+/** It is safe to pass a whole row or item: the schema of its kind drops every field that may not leave Writ. */
+export const noticeOf = (facts: Facts, now: number): Notice =>
+  Notice.parse({ ...facts, at: toTime(now), details: facts });
 
 /**
  * Tells the audit trail and the channels that a prompt has opened or changed its status. The channels are in

@@ -69,25 +69,7 @@ async function check<Prompt, Item>(
   };
 }
 
-/**
- * Takes a person's answer to one prompt, in one transaction.
- * @param lock finds the prompt among those that the person may see, and locks it
- */
-export async function answerPrompt<Prompt, Item>(
-  database: Database,
-  answer: Answer,
-  lock: (tx: Transaction) => Promise<Prompt>,
-  steps: AnswerSteps<Prompt, Item>,
-): Promise<Item> {
-  const result = await database.transaction(async (tx) => {
-    const next = await check(tx, steps, await lock(tx), answer, await tx.now());
-    return next instanceof Problem ? next : next();
-  });
-  if (result instanceof Problem) throw result;
-  return result;
-}
-
-/** Like `answerPrompt`, for several prompts. Every answer counts, or none does. */
+/** Takes answers to several prompts in one transaction. Every answer counts, or none does. */
 export async function answerPrompts<Prompt, Item>(
   database: Database,
   lock: (tx: Transaction) => Promise<{ prompt: Prompt; answer: Answer }[]>,
@@ -108,4 +90,18 @@ export async function answerPrompts<Prompt, Item>(
   });
   if (result instanceof Problem) throw result;
   return result;
+}
+
+/**
+ * Takes a person's answer to one prompt.
+ * @param lock finds the prompt among those that the person may see, and locks it
+ */
+export async function answerPrompt<Prompt, Item>(
+  database: Database,
+  answer: Answer,
+  lock: (tx: Transaction) => Promise<Prompt>,
+  steps: AnswerSteps<Prompt, Item>,
+): Promise<Item> {
+  const [item] = await answerPrompts(database, async (tx) => [{ prompt: await lock(tx), answer }], steps);
+  return item as Item;
 }

@@ -4,3 +4,4 @@ export * from './announce.js';
 export * from './answer.js';
 export * from './answerers.js';
 export * from './expiry.js';
+export * from './wording.js';

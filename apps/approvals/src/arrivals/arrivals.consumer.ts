@@ -2,12 +2,31 @@ import { Controller } from '@nestjs/common';
 import { AuthorityView } from '#authority-log';
 import type { BusRecord } from '#bus';
 import { Unspent } from '#contracts';
-import { Database } from '#database';
+import { Database, type Transaction } from '#database';
+import { giveBack } from '#domain';
 import { Consumes } from '#service';
 import { Stage } from '#stage';
+import { ConsentRow } from '../consents/consent.entity.js';
 import { Sweeper } from '../prompts/sweeper.js';
-import { returnUnspent } from './return-unspent.js';
+import { ArrivalRow } from './arrival.entity.js';
 import { Triage } from './triage.js';
+
+/** Gives each consent back the call and the money that these intents spent. Doing it twice gives back nothing more. */
+async function returnUnspent(tx: Transaction, notices: Unspent[]): Promise<void> {
+  const intentIds = notices.map(({ unspent }) => unspent);
+  const arrivals = [...(await tx.lockAll(ArrivalRow, intentIds)).values()];
+  const consents = await tx.lockAll(
+    ConsentRow,
+    arrivals.flatMap(({ consent }) => consent ?? []),
+  );
+  for (const arrival of arrivals) {
+    const row = consents.get(arrival.consent ?? '');
+    if (row) row.spent = giveBack(row.spent, arrival.money ?? undefined);
+    Object.assign(arrival, { consent: null, money: null });
+  }
+  await tx.writeAll(ConsentRow, [...consents.values()], 'replace');
+  await tx.writeAll(ArrivalRow, arrivals, 'replace');
+}
 
 @Controller()
 export class ArrivalsConsumer {
@@ -26,8 +45,8 @@ export class ArrivalsConsumer {
       ({ dossier }) =>
         (dossier.decision.verdict === 'require_approval' && dossier.entries.length === 1) ||
         'the dossier does not await approval',
-      async (parcels) => {
-        const dossiers = parcels.map(({ dossier }) => dossier);
+      async (messages) => {
+        const dossiers = messages.map(({ dossier }) => dossier);
         for (const { decision } of dossiers)
           await this.view.reach(decision.tenant, decision.authorityPosition);
         await this.database.transaction((tx) => this.triage.answerAll(tx, dossiers));
@@ -40,12 +59,7 @@ export class ArrivalsConsumer {
   @Consumes('unspent')
   unspent(records: BusRecord[]): Promise<void> {
     return this.stage.notices(records, 'policy', Unspent, (notices) =>
-      this.database.transaction((tx) =>
-        returnUnspent(
-          tx,
-          notices.map(({ unspent }) => unspent),
-        ),
-      ),
+      this.database.transaction((tx) => returnUnspent(tx, notices)),
     );
   }
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { AuthorityView } from '#authority-log';
-import { LIMITS, reason, toTime, type Consent, type Reason } from '#contracts';
+import { reason, toTime, type Consent } from '#contracts';
 import { Signer } from '#crypto';
 import type { Transaction } from '#database';
 import { consentsFor, take } from '#domain';
@@ -10,9 +10,9 @@ import { Events } from '#service';
 import { Deliveries } from '../channels/deliveries.js';
 import { ConsentRow } from '../consents/consent.entity.js';
 import { countersFor, PromptBacklog, PromptQuota, type Counter } from '../prompts/prompt-quota.js';
-import { displayOf } from '../requests/display.js';
+import { approvalOf, RequestCloser } from '../requests/request-closer.js';
 import { RequestRow } from '../requests/request.entity.js';
-import { eventOf, expiryOf, newRequest, noticeOf, type Request } from '../requests/request.js';
+import { eventOf, expiryOf, newRequest, requestNotice, type Request } from '../requests/request.js';
 import { ArrivalRow, requestKeyOf } from './arrival.entity.js';
 import { cancelledBy, earlyCancellations } from './cancellations.js';
 
@@ -42,6 +42,7 @@ export class Triage {
     private readonly events: Events,
     private readonly deliveries: Deliveries,
     private readonly backlog: PromptBacklog,
+    private readonly closer: RequestCloser,
   ) {}
 
   async answerAll(tx: Transaction, dossiers: VerifiedDossier[]): Promise<void> {
@@ -81,7 +82,7 @@ export class Triage {
     );
     await this.deliveries.enqueue(
       tx,
-      batch.requests.map((request) => noticeOf(request, this.view.of(request.row.tenant), now)),
+      batch.requests.map((request) => requestNotice(request, this.view.of(request.row.tenant), now)),
     );
     await batch.quota.save();
   }
@@ -124,10 +125,11 @@ export class Triage {
     consents: Consent[],
     batch: Batch,
   ): Pick<ArrivalRow, 'answer'> & Partial<ArrivalRow> {
+    const { tx, now } = batch;
     const { decision, effect } = dossier;
     const canceller = decision.chain.find(({ id }) => batch.cancellers(requestKey).includes(id));
     if (canceller) {
-      this.#deny(dossier, cancelledBy(canceller.actor), batch);
+      this.closer.deny(tx, dossier, cancelledBy(canceller.actor), now);
       return { answer: 'cancelled' };
     }
 
@@ -144,7 +146,7 @@ export class Triage {
     const request = newRequest(dossier, this.view.of(decision.tenant));
     const excess = batch.quota.take(request.row, counters);
     if (excess !== undefined) {
-      this.#deny(dossier, reason('limit_exceeded', `${excess} Use a new request id.`), batch);
+      this.closer.deny(tx, dossier, reason('limit_exceeded', `${excess} Use a new request id.`), now);
       return { answer: 'refused' };
     }
     this.#ask(request, batch);
@@ -153,17 +155,7 @@ export class Triage {
 
   #approve(held: VerifiedDossier, consent: Consent, { tx, now }: Batch): void {
     const dossier = held.append(
-      {
-        kind: 'approval',
-        at: toTime(now),
-        id: randomUUID(),
-        fingerprint: held.fingerprint,
-        status: 'approved',
-        approvers: [],
-        consent,
-        display: displayOf(held.effect, held.decision),
-        expiresAt: toTime(now + LIMITS.dispatchWindow),
-      },
+      { ...approvalOf(held, now), id: randomUUID(), status: 'approved', approvers: [], consent },
       this.signer,
     );
     tx.emit(this.events.handOn('approved', { dossier }));
@@ -190,10 +182,5 @@ export class Triage {
         eventOf(request),
       ),
     );
-  }
-
-  #deny(held: VerifiedDossier, why: Reason, { tx, now }: Batch): void {
-    const outcome = { kind: 'outcome', at: toTime(now), sequence: 1, status: 'denied', reason: why } as const;
-    tx.emit(this.events.handOn('ended', { dossier: held.append(outcome, this.signer) }));
   }
 }

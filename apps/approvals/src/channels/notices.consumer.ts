@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { AuthorityView } from '#authority-log';
 import type { BusRecord } from '#bus';
-import { decodeText, InvalidInput, Notice, NOTICE_AUTHORS, parseOwnJson, validate } from '#contracts';
+import { Notice, NOTICE_AUTHORS } from '#contracts';
 import { Keyring } from '#crypto';
 import { Database } from '#database';
 import { Consumes } from '#service';
@@ -21,14 +21,10 @@ export class NoticesConsumer {
 
   @Consumes('prompted')
   prompted(records: BusRecord[]): Promise<void> {
-    const open = ({ value, signature }: BusRecord): Notice => {
-      if (!value) throw new InvalidInput('the notice is empty');
-      const signer = this.keyring.signerOf(value, signature);
-      const notice = validate(Notice, parseOwnJson(decodeText(value)));
-      const author = NOTICE_AUTHORS[notice.kind];
-      if (signer !== author)
-        throw new InvalidInput(`only ${author} may sign a notice of kind ${notice.kind}`);
-      return notice;
+    const open = (record: BusRecord): Notice => {
+      // Its kind says which one service may sign it.
+      const { kind } = this.keyring.readFrom(Object.values(NOTICE_AUTHORS), Notice, record);
+      return this.keyring.readFrom(NOTICE_AUTHORS[kind], Notice, record);
     };
     return this.stage.run(records, open, async (notices) => {
       // A stale view would address the recipients of an earlier bundle.

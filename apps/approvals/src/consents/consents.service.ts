@@ -20,9 +20,10 @@ import { assertSpeaksFor, fitApprover } from '#prompts';
 import { ENVIRONMENT, Events, found, hasRole, type Person, type ServiceEnvironment } from '#service';
 import { consentItemOf } from './consent-item.js';
 import { ConsentRow, newConsentRow } from './consent.entity.js';
-import { checkQuota } from './quota.js';
 
 const refuse = (why: string): Problem => new Problem('consent_refused', why);
+const tooMany = (who: string, limit: number): Problem =>
+  new Problem('limit_exceeded', `${who} may have ${limit} standing consents. Withdraw one first.`);
 
 const visibleTo = (person: Person) => ({
   tenant: person.tenant,
@@ -77,7 +78,7 @@ export class ConsentsService {
       expiresAt: toTime(now + toMilliseconds(request.expiresIn)),
     };
     const row = await this.database.transaction(async (tx) => {
-      await checkQuota(tx, person, this.environment);
+      await this.#assertRoom(tx, person);
       return this.give(tx, tenant, consent);
     });
     return { ...consentItemOf(row, authority), unmatched: unmatchedIn(request, authority) };
@@ -152,5 +153,18 @@ export class ConsentsService {
       .where({ ...visibleTo(person), ...(kind && { kind }) });
     const rows = await paginate(query, byTime('createdAt', 'id', 'DESC'), page);
     return mapPage(rows, (row) => consentItemOf(row, this.view.of(person.tenant)));
+  }
+
+  async #assertRoom(tx: Transaction, { tenant, user }: Person): Promise<void> {
+    const { WRIT_MAX_CONSENTS_PER_PERSON: perPerson, WRIT_MAX_CONSENTS_PER_TENANT: perTenant } =
+      this.environment;
+    await tx.lock([`consents of ${tenant}`]);
+    const [{ own, total } = { own: 0, total: 0 }] = await tx.query<{ own: number; total: number }>(
+      `SELECT count(*) FILTER (WHERE given_by = $2)::int AS own, count(*)::int AS total FROM approvals.consents
+       WHERE tenant = $1 AND kind = 'standing' AND withdrawal IS NULL AND expires_at > now()`,
+      [tenant, user],
+    );
+    if (own >= perPerson) throw tooMany('One person', perPerson);
+    if (total >= perTenant) throw tooMany('The tenant', perTenant);
   }
 }

@@ -7,7 +7,7 @@ import { Events } from '#service';
 import { ExposureCopies } from '#stage';
 import { Deliveries } from '../channels/deliveries.js';
 import { releaseQuota } from '../prompts/prompt-quota.js';
-import { noticeOf, planItemOf } from './plan-item.js';
+import { planNotice, planItemOf } from './plan-item.js';
 import { PlanRow } from './plan.entity.js';
 
 /** Why the plan would answer for no call, even if it were approved now. */
@@ -42,7 +42,7 @@ export class PlanCloser {
     row.status = status;
     await tx.writeAll(PlanRow, [row], 'replace');
     await releaseQuota(tx, id);
-    await this.deliveries.enqueue(tx, [noticeOf(row, this.view.of(tenant), now)]);
+    await this.deliveries.enqueue(tx, [planNotice(row, this.view.of(tenant), now)]);
     const kept = structuredClone(row);
     delete kept.terms.unverified;
     const after = { ...planItemOf(kept, await this.exposures.of(row.task, tx)), fingerprint: undefined, why };

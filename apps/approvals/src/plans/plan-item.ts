@@ -1,24 +1,16 @@
-import {
-  toTime,
-  type ConsentItem,
-  type Exposure,
-  type Notice,
-  type PlanItem,
-  type PlanProgress,
-} from '#contracts';
+import type { ConsentItem, Exposure, Notice, PlanItem, PlanProgress } from '#contracts';
 import { digestJson } from '#crypto';
 import { defaultApprover, type Authority } from '#domain';
+import { noticeOf } from '#prompts';
 import { planDisplayOf } from './plan-display.js';
 import type { PlanRow } from './plan.entity.js';
-
-/** Computed and never stored, so that a yes covers the terms that were shown even if the row was tampered with. */
-export const fingerprintOf = ({ id, terms }: PlanRow): string => digestJson({ id, terms });
 
 export const progressOf = (row: PlanRow, consent?: ConsentItem): PlanProgress => ({
   id: row.id,
   requestId: row.requestId,
   status: row.status,
-  fingerprint: fingerprintOf(row),
+  // Computed and never stored, so that a yes covers the terms that were shown even if the row was tampered with.
+  fingerprint: digestJson({ id: row.id, terms: row.terms }),
   expiresAt: row.expiresAt.toISOString(),
   consent,
 });
@@ -31,18 +23,9 @@ export const planItemOf = (row: PlanRow, exposure: Exposure, consent?: ConsentIt
   createdAt: row.createdAt.toISOString(),
 });
 
-export function noticeOf(row: PlanRow, authority: Authority, now: number): Notice {
-  const { tenant, id, status } = row;
-  const { task, principal, actor, tools } = row.terms;
-  return {
-    kind: 'plan',
-    tenant,
-    id,
-    status,
-    at: toTime(now),
-    fingerprint: fingerprintOf(row),
-    expiresAt: row.expiresAt.toISOString(),
-    approvers: [{ user: defaultApprover(row, authority) }],
-    details: { task, principal, actor, tools: tools.map(({ name }) => name) },
-  };
+export function planNotice(row: PlanRow, authority: Authority, now: number): Notice {
+  const { tenant, terms } = row;
+  const tools = terms.tools.map(({ name }) => name);
+  const approvers = [{ user: defaultApprover(row, authority) }];
+  return noticeOf({ ...terms, ...progressOf(row), kind: 'plan', tenant, tools, approvers }, now);
 }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { In } from 'typeorm';
+import { In, IsNull } from 'typeorm';
 import { AuthorityView } from '#authority-log';
 import {
   toTime,
@@ -100,7 +100,7 @@ export class PlansService {
         if (status === 'approved') await this.consents.give(tx, tenant, consentOf(row, row.vote, authority));
       },
       republish: async (tx) => {
-        const consent = await tx.manager.findOneBy(ConsentRow, { id });
+        const consent = await tx.manager.findOneBy(ConsentRow, { id, withdrawal: IsNull() });
         if (consent) await this.consents.publish(tx, consent);
       },
       show: async (tx, row) =>

@@ -10,7 +10,7 @@ import { Deliveries } from '../channels/deliveries.js';
 import { findConsentItem } from '../consents/consent-item.js';
 import { countersFor, PromptBacklog, PromptQuota } from '../prompts/prompt-quota.js';
 import { Sweeper } from '../prompts/sweeper.js';
-import { noticeOf, progressOf } from './plan-item.js';
+import { planNotice, progressOf } from './plan-item.js';
 import { termsOf } from './plan-terms.js';
 import { PlanRow } from './plan.entity.js';
 
@@ -73,7 +73,7 @@ export class SubmissionsService {
       if (excess !== undefined) throw new Problem('limit_exceeded', excess);
       await quota.save();
       await tx.writeAll(PlanRow, [row]);
-      await this.deliveries.enqueue(tx, [noticeOf(row, authority, now)]);
+      await this.deliveries.enqueue(tx, [planNotice(row, authority, now)]);
       // The trail is neither redacted nor erased, so the agent's own words stay out of it.
       const after = { ...terms, unverified: undefined };
       tx.emit(this.events.change({ tenant, by: actor, kind: 'plan', id, action: 'proposed', after }));

@@ -3,14 +3,24 @@ import { AuthorityView } from '#authority-log';
 import { LIMITS, toTime, type Reason, type Vote } from '#contracts';
 import { Signer } from '#crypto';
 import type { Transaction } from '#database';
+import type { VerifiedDossier } from '#dossier';
 import { Events } from '#service';
 import { Deliveries } from '../channels/deliveries.js';
 import { releaseQuota } from '../prompts/prompt-quota.js';
 import { displayOf } from './display.js';
 import { RequestRow } from './request.entity.js';
-import { eventOf, lapseOf, noticeOf, type Lapse, type Request } from './request.js';
+import { eventOf, lapseOf, requestNotice, type Lapse, type Request } from './request.js';
 
 type Closing = { status: 'approved' } | { status: 'rejected'; reason: Reason; by: Vote } | Lapse;
+
+/** What an approval document says of the call, whether people or a consent answered for it. */
+export const approvalOf = (held: VerifiedDossier, now: number) => ({
+  kind: 'approval' as const,
+  at: toTime(now),
+  fingerprint: held.fingerprint,
+  display: displayOf(held.effect, held.decision),
+  expiresAt: toTime(now + LIMITS.dispatchWindow),
+});
 
 /** The one way out of `pending`. The caller holds the row's lock, so each request yields one approval document. */
 @Injectable()
@@ -33,26 +43,14 @@ export class RequestCloser {
   async close(tx: Transaction, request: Request, closing: Closing, now: number): Promise<void> {
     const { row, dossier: held } = request;
     const { status } = closing;
-    const at = toTime(now);
     row.status = status;
     await tx.writeAll(RequestRow, [row], 'replace');
     await releaseQuota(tx, row.id);
-    await this.deliveries.enqueue(tx, [noticeOf(request, this.view.of(row.tenant), now)]);
+    await this.deliveries.enqueue(tx, [requestNotice(request, this.view.of(row.tenant), now)]);
 
-    const dossier = held.append(
-      {
-        kind: 'approval',
-        at,
-        id: row.id,
-        fingerprint: held.fingerprint,
-        status,
-        approvers: row.votes,
-        rejectedBy: closing.status === 'rejected' ? closing.by : undefined,
-        display: displayOf(held.effect, held.decision),
-        expiresAt: toTime(now + LIMITS.dispatchWindow),
-      },
-      this.signer,
-    );
+    const rejectedBy = closing.status === 'rejected' ? closing.by : undefined;
+    const approval = { ...approvalOf(held, now), id: row.id, status, approvers: row.votes, rejectedBy };
+    const dossier = held.append(approval, this.signer);
     tx.emit(
       this.events.event(
         { topic: 'approvals', tenant: row.tenant },
@@ -61,15 +59,13 @@ export class RequestCloser {
         eventOf(request),
       ),
     );
-    if (closing.status === 'approved') {
-      tx.emit(this.events.handOn('approved', { dossier }));
-      return;
-    }
+    if (closing.status === 'approved') tx.emit(this.events.handOn('approved', { dossier }));
+    else this.deny(tx, dossier, closing.reason, now);
+  }
 
-    const denied = dossier.append(
-      { kind: 'outcome', at, sequence: 1, status: 'denied', reason: closing.reason },
-      this.signer,
-    );
-    tx.emit(this.events.handOn('ended', { dossier: denied }));
+  /** Ends a held intent, whether or not it came to a request. */
+  deny(tx: Transaction, held: VerifiedDossier, reason: Reason, now: number): void {
+    const outcome = { kind: 'outcome', at: toTime(now), sequence: 1, status: 'denied', reason } as const;
+    tx.emit(this.events.handOn('ended', { dossier: held.append(outcome, this.signer) }));
   }
 }

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import {
   reason,
-  toTime,
   type ApprovalEvent,
   type ApprovalItem,
   type Notice,
@@ -19,6 +18,7 @@ import {
   withoutMembers,
 } from '#domain';
 import { situationOf, VerifiedDossier } from '#dossier';
+import { noticeOf } from '#prompts';
 import type { Person } from '#service';
 import { displayOf } from './display.js';
 import type { RequestRow } from './request.entity.js';
@@ -106,23 +106,13 @@ export const eventOf = ({ row, dossier }: Request): ApprovalEvent => ({
   expiresAt: row.expiresAt.toISOString(),
 });
 
-export function noticeOf({ row, dossier }: Request, authority: Authority, now: number): Notice {
-  const { tenant, id, status, intentId } = row;
-  const { effect, decision, fingerprint } = dossier;
-  const { principal, actor, tool } = effect;
-  return {
-    kind: 'approval',
-    tenant,
-    id,
-    status,
-    at: toTime(now),
-    fingerprint,
-    expiresAt: row.expiresAt.toISOString(),
-    approvers: decision.requirements.map(({ role }) =>
-      role === undefined ? { user: defaultApprover(effect, authority) } : { role },
-    ),
-    details: { intentId, requestId: decision.requestId, principal, actor, tool },
-  };
+export function requestNotice(request: Request, authority: Authority, now: number): Notice {
+  const { tenant, id, status } = request.row;
+  const { effect, decision } = request.dossier;
+  const approvers = decision.requirements.map(({ role }) =>
+    role === undefined ? { user: defaultApprover(effect, authority) } : { role },
+  );
+  return noticeOf({ ...effect, ...eventOf(request), kind: 'approval', tenant, id, status, approvers }, now);
 }
 
 export function itemOf(request: Request, reader: Person, authority: Authority): ApprovalItem {

@@ -1,17 +1,10 @@
-import {
-  Problem,
-  toTime,
-  visible,
-  type Agent,
-  type ElevationItem,
-  type Notice,
-  type Permissions,
-} from '#contracts';
+import { Problem, visible, type Agent, type ElevationItem, type Permissions } from '#contracts';
 import { digestJson } from '#crypto';
 import { brokenSeparation, firstExcess, type Authority } from '#domain';
-import { assertSecondPerson, Expiry, fitApprover } from '#prompts';
-import { permissionLines, refuse } from '../asking/access-requests.js';
+import { assertSecondPerson, Expiry, fitApprover, permissionLines } from '#prompts';
 import type { ElevationRow } from './elevation.entity.js';
+
+export const refuse = (why: string): Problem => new Problem('access_refused', why);
 
 export const EXPIRY = new Expiry<ElevationRow['status']>(['pending', 'approved']);
 
@@ -33,22 +26,6 @@ export function itemOf(row: ElevationRow, now: number): ElevationItem {
     revocation: row.revocation?.id,
     createdAt: row.createdAt.toISOString(),
     expiresAt: row.expiresAt.toISOString(),
-  };
-}
-
-export function noticeOf(tenant: string, item: ElevationItem, now: number): Notice {
-  const { id, status, fingerprint, expiresAt, agent, task, requestedBy } = item;
-  const approvers = [{ tokenRole: 'admin' }];
-  return {
-    kind: 'elevation',
-    tenant,
-    id,
-    status,
-    at: toTime(now),
-    fingerprint,
-    expiresAt,
-    approvers,
-    details: { agent, task, requestedBy },
   };
 }
 

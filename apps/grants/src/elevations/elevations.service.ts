@@ -18,13 +18,12 @@ import {
 } from '#contracts';
 import { byTime, Database, mapPage, paginate, type Transaction } from '#database';
 import { assertMatchable, unmatchedIn } from '#domain';
-import { announcePrompt, answerPrompt } from '#prompts';
+import { announcePrompt, answerPrompt, noticeOf } from '#prompts';
 import { Events, found, hasRole, type Person } from '#service';
-import { refuse } from '../asking/access-requests.js';
 import { GrantRow } from '../tasks/grant.entity.js';
 import { visibleTo } from '../tasks/visibility.js';
 import { ElevationRow } from './elevation.entity.js';
-import { agentToElevate, assertMayApprove, assertSeparated, EXPIRY, itemOf, noticeOf } from './elevation.js';
+import { agentToElevate, assertMayApprove, assertSeparated, EXPIRY, itemOf, refuse } from './elevation.js';
 
 /** The conditions, any one of which lets this person see an elevation. */
 function concerning(person: Person) {
@@ -223,8 +222,10 @@ export class ElevationsService {
   async #save(tx: Transaction, row: ElevationRow, { user: by }: Person, now: number): Promise<ElevationItem> {
     await tx.writeAll(ElevationRow, [row], 'replace');
     const after = itemOf(row, now);
+    const approvers = [{ tokenRole: 'admin' }];
+    const notice = noticeOf({ ...after, kind: 'elevation', tenant: row.tenant, approvers }, now);
     const action = row.status === 'pending' ? 'requested' : row.status;
-    announcePrompt(tx, this.events, noticeOf(row.tenant, after, now), { by, action, after });
+    announcePrompt(tx, this.events, notice, { by, action, after });
     return after;
   }
 }

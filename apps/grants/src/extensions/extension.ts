@@ -1,22 +1,22 @@
 import {
   LIMITS,
   Permissions,
-  toTime,
+  Problem,
   visible,
   type EffectLevel,
   type Exposure,
   type Extension,
   type ExtensionRequest,
   type Grant,
-  type Notice,
   type Reach,
   type User,
 } from '#contracts';
 import { digestJson } from '#crypto';
-import { defaultApprover, firstExcess, isStronger, shownExposure, type Authority } from '#domain';
-import { Expiry } from '#prompts';
-import { permissionLines, refuse } from '../asking/access-requests.js';
+import { firstExcess, isStronger, shownExposure } from '#domain';
+import { Expiry, permissionLines } from '#prompts';
 import type { ExtensionRow } from './extension.entity.js';
+
+export const refuse = (why: string): Problem => new Problem('access_refused', why);
 
 export const EXPIRY = new Expiry<ExtensionRow['status']>(['pending']);
 
@@ -106,21 +106,5 @@ export function extensionOf(
     answer: row.answer ?? undefined,
     createdAt: row.createdAt.toISOString(),
     expiresAt: row.expiresAt.toISOString(),
-  };
-}
-
-export function noticeOf(tenant: string, extension: Extension, authority: Authority, now: number): Notice {
-  const { id, status, fingerprint, expiresAt, task, principal, actor } = extension;
-  const approvers = [{ user: defaultApprover(extension, authority) }];
-  return {
-    kind: 'extension',
-    tenant,
-    id,
-    status,
-    at: toTime(now),
-    fingerprint,
-    expiresAt,
-    approvers,
-    details: { task, principal, actor },
   };
 }

@@ -19,17 +19,16 @@ import {
 } from '#contracts';
 import { digestJson } from '#crypto';
 import { byTime, Database, mapPage, paginate, purge, type Transaction } from '#database';
-import { assertMatchable } from '#domain';
-import { announcePrompt, answerPrompt, assertSpeaksFor, fitApprover } from '#prompts';
+import { assertMatchable, defaultApprover } from '#domain';
+import { announcePrompt, answerPrompt, assertSpeaksFor, fitApprover, noticeOf } from '#prompts';
 import { Events, found, Lifecycle, type Person, type SignedBytes } from '#service';
 import { ExposureCopies } from '#stage';
-import { refuse } from '../asking/access-requests.js';
 import { alive } from '../tasks/alive.js';
 import { GrantStore } from '../tasks/grant.store.js';
 import { assertRepeat, markOf } from '../tasks/repeats.js';
 import { visibleTo } from '../tasks/visibility.js';
 import { ExtensionRow } from './extension.entity.js';
-import { addsNothing, assertExtensible, EXPIRY, extended, extensionOf, noticeOf } from './extension.js';
+import { addsNothing, assertExtensible, EXPIRY, extended, extensionOf, refuse } from './extension.js';
 
 const Request = ROUTES['POST /v1/extensions'].event;
 
@@ -166,12 +165,10 @@ export class ExtensionsService {
   async #save(tx: Transaction, row: ExtensionRow, by: string, now: number): Promise<Extension> {
     await tx.writeAll(ExtensionRow, [row], 'replace');
     const after = extensionOf(row, row.basis, await this.exposures.of(row.basis.task, tx), now);
-    const notice = noticeOf(row.tenant, after, this.view.of(row.tenant), now);
-    announcePrompt(tx, this.events, notice, {
-      by,
-      action: row.status === 'pending' ? 'requested' : row.status,
-      after,
-    });
+    const approvers = [{ user: defaultApprover(row, this.view.of(row.tenant)) }];
+    const notice = noticeOf({ ...after, kind: 'extension', tenant: row.tenant, approvers }, now);
+    const action = row.status === 'pending' ? 'requested' : row.status;
+    announcePrompt(tx, this.events, notice, { by, action, after });
     return after;
   }
 }

@@ -7,7 +7,7 @@ import { announcePrompt } from '#prompts';
 import { Events } from '#service';
 import { BundleRow } from './bundle.entity.js';
 import { abridged, differencesOf, EMPTY_BUNDLE } from './differences.js';
-import { noticeOf, type ProposalHead } from './proposal.js';
+import { proposalNotice, type ProposalHead } from './proposal.js';
 
 /** A checked bundle that is not active yet. */
 export type Candidate = Pick<BundleRow, 'tenant' | 'digest' | 'body' | 'restores'>;
@@ -84,7 +84,7 @@ export class Activations {
       [tenant, row.appliedAt],
     );
     for (const proposal of superseded)
-      announcePrompt(tx, this.events, noticeOf(proposal, row.appliedAt.getTime()), {
+      announcePrompt(tx, this.events, proposalNotice(proposal, row.appliedAt.getTime()), {
         by,
         action: 'superseded',
       });

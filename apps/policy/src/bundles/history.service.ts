@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { EntityTarget } from 'typeorm';
 import { z } from 'zod';
 import type { Bundle, BundleVersion, Comparison, Page, PageQuery } from '#contracts';
 import { Database, mapPage, paginate, type Order } from '#database';
@@ -13,21 +14,25 @@ const NEWEST_FIRST: Order<BundleRow> = {
   cursor: z.tuple([z.int32().transform(String)]),
 };
 
-const show = ({
-  version,
-  digest,
-  appliedBy,
-  appliedAt,
-  confirmedBy,
-  restores,
-}: BundleRow): BundleVersion => ({
-  version,
-  digest,
-  appliedBy,
-  appliedAt: appliedAt.toISOString(),
-  confirmedBy: confirmedBy ?? undefined,
-  restores: restores ?? undefined,
+const show = (row: BundleRow): BundleVersion => ({
+  version: row.version,
+  digest: row.digest,
+  appliedBy: row.appliedBy,
+  appliedAt: row.appliedAt.toISOString(),
+  confirmedBy: row.confirmedBy ?? undefined,
+  restores: row.restores ?? undefined,
 });
+
+/** The query for a list of versions or proposals. It leaves out each one's bundle, which can be large. */
+export function withoutBundle<Row extends { body: Bundle }>(
+  { manager }: Database,
+  entity: EntityTarget<Row>,
+) {
+  const columns = manager.dataSource
+    .getMetadata(entity)
+    .columns.map(({ propertyName }) => `entry.${propertyName}`);
+  return manager.createQueryBuilder(entity, 'entry').select(columns.filter((name) => name !== 'entry.body'));
+}
 
 @Injectable()
 export class HistoryService {
@@ -39,18 +44,7 @@ export class HistoryService {
   }
 
   async list(tenant: string, page: PageQuery): Promise<Page<BundleVersion>> {
-    const query = this.database.manager
-      .createQueryBuilder(BundleRow, 'b')
-      .select([
-        'b.tenant',
-        'b.version',
-        'b.digest',
-        'b.appliedBy',
-        'b.appliedAt',
-        'b.confirmedBy',
-        'b.restores',
-      ])
-      .where({ tenant });
+    const query = withoutBundle(this.database, BundleRow).where({ tenant });
     return mapPage(await paginate(query, NEWEST_FIRST, page), show);
   }
 

@@ -1,4 +1,5 @@
-import { toTime, type BundleProposal, type Notice } from '#contracts';
+import type { BundleProposal, Notice } from '#contracts';
+import { noticeOf } from '#prompts';
 import type { ProposalRow } from './proposal.entity.js';
 
 export const proposalOf = (row: ProposalRow): BundleProposal => ({
@@ -17,16 +18,8 @@ export const proposalOf = (row: ProposalRow): BundleProposal => ({
 
 export type ProposalHead = Pick<ProposalRow, 'tenant' | 'id' | 'status' | 'digest' | 'base' | 'proposedBy'>;
 
-export const noticeOf = (
-  { tenant, id, status, digest, base, proposedBy }: ProposalHead,
-  now: number,
-): Notice => ({
-  kind: 'proposal',
-  tenant,
-  id,
-  status,
-  at: toTime(now),
-  fingerprint: digest,
-  approvers: [{ tokenRole: 'policy-admin' }],
-  details: { base, proposedBy },
-});
+export const proposalNotice = (row: ProposalHead, now: number): Notice =>
+  noticeOf(
+    { ...row, kind: 'proposal', fingerprint: row.digest, approvers: [{ tokenRole: 'policy-admin' }] },
+    now,
+  );

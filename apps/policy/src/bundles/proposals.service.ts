@@ -17,23 +17,9 @@ import { Events, found, type Person } from '#service';
 import { Activations, checkBase, lockActive, transition, type Candidate } from './activations.js';
 import type { BundleRow } from './bundle.entity.js';
 import { differencesOf } from './differences.js';
-import { HistoryService } from './history.service.js';
+import { HistoryService, withoutBundle } from './history.service.js';
 import { ProposalRow } from './proposal.entity.js';
-import { noticeOf, proposalOf } from './proposal.js';
-
-/** A list leaves out each proposal's bundle, which can be large. */
-const LISTED = [
-  'id',
-  'status',
-  'base',
-  'digest',
-  'restores',
-  'proposedBy',
-  'proposedAt',
-  'decidedBy',
-  'decidedAt',
-  'comment',
-];
+import { proposalNotice, proposalOf } from './proposal.js';
 
 /** A policy administrator needs no entry among the users. One who has an entry must be fit to approve. */
 function assertMayConfirm(
@@ -85,7 +71,7 @@ export class ProposalsService {
       comment: null,
     };
     await tx.writeAll(ProposalRow, [row]);
-    announcePrompt(tx, this.events, noticeOf(row, row.proposedAt.getTime()), {
+    announcePrompt(tx, this.events, proposalNotice(row, row.proposedAt.getTime()), {
       by: proposedBy,
       action: 'proposed',
       ...transition(active, candidate),
@@ -94,10 +80,7 @@ export class ProposalsService {
   }
 
   async list(tenant: string, { status, ...page }: ProposalQuery): Promise<Page<BundleProposal>> {
-    const query = this.database.manager
-      .createQueryBuilder(ProposalRow, 'p')
-      .select(LISTED.map((property) => `p.${property}`))
-      .where({ tenant, ...(status && { status }) });
+    const query = withoutBundle(this.database, ProposalRow).where({ tenant, ...(status && { status }) });
     return mapPage(await paginate(query, byTime('proposedAt', 'id', 'DESC'), page), proposalOf);
   }
 
@@ -139,17 +122,9 @@ export class ProposalsService {
         await tx.manager.update(ProposalRow, { id }, decision);
         const before = proposalOf(row);
         const after = proposalOf(Object.assign(row, decision));
-        announcePrompt(tx, this.events, noticeOf(row, now), { by, action: status, before, after });
-        if (status === 'rejected') return;
-        const { body, restores, proposedBy: appliedBy } = row;
-        await this.activations.activate(tx, active, {
-          tenant,
-          digest: row.digest,
-          body,
-          restores,
-          appliedBy,
-          confirmedBy: by,
-        });
+        announcePrompt(tx, this.events, proposalNotice(row, now), { by, action: status, before, after });
+        if (status === 'confirmed')
+          await this.activations.activate(tx, active, { ...row, appliedBy: row.proposedBy, confirmedBy: by });
       },
       republish: async (tx, { active }) => {
         if (active) await this.activations.publish(tx, active);

@@ -1,10 +1,9 @@
-import { Problem, visible, type Permissions } from '#contracts';
-
-export const refuse = (why: string): Problem => new Problem('access_refused', why);
+import { visible, type Permissions } from '#contracts';
 
 // An agent chooses these names, and one could otherwise pass for the sentence around it.
 const quoted = (names: string[]): string => names.map((name) => JSON.stringify(name)).join(', ');
 
+/** Permissions as the person who answers reads them. */
 export const permissionLines = (permissions: Permissions): string[] =>
   permissions
     .filter(({ scopes, resources }) => scopes.length * resources.length > 0)

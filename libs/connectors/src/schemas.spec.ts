@@ -20,6 +20,7 @@ it.each([
   ['postgres', 'postgres', { ...PLAINTEXT, ...IDENTITY }, ['identityHeader']],
   // The rules of a scheme that is not the kind's would only mislead.
   ['http', 'smtp', { ...BEARER, ...IDENTITY }, ['baseUrl']],
+  ['http', 'constructor', {}, ['baseUrl']],
 ])('holds a connector of the kind %s to the rules of %s://, with %j', (kind, scheme, settings, faulty) => {
   const { error } = Connector.safeParse({ id: 'shop', kind, baseUrl: `${scheme}://shop`, ...settings });
   expect(error?.issues.map(({ path }) => path.join('.')) ?? []).toEqual(faulty);

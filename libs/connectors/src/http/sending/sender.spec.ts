@@ -18,7 +18,7 @@ const SECURE = { ...authority.server(), ca: authority.ca, requestCert: true, rej
 const open: Downstream[] = [];
 afterEach(() => Promise.all(open.splice(0).map((each) => each.close())));
 
-/** Gives these answers in turn, each a status with its headers, and then 200. */
+/** Gives these answers in order, each a status with its headers, and then 200. */
 async function server(answers = [], tls?) {
   const downstream = await new Downstream(tls).listen();
   downstream.respond = (_, response) => json(response, { id: 'x-1' }, ...(answers.shift() ?? []));

@@ -60,6 +60,8 @@ export interface SenderHost {
     error(message: string, error: unknown, fields?: object): void;
   };
   lifecycle: {
+    /** Aborts when shutdown begins. */
+    stopping: AbortSignal;
     every(interval: number, step: () => unknown): unknown;
     /** Runs the task at shutdown, once no new work is taken. */
     drainWith(task: () => Promise<unknown>): void;

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { afterEach, describe, expect, it, jest } from '@jest/globals';
+import { once } from 'node:events';
+import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
 import fc from 'fast-check';
 import { MIB } from '#contracts';
 import { digestBytes } from '#crypto';
@@ -10,17 +11,21 @@ import { aConnectorCall } from '../../../../../test/support/connector-calls.js';
 import { SEEDED, uuid } from '../../../../../test/support/fixtures.js';
 import { compose } from './compose.js';
 import { SmtpSender } from './sender.js';
+import { Submission } from './submission.js';
 
 const login = { username: 'writ', password: 'zq-0123456789' };
 const authority = newCertificateAuthority();
 const tls = { ca: authority.ca };
-let drain;
-const smtp = new SmtpSender({ lifecycle: { drainWith: (task) => (drain = task) } });
+let shutdown, smtp;
+beforeEach(() => {
+  shutdown = new AbortController();
+  smtp = new SmtpSender({ lifecycle: { stopping: shutdown.signal } });
+});
 
 const servers = [];
 afterEach(async () => {
   jest.restoreAllMocks();
-  await drain();
+  shutdown.abort();
   await Promise.all(servers.splice(0).map((server) => server.close()));
 });
 
@@ -176,6 +181,24 @@ describe('after sendBy', () => {
       expect([server.logins.length, server.received.length]).toEqual([1, 1]);
     },
   );
+
+  it.each(['before', 'after'])('keeps no connection open if shutdown begins %s the pause', async (when) => {
+    const server = await start();
+    const connectorCall = connectorCallFor(server);
+    let closed;
+    server.hooks.auth = () => {
+      closed = once(server.sockets[0], 'close').catch(() => undefined);
+      connectorCall.sendBy = 0;
+      if (when === 'before') shutdown.abort();
+    };
+    const abort = jest.spyOn(Submission.prototype, 'abort');
+    expect(await smtp.send(connectorCall)).toEqual({ kind: 'stale' });
+    shutdown.abort();
+    // Checked first, because a paused submission would also be closed when it expires.
+    expect(abort).toHaveBeenCalled();
+    await closed;
+    expect(server.received).toEqual([]);
+  });
 });
 
 describe('the connection', () => {

@@ -11,9 +11,8 @@ import { Submission } from './submission.js';
 
 export class SmtpSender implements Sender {
   /**
-   * Submissions that were paused because `sendBy` passed. The next attempt, revalidated, resumes one: a
-   * server that is slow
-   * to greet or to check a password would otherwise never get a message.
+   * Submissions that were paused because `sendBy` passed. The next attempt, revalidated, resumes one: a server that is
+   * slow to greet or to check a password would otherwise never get a message.
    */
   readonly #paused = new LRUCache<string, Submission>({
     max: 100,
@@ -22,11 +21,13 @@ export class SmtpSender implements Sender {
     dispose: (submission, _key, why) => why !== 'delete' && submission.abort(timedOut()),
   });
 
+  readonly #stopping: AbortSignal;
+
   constructor({ lifecycle }: SenderHost) {
-    lifecycle.drainWith(() => {
+    this.#stopping = lifecycle.stopping;
+    this.#stopping.addEventListener('abort', () => {
       for (const submission of this.#paused.values()) submission.abort(failure('ECONNABORTED'));
       this.#paused.clear();
-      return Promise.resolve();
     });
   }
 
@@ -42,7 +43,8 @@ export class SmtpSender implements Sender {
     try {
       while (!submission.isDone) {
         if (isLate(call)) {
-          this.#paused.set(key, submission);
+          if (this.#stopping.aborted) submission.abort(failure('ECONNABORTED'));
+          else this.#paused.set(key, submission);
           return { kind: 'stale' };
         }
         await submission.advance(call);

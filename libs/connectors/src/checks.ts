@@ -19,20 +19,10 @@ const CHECKS: { [Kind in KindName]: KindChecks<Kind> } = {
   postgres: postgresChecks,
 };
 
-/** One way to describe a call: a tool's field, the kind of connector that it belongs to, and its checks. */
-interface CallForm {
-  kind: string;
-  field: CallField;
-  checks: CallChecks;
-}
-
+/** Each way to describe a call: a tool's field, the kind of connector that it belongs to, and its checks. */
 export const CALL_FORMS = Object.entries(CHECKS).flatMap(([kind, byField]) =>
-  Object.entries<CallChecks>(byField).map(([field, checks]): CallForm => ({
-    kind,
-    field: field as CallField,
-    checks,
-  })),
+  Object.entries<CallChecks>(byField).map(([field, checks]) => ({ kind, field: field as CallField, checks })),
 );
 
 /** The forms that a tool uses, whose checks may be given that tool. In a valid bundle there is exactly one. */
-export const callFormsOf = (tool: Tool): CallForm[] => CALL_FORMS.filter(({ field }) => tool[field]);
+export const callFormsOf = (tool: Tool): typeof CALL_FORMS => CALL_FORMS.filter(({ field }) => tool[field]);

@@ -11,10 +11,7 @@ export * from './postgres/schema.js';
 export * from './smtp/schema.js';
 export type { KindSchema } from './shared/kind-schema.js';
 
-/**
- * Every kind of connector. A kind that is listed here does not compile until `checks.ts` and `senders.ts` list it
- * too.
- */
+/** Every kind of connector. A new one does not compile until `checks.ts` and `senders.ts` list it too. */
 export const CONNECTOR_KINDS = {
   http: httpSchema,
   mcp: mcpSchema,

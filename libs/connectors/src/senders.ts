@@ -1,7 +1,8 @@
 // The entry point `#connectors/senders`: the code that makes calls, with its network clients. Only dispatch loads it.
 import type { KindName } from '#contracts';
 import { HttpSender } from './http/sending/sender.js';
-import { McpSender, type McpHost } from './mcp/sending/sender.js';
+import type { McpHost } from './mcp/sending/host.js';
+import { McpSender } from './mcp/sending/sender.js';
 import { PostgresSender } from './postgres/sending/sender.js';
 import type { Sender } from './shared/sending/sender.js';
 import { SmtpSender } from './smtp/sending/sender.js';
@@ -11,9 +12,7 @@ export type * from './shared/sending/sender.js';
 
 export type Senders = Record<KindName, Sender>;
 
-/**
- * @param host what the senders need of dispatch: `SenderHost`, and whatever a kind adds to it
- */
+/** @param host what the senders need of dispatch: `SenderHost`, and whatever a kind adds to it */
 export const createSenders = (host: McpHost): Senders => ({
   http: new HttpSender(),
   mcp: new McpSender(host),

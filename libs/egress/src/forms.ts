@@ -1,10 +1,7 @@
 /** A secret with fewer characters could be part of ordinary text, so it counts only as a whole token. */
 export const LONG = 16;
 
-/**
- * A short secret of letters alone may be a word. It counts only in its own letter case, and not inside a name like
- * `a_b`.
- */
+/** A short secret of letters may be a word, so it counts only in its own case, and not inside a name like `a_b`. */
 export const isWord = (secret: string): boolean => secret.length < LONG && /^[a-z]+$/i.test(secret);
 
 /** The part of a base64 text that the secret alone decides, at each of the three offsets that it can begin at. */

@@ -20,10 +20,7 @@ const FOLDED = Uint8Array.from({ length: 256 }, (_, byte) =>
   byte <= 0x20 || '\\+/-_'.includes(String.fromCharCode(byte)) ? 0 : lowered(byte),
 );
 
-/**
- * Without spaces, controls and `\+/-_`, a text is the same when it is wrapped, in UTF-16, or in either alphabet of
- * base64.
- */
+/** Drops spaces, controls and `\+/-_`, so that wrapping, UTF-16 and the alphabet of base64 make no difference. */
 export function fold(bytes: Buffer): Buffer {
   const folded = Buffer.allocUnsafe(bytes.length);
   let length = 0;

@@ -38,10 +38,7 @@ function piecesOf(needle: string): string[] {
 const patternOf = (piece: string, flags = 'gi'): RegExp =>
   new RegExp(piece.split('').map(spellings).join(''), flags);
 
-/**
- * A cheap test for the piece's first characters. Its whole pattern takes milliseconds to compile, and is rarely
- * needed.
- */
+/** A cheap test for the piece's start. The whole pattern takes milliseconds to compile, and is rarely needed. */
 const mayHold = (text: string, piece: string): boolean =>
   [1, SHORTEST].every((length) => patternOf(piece.slice(0, length)).test(text));
 

@@ -12,7 +12,6 @@ export const McpCall = z.strictObject({
   /** What an error from the tool means. The protocol does not say that nothing was done, so only a reviewer can. */
   onError: keyword(['unknown', 'failed']).default('unknown'),
 });
-export type McpCall = z.infer<typeof McpCall>;
 
 /** A tool as a server lists it. None of it can be trusted. */
 export const OfferedTool = z.object({

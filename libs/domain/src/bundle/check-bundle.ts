@@ -15,7 +15,7 @@ import {
 import { checkSchema } from '../effect/arguments/argument-schema.js';
 import { loweredSchemaFaults } from '../rules/check-comparison.js';
 import { faultsInCondition, type ConditionFault, type Setting } from '../rules/check-condition.js';
-import { connectorFaults, limitFaults, webhookFaults } from './check-guards.js';
+import { connectorFaults, limitFaults, plainHttpFaults } from './check-guards.js';
 import { outcomeFaults } from './check-outcomes.js';
 import { declaredArguments } from '../effect/arguments/declared-arguments.js';
 import { isAmbiguous } from '../effect/resources.js';
@@ -23,11 +23,6 @@ import { isAmbiguous } from '../effect/resources.js';
 export type BundleFault = Fault & Partial<ConditionFault>;
 
 type Faults = Generator<BundleFault>;
-
-function* attempt(path: Fault['path'], check: () => unknown): Faults {
-  const result = orInvalid(check);
-  if (result instanceof InvalidInput) yield { path, message: result.message };
-}
 
 function* conditionFaults(path: Fault['path'], source: string, setting: Setting): Faults {
   for (const fault of faultsInCondition(source, setting)) yield { path, ...fault };
@@ -63,23 +58,24 @@ function* argumentFaults(tool: Tool): Faults {
   for (const [path, names = []] of uses) yield* unknownNames(path, names, declared, 'argument');
 }
 
+type CallForm = (typeof CALL_FORMS)[number];
+
+const fieldsWhere = (test: (form: CallForm) => unknown): string =>
+  CALL_FORMS.flatMap((form) => (test(form) ? form.field : [])).join(' or ');
+
 /** Whether the tool's call suits its connector, and then what the connector's kind finds wrong with it. */
 function* callFaults(tool: Tool, connector: Connector): Faults {
   const [form, ...more] = callFormsOf(tool);
   if (form?.kind !== connector.kind || more.length > 0) {
-    const fields = CALL_FORMS.filter(({ kind }) => kind === connector.kind).map(({ field }) => field);
-    yield {
-      path: [],
-      message: `a tool of the ${connector.kind} connector ${connector.id} describes its call in ${fields.join(' or ')}, and in nothing else`,
-    };
+    const fields = fieldsWhere(({ kind }) => kind === connector.kind);
+    const message = `a tool of the ${connector.kind} connector ${connector.id} describes its call in ${fields}, and in nothing else`;
+    yield { path: [], message };
     return;
   }
   for (const feature of ['idempotency', 'precondition'] as const) {
-    if (!tool[feature] || form.checks.supports?.includes(feature)) continue;
-    const fields = CALL_FORMS.filter(({ checks }) => checks.supports?.includes(feature)).map(
-      ({ field }) => field,
-    );
-    yield { path: [feature], message: `goes only with ${fields.join(' or ')}` };
+    const supports = ({ checks }: CallForm) => checks.supports?.includes(feature);
+    if (tool[feature] && !supports(form))
+      yield { path: [feature], message: `goes only with ${fieldsWhere(supports)}` };
   }
   yield* form.checks.faults(tool, connector);
 }
@@ -92,17 +88,10 @@ function* toolFaults(tool: Tool): Faults {
     yield { path: ['resources'], message: 'must not contain ** or an unmatched brace' };
   }
   if (tool.resources.some((template) => isAmbiguous(template, tool))) {
-    yield {
-      path: ['resources'],
-      message: 'must keep arguments apart, and hold at most one path each',
-    };
+    yield { path: ['resources'], message: 'must keep arguments apart, and hold at most one path each' };
   }
   for (const [index, { when }] of (tool.risk ?? []).entries()) {
-    yield* conditionFaults(['risk', index, 'when'], when, {
-      tools: [tool],
-      areNamed: true,
-      isRule: false,
-    });
+    yield* conditionFaults(['risk', index, 'when'], when, { tools: [tool], areNamed: true, isRule: false });
   }
   for (const message of loweredSchemaFaults(tool)) yield { path: ['arguments'], message };
   for (const { checks } of callFormsOf(tool)) yield* checks.standaloneFaults?.(tool) ?? [];
@@ -153,7 +142,9 @@ function* allFaults(bundle: object, { withSchemas } = { withSchemas: true }): Fa
   for (const [index, tool] of tools.entries()) {
     const connector = draft.tools[index]?.connector;
     yield* unknownNames(['tools', index, 'connector'], connector ? [connector] : [], connectors, 'connector');
-    if (tool && withSchemas) yield* attempt(['tools', index, 'arguments'], () => checkSchema(tool.arguments));
+    const invalid = tool && withSchemas && orInvalid(() => checkSchema(tool.arguments));
+    if (invalid instanceof InvalidInput)
+      yield { path: ['tools', index, 'arguments'], message: invalid.message };
     if (tool) yield* under(['tools', index], toolFaults(tool));
     const reached = connectorsById.get(connector);
     if (tool && reached) yield* under(['tools', index], callFaults(tool, reached));
@@ -164,7 +155,7 @@ function* allFaults(bundle: object, { withSchemas } = { withSchemas: true }): Fa
     yield* under(['connectors', index], outcomeFaults(each?.outcomes, each));
   }
   for (const [index, each] of webhooks.entries())
-    if (each) yield* under(['webhooks', index], webhookFaults(each));
+    if (each) yield* plainHttpFaults(['webhooks', index, 'url'], each.url, each.networks);
   for (const [index, limit] of draft.limits.entries()) {
     yield* unknownNames(['limits', index, 'tools'], limit?.tools ?? [], names, 'tool');
     if (limits[index]) yield* under(['limits', index], limitFaults(limits[index], byName));
@@ -185,10 +176,7 @@ export function* bundleFaults(bundle: Bundle): Faults {
   for (const fault of allFaults(bundle)) if (!fault.isWarning) yield fault;
 }
 
-/**
- * What this release would refuse in a bundle that an earlier one accepted. Schemas, which are slow, were checked
- * then.
- */
+/** What this release would refuse in a bundle that an earlier one accepted. It skips the slow check of schemas. */
 export const storedBundleFaults = (bundle: Bundle): BundleFault[] =>
   [...allFaults(bundle, { withSchemas: false })].filter(({ isWarning }) => !isWarning);
 

@@ -1,7 +1,7 @@
 import type { Fault } from '#connectors/checks';
-import type { BundleLimit, Connector, Tool, Webhook } from '#contracts';
+import type { BundleLimit, Connector, Tool } from '#contracts';
 
-function* plainHttpFaults(path: Fault['path'], url: string, networks: string[]): Generator<Fault> {
+export function* plainHttpFaults(path: Fault['path'], url: string, networks: string[]): Generator<Fault> {
   if (networks.length > 0 || !/^http:/i.test(url)) return;
   yield {
     path,
@@ -15,9 +15,6 @@ export function* connectorFaults({ baseUrl, networks, auth }: Connector): Genera
   yield* plainHttpFaults(['baseUrl'], baseUrl, networks);
   if ('issuer' in auth) yield* plainHttpFaults(['auth', 'issuer'], auth.issuer, auth.networks ?? networks);
 }
-
-export const webhookFaults = ({ url, networks }: Webhook): Generator<Fault> =>
-  plainHttpFaults(['url'], url, networks);
 
 /**
  * Only a tool that marks money is charged to `spend`.

@@ -1,10 +1,7 @@
 import type { Json, Outcomes } from '#contracts';
 import { compileCondition, toCel } from '../rules/conditions.js';
 
-/**
- * What a condition in `outcomes` reads. A body that was cut off is undefined, so no condition on it can be
- * evaluated.
- */
+/** What `outcomes` read. A body that was cut off is undefined, so no condition on it can be evaluated. */
 interface ResponseFacts {
   status: number;
   headers: Record<string, string>;

@@ -13,10 +13,7 @@ export interface Fingerprinted {
   fingerprint: string;
 }
 
-/**
- * Normalizes twice: before the schema, so that it checks what will be sent, and after it, for the defaults that it
- * adds.
- */
+/** Normalizes before the schema, which must check what is sent, and again for the defaults that the schema adds. */
 const argumentsOf = (tool: CatalogTool, submitted: JsonObject): JsonObject =>
   normalizeText(tool.definition, tool.checkArguments(normalizeText(tool.definition, submitted)));
 

@@ -56,10 +56,7 @@ export function hideMembers(
   };
 }
 
-/**
- * A held effect with its groups' members hidden, for a program to read. It uses no bundle, since that may have
- * changed.
- */
+/** A held effect without its groups' members, for a program to read. It uses no bundle, which may have changed. */
 export function withoutMembers(effect: Effect): Effect {
   const label = labellerOf(effect);
   if (!label) return effect;

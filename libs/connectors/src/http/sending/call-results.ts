@@ -8,15 +8,10 @@ import { causeOf, isHandshakeRefused } from '../../shared/sending/causes.js';
 import type { ConnectorCall, CallResult } from '../../shared/sending/sender.js';
 import { TooLate, type Exchange } from './exchange.js';
 
-const RESOURCE_CHANGED = reason(
-  'resource_changed',
-  'The resource no longer has that version, so nothing was done. Read it again, and use a new request id.',
-);
-
-const TOO_SLOW = reason(
-  'downstream_unavailable',
-  'The downstream asked for another request too late for it to be sent. Try later, under a new request id.',
-);
+const RESOURCE_CHANGED =
+  'The resource no longer has that version, so nothing was done. Read it again, and use a new request id.';
+const TOO_SLOW =
+  'The downstream asked for another request too late for it to be sent. Try later, under a new request id.';
 
 /** What it means that no answer came. */
 export function judgeNoAnswer(
@@ -25,7 +20,8 @@ export function judgeNoAnswer(
 ): CallResult {
   if (error instanceof DestinationRefused) return refuseDestination(OUTSIDE_NETWORKS);
   // Dispatch repeats a stale attempt until the deadline, so a downstream that redirects slowly must not make it stale.
-  if (error instanceof TooLate) return isFirst ? { kind: 'stale' } : { kind: 'unsent', reason: TOO_SLOW };
+  if (error instanceof TooLate)
+    return isFirst ? { kind: 'stale' } : unsent('downstream_unavailable', TOO_SLOW);
   const cause = causeOf(error);
   if (kind === 'lost' && !isHandshakeRefused(error)) {
     return doubtful(
@@ -53,14 +49,9 @@ function judgeErrorStatus(
     return { ...doubtful('response_unclear', message), result, retryAfter };
   }
   if (status === 412 && effect.resourceVersion !== undefined)
-    return { kind: 'refused', reason: RESOURCE_CHANGED, result };
-  return {
-    ...refused(
-      'downstream_rejected',
-      `The downstream refused the call with ${status}. The result has its answer.`,
-    ),
-    result,
-  };
+    return { ...refused('resource_changed', RESOURCE_CHANGED), result };
+  const message = `The downstream refused the call with ${status}. The result has its answer.`;
+  return { ...refused('downstream_rejected', message), result };
 }
 
 /** What an answer other than a redirect means. */

@@ -22,9 +22,7 @@ function resultOfBody({ bytes, text, mediaType, whole }: Body, tool: Tool, scrub
   return raw?.scrubbed ? raw : result;
 }
 
-/**
- * @param most see `bytesToRead`
- */
+/** @param most see `bytesToRead` */
 export async function readAnswer(
   response: Response,
   most: number,

@@ -76,9 +76,7 @@ function textOf(bytes: Buffer, whole: boolean, type: MIMEType | undefined): stri
   }
 }
 
-/**
- * @param most how many bytes it may grow to
- */
+/** @param most how many bytes the body may have once it is decompressed */
 export async function readBody(response: Response, most: number): Promise<Body> {
   const { bytes, whole } = await decompress(response, most);
   const type = typeOf(response);

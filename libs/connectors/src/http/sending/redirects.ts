@@ -8,10 +8,7 @@ export interface Hop {
   number: number;
   /** Only a GET for the result is sent, and not the call itself. */
   onlyFetchesResult: boolean;
-  /**
-   * A redirect has led outside the connector's base URL. No later hop gets the credential, even one that comes
-   * back.
-   */
+  /** A redirect has left the base URL. No later hop gets the credential, even one that comes back. */
   hasLeftBase: boolean;
 }
 

@@ -18,10 +18,7 @@ const isAboutBody = (header: string): boolean => header.startsWith('content-');
 const only = (headers: Request['headers'], isKept: (name: string) => boolean): Request['headers'] =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => isKept(name)));
 
-/**
- * The GET that follows a 302 or 303. It keeps the header arguments, and drops the body, idempotency key and
- * precondition.
- */
+/** The GET after a 302 or 303. It keeps the header arguments, but no body, idempotency key or precondition. */
 function fetchAfter({ path, headers }: Request, { request }: Tool): Request {
   const names = Object.keys(request?.headers ?? {}).map((name) => name.toLowerCase());
   return { method: 'GET', path, headers: only(headers, (name) => names.includes(name)) };
@@ -42,9 +39,7 @@ export class RequestChain {
   #requests = 0;
   #hasResent = false;
 
-  /**
-   * @param build makes the request anew for each hop, because a body that streams can be read only once
-   */
+  /** @param build makes the request anew for each hop, because a body that streams can be read only once */
   constructor(
     private readonly call: ConnectorCall,
     private readonly build: () => Request,
@@ -96,17 +91,14 @@ export class RequestChain {
 
   async #exchange({ url, onlyFetchesResult, hasLeftBase }: Hop, request: Request): Promise<Exchange> {
     const { call } = this;
-    const {
-      method,
-      body,
-      headers: own,
-    } = onlyFetchesResult ? fetchAfter(request, call.tool.definition) : request;
+    const own = onlyFetchesResult ? fetchAfter(request, call.tool.definition) : request;
+    const { method, body } = own;
     const headers = {
       accept: 'application/json, */*;q=0.5',
       'user-agent': 'writ',
       ...(hasLeftBase
-        ? only(own, isAboutBody)
-        : { ...traceHeaders(call), ...own, ...(await credentialHeaders(call, method, url)) }),
+        ? only(own.headers, isAboutBody)
+        : { ...traceHeaders(call), ...own.headers, ...(await credentialHeaders(call, method, url)) }),
     };
     this.#requests++;
     return exchange(

@@ -14,10 +14,7 @@ export interface Request extends Omit<HttpRequest, 'headers' | 'body'> {
 /** How many bytes are encoded at a time. A multiple of three, so that base64 puts no padding between the pieces. */
 const PIECE = 3 * 64 * 1024;
 
-/**
- * Encodes only as fast as the socket reads. Encoding it all first would double the memory, and could overrun
- * `sendBy`.
- */
+/** Encodes as the socket reads. Encoding it all first would double the memory, and could overrun `sendBy`. */
 function* encode(parts: (string | Buffer)[]): Generator<string> {
   for (const part of parts) {
     if (typeof part === 'string') yield part;

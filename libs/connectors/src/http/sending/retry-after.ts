@@ -7,10 +7,7 @@ const LONGEST = 365 * DAY;
 const timeOf = (date = ''): number =>
   /^[A-Z][a-z]+,? .* \d\d:\d\d:\d\d /.test(date) ? Date.parse(date.replace(/( GMT)?$/, ' GMT')) : NaN;
 
-/**
- * The milliseconds that `Retry-After` asks for. A date is read against the downstream's own clock, if it shows
- * that.
- */
+/** The milliseconds that `Retry-After` asks for. A date is read against the answer's `Date`, if it has one. */
 export function retryAfterOf(headers: IncomingHttpHeaders, now: number): number | undefined {
   const value = String(headers['retry-after']).trim();
   const delay = /^\d+(\.\d+)?$/.test(value)

@@ -4,10 +4,7 @@ import { lookupOf } from '../request.js';
 import { RequestChain } from './request-chain.js';
 import { requestOf } from './request-of.js';
 
-/**
- * A credential tool calls nothing. The service `credentials` has made its result, which is revalidated like any
- * call.
- */
+/** A credential tool calls nothing. The service `credentials` made its result, and dispatch has revalidated it. */
 function handOut({ credential }: ConnectorCall): CallResult {
   const body = credential?.reveal().handout;
   return body

@@ -10,7 +10,7 @@ import { DestinationRefused } from '#egress';
 import { valueOfText, type Answer } from '../../shared/sending/answers/answer.js';
 import { judge } from '../../shared/sending/answers/judge.js';
 import { leavesDoubt } from '../../shared/sending/answers/statuses.js';
-import { doubtful, OUTSIDE_NETWORKS, refuseDestination, unsent } from '../../shared/sending/call.js';
+import { doubtful, OUTSIDE_NETWORKS, refused, refuseDestination, unsent } from '../../shared/sending/call.js';
 import { causeOf } from '../../shared/sending/causes.js';
 import { resultOf } from '../../shared/sending/results.js';
 import type { ConnectorCall, CallResult } from '../../shared/sending/sender.js';
@@ -46,20 +46,14 @@ function wordsFor(error: unknown): string {
 const redirected = (status: number) =>
   reason('redirect_refused', `The MCP server answered ${status}, and Writ follows no redirect.`);
 
-const refusedWith = (status: number): CallResult => ({
-  kind: 'refused',
-  reason:
-    status < 400
-      ? redirected(status)
-      : reason('downstream_rejected', `The MCP server refused with ${status}.`),
-});
-
 /** What an error means when `tools/call` has not been sent. */
 export function judgeErrorBeforeCall(error: unknown): CallResult {
   if (chainOf(error).some((each) => each instanceof DestinationRefused))
     return refuseDestination(OUTSIDE_NETWORKS);
-  const rejection = rejectionIn(error);
-  if (rejection && rejection.status < 500 && !rejection.isTransient) return refusedWith(rejection.status);
+  const { status = 500, isTransient } = rejectionIn(error) ?? {};
+  if (status < 400 && !isTransient) return { kind: 'refused', reason: redirected(status) };
+  if (status < 500 && !isTransient)
+    return refused('downstream_rejected', `The MCP server refused with ${status}.`);
   return unsent(
     'downstream_unavailable',
     `The MCP server cannot be used: ${wordsFor(error)}. The tool was not called. Try later, under a new request id.`,

@@ -10,9 +10,7 @@ const NOT_DATA = /^(id|retry|event)?:/;
 export class ExactLines {
   #rest = '';
 
-  /**
-   * @param isLeftAlone asked of a line that would change
-   */
+  /** @param isLeftAlone asked of a line that would change */
   constructor(private readonly isLeftAlone: (line: string) => boolean = () => false) {}
 
   /** The lines that this chunk completes. @throws RangeError */

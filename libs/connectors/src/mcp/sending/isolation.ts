@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import which from 'which';
 import { KEY_FILES } from '#config';
 import { SECOND } from '#contracts';
-import type { LocalServer } from './local-server.js';
+import type { LocalServer } from './server-list.js';
 
 /** A local server could reach dispatch's keys. The message says what the operator must change. */
 export class NotIsolated extends Error {}

@@ -2,7 +2,7 @@ import type { Client } from '@modelcontextprotocol/client';
 import { MINUTE, SECOND } from '#contracts';
 import { digestJson } from '#crypto';
 import type { SenderHost } from '../../shared/sending/sender.js';
-import type { LocalServer } from './local-server.js';
+import type { LocalServer } from './server-list.js';
 import { ProcessTransport } from './process-transport.js';
 import { connect, type Session } from './session.js';
 
@@ -51,11 +51,8 @@ class ServerProcess {
 export class LocalServers {
   readonly #running = new Map<string, ServerProcess>();
 
-  constructor(
-    private readonly log: SenderHost['log'],
-    lifecycle: SenderHost['lifecycle'],
-  ) {
-    lifecycle.every(10 * SECOND, () => this.stopIdle(IDLE_TIME));
+  constructor(private readonly host: SenderHost) {
+    host.lifecycle.every(10 * SECOND, () => this.stopIdle(IDLE_TIME));
   }
 
   async open(tenant: string, server: LocalServer): Promise<Session> {
@@ -91,7 +88,7 @@ export class LocalServers {
     running.client.catch((error: unknown) => {
       // Only the code is logged: the message can quote the server, which can quote its environment.
       const { code } = error as { code?: unknown };
-      this.log.warn('a local MCP server did not start', { tenant, server: server.name, code });
+      this.host.log.warn('a local MCP server did not start', { tenant, server: server.name, code });
       return running.stop();
     });
     return running;

@@ -7,7 +7,7 @@ import { within } from '#async';
 import { MCP_LIMITS, OfferedPage, orInvalid, parseOwnJson, stringifyExactly } from '#contracts';
 import { timedOut } from '../../shared/sending/causes.js';
 import { ExactLines } from './exact-lines.js';
-import type { LocalServer } from './local-server.js';
+import type { LocalServer } from './server-list.js';
 import { CLOSING_TIME, type SendGate } from './session.js';
 
 /** A listing's numbers are not quoted, because that would change the digests that pins compare. */

@@ -23,7 +23,7 @@ afterEach(async () => {
   for (const close of closers.splice(0).reverse()) await close();
 });
 
-function setUp(connector) {
+function setUp(connector, WRIT_DEVELOPMENT = true) {
   const directory = temporaryDirectory();
   const log = { warn() {}, error() {} };
   const lifecycle = new Lifecycle(log);
@@ -31,7 +31,7 @@ function setUp(connector) {
   const mcp = new McpSender({
     log,
     lifecycle,
-    environment: { WRIT_MCP_SERVERS_FILE: join(directory, 'mcp-servers.json'), WRIT_DEVELOPMENT: true },
+    environment: { WRIT_MCP_SERVERS_FILE: join(directory, 'mcp-servers.json'), WRIT_DEVELOPMENT },
     suspensions: { accepted: async () => undefined, suspend: async (...values) => suspended.push(values[3]) },
   });
   const stop = () => lifecycle.stop(async () => {});
@@ -235,6 +235,18 @@ describe('a local server', () => {
     expect([isGone(idle), isGone(last)]).toEqual([true, false]);
     await stop();
     expect(isGone(last)).toBe(true);
+  });
+
+  it('is refused outside development unless it is isolated', async () => {
+    const { send, list } = setUp(LOCAL, false);
+    list(probeServer(['acme']));
+    expect(await send()).toMatchObject({
+      kind: 'refused',
+      reason: {
+        code: 'destination_refused',
+        message: expect.stringContaining('give its entry a uid and a gid'),
+      },
+    });
   });
 
   it('gets no call after the window', async () => {

@@ -4,22 +4,17 @@ import { within } from '#async';
 import { OfferedPage, SECOND, toMilliseconds, type OfferedTool } from '#contracts';
 import { isLate, refuseDestination } from '../../shared/sending/call.js';
 import { timedOut } from '../../shared/sending/causes.js';
-import type { CallResult, ConnectorCall, Sender, SenderHost } from '../../shared/sending/sender.js';
+import type { CallResult, ConnectorCall, Sender } from '../../shared/sending/sender.js';
 import { localServerOf } from '../checks.js';
 import { allOffered } from '../listing.js';
 import { judgeErrorAfterCall, judgeErrorBeforeCall, judgeToolResult } from './call-results.js';
-import { NotIsolated } from './isolation.js';
-import type { LocalServer } from './local-server.js';
+import type { McpHost } from './host.js';
+import { isolate, NotIsolated } from './isolation.js';
 import { LocalServers } from './local-servers.js';
-import { Pins, type Suspensions } from './pins.js';
+import { pinRefusal } from './pins.js';
 import { RemoteSession } from './remote-session.js';
-import { ServerList, type ServerListEnvironment } from './server-list.js';
+import { listedServer, type LocalServer } from './server-list.js';
 import { SendGate, type Session } from './session.js';
-
-export interface McpHost extends SenderHost {
-  environment: ServerListEnvironment;
-  suspensions: Suspensions;
-}
 
 /** How long a check of a tool's pin stays good. */
 const CHECK_LASTS = 15 * SECOND;
@@ -34,8 +29,6 @@ interface Prepared {
 /** Connects, lists the server's tools, checks the tool against its pin, and calls it once. */
 export class McpSender implements Sender {
   readonly local: LocalServers;
-  readonly #list: ServerList;
-  readonly #pins: Pins;
   readonly #work = new Set<Promise<unknown>>();
   /**
    * Sessions, by intent, that were ready only after `sendBy`. Dispatch revalidates and calls again, and the kept
@@ -48,11 +41,9 @@ export class McpSender implements Sender {
     dispose: ({ session }, _intent, why) => void (why !== 'delete' && this.#track(session.release())),
   });
 
-  constructor({ environment, log, lifecycle, suspensions }: McpHost) {
-    this.local = new LocalServers(log, lifecycle);
-    this.#list = new ServerList(environment, log);
-    this.#pins = new Pins(suspensions, log);
-    lifecycle.drainWith(() => this.#drain());
+  constructor(private readonly host: McpHost) {
+    this.local = new LocalServers(host);
+    host.lifecycle.drainWith(() => this.#drain());
   }
 
   send(call: ConnectorCall): Promise<CallResult> {
@@ -76,7 +67,7 @@ export class McpSender implements Sender {
     let callResult: CallResult | undefined;
     try {
       return (callResult =
-        (await this.#pins.refusal(call, prepared.offered)) ?? (await this.#call(call, prepared)));
+        (await pinRefusal(call, prepared.offered, this.host)) ?? (await this.#call(call, prepared)));
     } finally {
       const ttl = Math.floor(prepared.expiresAt - performance.now());
       if (callResult?.kind === 'stale' && ttl > 0) this.#prepared.set(intentId, prepared, { ttl });
@@ -86,9 +77,10 @@ export class McpSender implements Sender {
 
   /** The server, or why it may not be called. */
   async #localServer(tenant: string, name: string): Promise<LocalServer | string> {
+    const server = await listedServer(tenant, name, this.host);
+    if (!server) return `The operator has listed no local MCP server ${name} for this tenant.`;
     try {
-      const server = await this.#list.find(tenant, name);
-      return server ?? `The operator has listed no local MCP server ${name} for this tenant.`;
+      return this.host.environment.WRIT_DEVELOPMENT ? server : await isolate(server);
     } catch (error) {
       if (!(error instanceof NotIsolated)) throw error;
       return `The local MCP server ${name} is not isolated from dispatch's keys. The operator must ${error.message}.`;

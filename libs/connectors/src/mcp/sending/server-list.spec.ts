@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, it } from '@jest/globals';
 import { jsonFromWindows, NON_ASCII } from '../../../../../test/support/saved.js';
-import { ServerList } from './server-list.js';
+import { listedServer } from './server-list.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'writ-servers-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -11,14 +11,14 @@ afterAll(() => rmSync(folder, { recursive: true }));
 it('a list may have a BOM, CRLF and any text, and one that is not UTF-8 lists nothing', async () => {
   const [file, errors] = [join(folder, 'servers.json'), []];
   const log = { error: (_what, { message }) => errors.push(message) };
-  const list = new ServerList({ WRIT_MCP_SERVERS_FILE: file, WRIT_DEVELOPMENT: true }, log);
+  const find = () => listedServer('acme', 'files', { environment: { WRIT_MCP_SERVERS_FILE: file }, log });
   const serving = (path) => ({
     servers: [{ name: 'files', tenants: ['acme'], command: 'serve', args: [path] }],
   });
 
   writeFileSync(file, jsonFromWindows(serving(NON_ASCII)));
-  expect((await list.find('acme', 'files')).args).toEqual([NON_ASCII]);
+  expect((await find()).args).toEqual([NON_ASCII]);
 
   writeFileSync(file, JSON.stringify(serving('/home/zoë')), 'latin1');
-  expect([await list.find('acme', 'files'), errors]).toEqual([undefined, ['the content is not UTF-8']]);
+  expect([await find(), errors]).toEqual([undefined, ['the content is not UTF-8']]);
 });

@@ -10,15 +10,9 @@ import { DuplicateColumn } from './capped-statement.js';
 /** How far a call has come. */
 export type Phase = 'connecting' | 'running' | 'committing';
 
-/**
- * SQLSTATEs of a server that cannot work just now: connections, resources, shutdown, a conflict with another
- * transaction.
- */
+/** SQLSTATEs of a server that cannot work just now: connections, resources, shutdown, conflicting transactions. */
 const TRANSIENT = /^(08|53|57P|40001|40P01|55P03)/;
-/**
- * What COMMIT answers when it has rolled back instead: a deferred constraint or trigger, or a conflict with
- * another transaction.
- */
+/** What COMMIT answers when it rolled back instead: a deferred constraint or trigger, or a conflict. */
 const ROLLED_BACK = /^(22|23|42|P0|40001|40P01)/;
 const CANCELLED = '57014';
 

@@ -16,10 +16,7 @@ export interface Rows {
 
 export class DuplicateColumn extends Error {}
 
-/**
- * Runs one statement by PostgreSQL's extended protocol, which refuses a second statement and can stop at a row
- * limit.
- */
+/** Runs one statement by PostgreSQL's extended protocol, which refuses a second and can stop at a row limit. */
 export class CappedStatement implements pg.Submittable {
   readonly finished: Promise<Rows>;
   readonly #found: Rows = { rows: [], count: 0, truncated: false };

@@ -10,10 +10,7 @@ const ROLE = `
       where relrowsecurity and not pg_catalog.row_security_active(oid)) as "isOwner",
     pg_catalog.current_setting('track_counts')::boolean as "isCounting"`;
 
-/**
- * A view reads its tables as its owner, unless it has `security_invoker`. These owners bypass a table's row
- * security.
- */
+/** The views that read a table as an owner who bypasses its row security, for lack of `security_invoker`. */
 const BYPASSING_VIEWS = `
   select distinct reader.oid::text as id
   from pg_catalog.pg_class secured

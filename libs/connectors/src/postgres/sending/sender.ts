@@ -58,11 +58,9 @@ function succeed(body: JsonObject, truncated: boolean, call: ConnectorCall): Cal
 export class PostgresSender implements Sender {
   async send(call: ConnectorCall): Promise<CallResult> {
     const { connector, definition } = call.tool;
-    const [query, database, login] = [
-      definition.query,
-      databaseOf(connector),
-      call.credential?.reveal().login,
-    ];
+    const { query } = definition;
+    const database = databaseOf(connector);
+    const login = call.credential?.reveal().login;
     if (!query || database === undefined || !login) throw new RangeError('The tool has no query to run.');
     const [fault] = sqlFaults(query);
     if (fault) return refuseDestination(`The tool's SQL was not run: it ${fault}.`);

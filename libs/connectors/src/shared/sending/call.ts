@@ -9,7 +9,7 @@ import type { ConnectorCall, CallResult } from './sender.js';
 export const isLate = ({ sendBy }: ConnectorCall): boolean => performance.now() > sendBy;
 
 const failing =
-  <Kind extends CallResult['kind']>(kind: Kind) =>
+  <Kind extends 'refused' | 'unsent' | 'doubtful'>(kind: Kind) =>
   (code: ReasonCode, message: string) => ({ kind, reason: reason(code, message) });
 
 export const refused = failing('refused');

@@ -27,10 +27,7 @@ export function causeOf({ code, name }: Error & { code?: unknown }): string {
   return CAUSES.find(([pattern]) => pattern.test(key))?.[1] ?? 'the connection failed';
 }
 
-/**
- * Whether the server rejected the client certificate. TLS 1.3 reports that after the request is written, but
- * unread.
- */
+/** Whether the server rejected the client certificate. In TLS 1.3 the request is written by then, but not read. */
 export const isHandshakeRefused = ({ code }: Error & { code?: unknown }): boolean =>
   typeof code === 'string' && CLIENT_REFUSED.test(code);
 

@@ -35,10 +35,7 @@ export function resultOfText(
   return { body: json instanceof InvalidInput ? clean : json, ...about, truncated: false };
 }
 
-/**
- * Scrubs and caps an answer that is not text. In Latin-1 each byte is one character, so all the others stay as
- * they are.
- */
+/** Scrubs and caps an answer that is not text. It is read as Latin-1, which keeps every byte as it is. */
 export function resultOfBytes(
   { bytes, whole }: { bytes: Buffer; whole: boolean },
   { result: { trust } }: Tool,

@@ -10,10 +10,7 @@ export type CallResult =
   | { kind: 'refused'; reason: Reason; result?: Result; retryAfter?: number | undefined }
   /** Nothing that could take effect was sent, so the call may be tried again. */
   | { kind: 'unsent'; reason: Reason }
-  /**
-   * Nothing was sent, because `sendBy` had passed. Dispatch revalidates the call, and does not blame the
-   * downstream.
-   */
+  /** Nothing was sent, because `sendBy` had passed. Dispatch revalidates, and does not blame the downstream. */
   | { kind: 'stale' }
   /** The call may have taken effect. `retryAfter` is how many milliseconds the downstream asked Writ to wait. */
   | {
@@ -37,10 +34,7 @@ export interface ConnectorCall {
   credential: Secret<Credential> | undefined;
   /** The same for every request about one intent. */
   idempotencyKey: string;
-  /**
-   * When the revalidation expires, by `performance.now()`. A sender checks it after connecting, just before it
-   * writes.
-   */
+  /** When the revalidation expires, by `performance.now()`. Check it once connected, just before writing. */
   sendBy: number;
   /** The W3C trace context of this call's span, if the intent is traced. */
   traceparent?: string | undefined;

@@ -1,5 +1,4 @@
 import type SMTPConnection from 'nodemailer/lib/smtp-connection';
-import { reason } from '#contracts';
 import { doubtful, refused } from '../../shared/sending/call.js';
 import { causeOf, failure } from '../../shared/sending/causes.js';
 import { resultOf } from '../../shared/sending/results.js';
@@ -33,8 +32,7 @@ export function judgeError(error: SmtpError, submission: Submission, call: Conne
     const isAboutRecipients = error.command === 'RCPT TO';
     const what = isAboutRecipients ? `${recipients.length} of the recipients` : 'the message';
     return {
-      kind: 'refused',
-      reason: reason(
+      ...refused(
         responseCode < 500 ? 'downstream_unavailable' : 'downstream_rejected',
         `The mail server refused ${what} with ${responseCode}, so nobody got it. The result has its answer.`,
       ),

@@ -7,10 +7,7 @@ import {
   type Result,
 } from '#contracts';
 
-/**
- * An HTTP or MCP answer, in the form that `judge` reads. Only `result` has secrets removed, so pass on nothing
- * else.
- */
+/** An HTTP or MCP answer, as `judge` reads it. Only `result` has secrets removed, so pass on nothing else. */
 export interface Answer {
   status: number;
   /** By their names in lower case. */

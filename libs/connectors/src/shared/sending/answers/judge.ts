@@ -1,5 +1,5 @@
 import { externalIdOf, hasValue, reason, valueAt, type Reason } from '#contracts';
-import { scrubberOf } from '../call.js';
+import { refused, scrubberOf } from '../call.js';
 import type { ConnectorCall, CallResult } from '../sender.js';
 import type { Answer } from './answer.js';
 import { signOfFailure } from './signs.js';
@@ -10,10 +10,7 @@ const ACCEPTED = reason('accepted', 'The downstream has accepted the call (202),
 
 const unclear = (why: string): Reason => reason('response_unclear', `The downstream's answer ${why}.`);
 
-/**
- * The downstream's id for the effect. If the capped result lacks it, it comes from the raw answer, unless it holds
- * a secret.
- */
+/** The downstream's id for the effect: from the capped result, or else from the raw answer if it holds no secret. */
 export function externalIdIn(
   { body = null, blocks = [], result }: Answer,
   pointer: string | undefined,
@@ -67,14 +64,12 @@ export function judge(answer: Answer, call: ConnectorCall, failure?: CallResult)
       return succeeded();
     case 'failed':
       return {
-        kind: 'refused',
-        reason: reason('downstream_rejected', `${said} it refused the call. The result has its answer.`),
+        ...refused('downstream_rejected', `${said} it refused the call. The result has its answer.`),
         result,
       };
     case 'retry':
       return {
-        kind: 'refused',
-        reason: reason('downstream_unavailable', `${said} it could not take the call yet.`),
+        ...refused('downstream_unavailable', `${said} it could not take the call yet.`),
         result,
         retryAfter: retryAfter ?? 0,
       };

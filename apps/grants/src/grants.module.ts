@@ -5,7 +5,6 @@ import { ElevationsModule } from './elevations/elevations.module.js';
 import { ExtensionsModule } from './extensions/extensions.module.js';
 import { GroupsModule } from './groups/groups.module.js';
 import { IdentitiesModule } from './identities/identities.module.js';
-import { IntrospectionsModule } from './introspections/introspections.module.js';
 import { NarrowingsModule } from './narrowings/narrowings.module.js';
 import { Recovery } from './recovery.js';
 import { RevocationsModule } from './revocations/revocations.module.js';
@@ -27,7 +26,6 @@ import { TeamsModule } from './teams/teams.module.js';
     NarrowingsModule,
     ExtensionsModule,
     ElevationsModule,
-    IntrospectionsModule,
     DiscoveriesModule,
     GroupsModule,
     RevocationsModule,

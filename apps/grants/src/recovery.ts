@@ -7,6 +7,7 @@ import type { Authority } from '#domain';
 import { Lifecycle } from '#service';
 import { GroupRow } from './groups/group.entity.js';
 import { IdentityRow } from './identities/identity.entity.js';
+import { replaced, type IdentityKind } from './identities/identity.js';
 import { GrantRow, newGrantRow, type GrantKind } from './tasks/grant.entity.js';
 
 type Change<Kind> = Extract<AuthorityChange, { kind: Kind }>;
@@ -30,12 +31,8 @@ async function restoreIdentity(
   const row = await tx.manager.findOneBy(IdentityRow, { tenant, kind, id });
   if (row && row.version >= version) return;
   const own = row?.provider && isUser(body) && isUser(row.body) ? withoutConferred(body, row.body) : body;
-  const provider = row?.provider ? { ...row.provider, mayEnable: false } : null;
-  await tx.writeAll(
-    IdentityRow,
-    [{ tenant, kind, id, version, body: own, provider, riskAt: row?.riskAt ?? null }],
-    'replace',
-  );
+  const identity = replaced<IdentityKind>(row ?? undefined, own);
+  await tx.writeAll(IdentityRow, [{ ...identity, tenant, kind, id, version }], 'replace');
 }
 
 function kindOf(grant: Grant, authority: Authority): GrantKind {

@@ -53,8 +53,8 @@ export const withConferred = (user: User, conferred: Conferred | undefined): Use
     : user;
 
 /**
- * Replaces the body. After such a change the identity provider may no longer enable the user, so it cannot undo an
- * administrator's stop.
+ * Replaces the body. After such a change the identity provider may no longer enable the user, so a user whom an
+ * administrator disabled stays disabled.
  */
 export const replaced = <Kind extends IdentityKind>(
   before: Identity<Kind> | undefined,

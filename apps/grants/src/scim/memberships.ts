@@ -108,8 +108,8 @@ export class Memberships {
   }
 
   /**
-   * Moves a SCIM user to a new Writ id. An administrator's stop and a risk move with them, and a higher risk of the new
-   * id stays.
+   * Moves a SCIM user to a new Writ id. If an administrator disabled them, they stay disabled. Their risk moves with
+   * them, unless the new id has a higher one.
    */
   async rename(tx: Transaction, by: Author, former: string, subject: string): Promise<void> {
     const {

@@ -1,6 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { Grant, GrantItem } from '#contracts';
-import { statusOfGrant, type Authority } from '#domain';
+import type { Grant } from '#contracts';
 
 export type GrantKind = 'task' | 'delegation' | 'schedule' | 'run';
 
@@ -45,8 +44,3 @@ export function newGrantRow(kind: GrantKind, body: Grant): GrantRow {
     createdAt: new Date(body.createdAt),
   };
 }
-
-export const grantItemOf = ({ body }: GrantRow, authority: Authority): GrantItem => ({
-  ...body,
-  ...statusOfGrant(body, authority, Date.now()),
-});

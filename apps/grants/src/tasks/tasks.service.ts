@@ -1,15 +1,20 @@
 import { Injectable } from '@nestjs/common';
-import { IsNull, Not } from 'typeorm';
-import { AuthorityView } from '#authority-log';
+import { Brackets, IsNull, Not, type FindOptionsWhere } from 'typeorm';
+import { ROUTES } from '#api';
+import { AuthorityView, receive } from '#authority-log';
 import type { Grant, GrantItem, Page, PageQuery, Reviewed, ScheduleRequest, TaskRequest } from '#contracts';
 import { byTime, Database, mapPage, paginate } from '#database';
-import { assertMatchable, unmatchedIn } from '#domain';
-import { found, type Person } from '#service';
-import { grantItemOf, GrantRow } from './grant.entity.js';
+import { assertMatchable, introspect, statusOfGrant, unmatchedIn } from '#domain';
+import { found, type Person, type SignedBytes } from '#service';
+import { GrantRow } from './grant.entity.js';
 import { GrantStore } from './grant.store.js';
 import { rootGrant } from './new-grant.js';
 import { visibleTo } from './visibility.js';
 
+/** A row must meet one of these. */
+type Where = FindOptionsWhere<GrantRow>[];
+
+/** Starts tasks and schedules, and shows their grants. */
 @Injectable()
 export class TasksService {
   constructor(
@@ -28,13 +33,8 @@ export class TasksService {
   }
 
   /** Each task's own grant, newest first. A run of a schedule is a task too. */
-  async list(person: Person, page: PageQuery): Promise<Page<GrantItem>> {
-    const query = this.database.manager
-      .createQueryBuilder(GrantRow, 'task')
-      .where({ ...visibleTo(person, this.view), parent: IsNull(), kind: Not('schedule') });
-    return mapPage(await paginate(query, byTime('createdAt', 'id', 'DESC'), page), (row) =>
-      grantItemOf(row, this.view.of(person.tenant)),
-    );
+  list(person: Person, page: PageQuery): Promise<Page<GrantItem>> {
+    return this.#page([{ ...visibleTo(person, this.view), parent: IsNull(), kind: Not('schedule') }], page);
   }
 
   /** The task's own grant and all its delegations, oldest first. */
@@ -44,6 +44,46 @@ export class TasksService {
       order: { createdAt: 'ASC' },
     });
     found(rows[0], 'task');
-    return { grants: rows.map((row) => grantItemOf(row, this.view.of(person.tenant))) };
+    return { grants: rows.map(this.#itemOf) };
   }
+
+  schedules(person: Person, page: PageQuery): Promise<Page<GrantItem>> {
+    return this.#page(this.#schedulesOf(person), page);
+  }
+
+  async schedule(person: Person, id: string): Promise<GrantItem> {
+    const where = this.#schedulesOf(person).map((each) => ({ ...each, id }));
+    return this.#itemOf(found(await this.database.manager.findOneBy(GrantRow, where), 'schedule'));
+  }
+
+  async runs(person: Person, id: string, page: PageQuery): Promise<Page<GrantItem>> {
+    return this.#page([{ schedule: (await this.schedule(person, id)).id }], page);
+  }
+
+  /** Tells a workload what its grant allows. */
+  async introspect(bytes: SignedBytes) {
+    const { grant } = await receive(bytes, ROUTES['POST /v1/introspections'].event, this.view);
+    const authorityPosition = this.view.positionOf(grant.tenant);
+    return { ...introspect(grant, this.view.of(grant.tenant), Date.now()), authorityPosition };
+  }
+
+  /** An agent's owner also sees the schedules that they were told have lost their creator. */
+  #schedulesOf(person: Person): Where {
+    return [
+      { ...visibleTo(person, this.view), kind: 'schedule' },
+      { tenant: person.tenant, told: person.user, kind: 'schedule' },
+    ];
+  }
+
+  async #page(where: Where, page: PageQuery): Promise<Page<GrantItem>> {
+    const query = this.database.manager
+      .createQueryBuilder(GrantRow, 'entry')
+      .where(new Brackets((either) => either.where(where)));
+    return mapPage(await paginate(query, byTime('createdAt', 'id', 'DESC'), page), this.#itemOf);
+  }
+
+  readonly #itemOf = ({ tenant, body }: GrantRow): GrantItem => ({
+    ...body,
+    ...statusOfGrant(body, this.view.of(tenant), Date.now()),
+  });
 }

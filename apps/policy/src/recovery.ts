@@ -3,7 +3,7 @@ import { AuthorityView } from '#authority-log';
 import type { AuthorityChange } from '#contracts';
 import { digestJson } from '#crypto';
 import { Database, type Transaction } from '#database';
-import { combine, exposureByResult, UNEXPOSED } from '#domain';
+import { combine } from '#domain';
 import type { VerifiedDossier } from '#dossier';
 import { Events, Lifecycle } from '#service';
 import { PastDossiers } from '#stage';
@@ -11,7 +11,6 @@ import { BundleRow } from './bundles/bundle.entity.js';
 import { Exposures } from './exposure/exposures.js';
 import { IntentRow, newIntentRow } from './intents/intent.entity.js';
 import { requestKeyOf, submittedIn } from './intents/candidate.js';
-import { resultTermsOf } from './intents/result-terms.js';
 
 const bundleRowsOf = (changes: AuthorityChange[]): BundleRow[] =>
   changes.flatMap(({ kind, tenant, version, by, at, body }) =>
@@ -53,16 +52,10 @@ export class Recovery {
       dossiers.map(({ decision }) => decision.task),
     );
     const rows = dossiers.map(({ intent, decision }) => {
-      const { tenant, verdict } = decision;
-      const tool = verdict === 'deny' ? undefined : this.view.of(tenant).catalog.tool(decision.tool ?? '');
-      const resultExposure = tool ? exposureByResult(tool.definition) : UNEXPOSED;
-      exposures.mark(decision.task, combine([decision.exposure, resultExposure]));
-      return newIntentRow(decision, {
-        requestKey: requestKeyOf(decision, decision.requestId),
-        submission: submittedIn(intent).submission,
-        resultExposure,
-        resultTerms: resultTermsOf(decision.obligations, []),
-      });
+      const request = { ...submittedIn(intent), requestKey: requestKeyOf(decision, decision.requestId) };
+      const row = newIntentRow(decision, request, [], this.view.of(decision.tenant));
+      exposures.mark(decision.task, combine([decision.exposure, row.resultExposure]));
+      return row;
     });
     await tx.writeAll(IntentRow, rows, 'keep');
     await exposures.save(this.events);

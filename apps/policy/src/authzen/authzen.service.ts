@@ -18,7 +18,6 @@ import { Database } from '#database';
 import { deny, type Assessment } from '#domain';
 import { Events, type Person } from '#service';
 import { loadSituations } from '../intents/situations.js';
-import { loadUnresolved } from '../intents/unknowns.js';
 import { argumentsOf, assessQuestion, evaluate, type Circumstances } from './evaluate.js';
 import { Spending } from './spending.js';
 import { trailEntryOf, type Answered } from './trail-entry.js';
@@ -129,23 +128,19 @@ export class AuthzenService {
       const grant = question.subject.type === 'grant' && authority.grant(question.subject.id);
       return grant ? [{ question, grant }] : [];
     });
-    const grants = ofGrants.map(({ grant }) => grant);
-    const calls = ofGrants.flatMap(({ question, grant }) => {
-      const tool = question.action.name;
-      const args = argumentsOf(question, authority);
-      // An unknown tool's name may hold a NUL, which PostgreSQL refuses.
-      if (args instanceof InvalidInput || !authority.catalog.tool(tool)) return [];
-      return [{ question, grant, data: { tool, arguments: args } }];
-    });
     const now = Date.now();
-    if (grants.length === 0) return { tenant, authority, now, situations: new Map(), unresolved: new Map() };
+    if (ofGrants.length === 0) return { tenant, authority, now, situations: new Map() };
 
-    return this.database.transaction(async (tx) => {
-      const { situationOf } = await loadSituations(tx, grants, this.view);
-      const situations = new Map(grants.map((grant) => [grant.id, situationOf(grant, now)]));
-      const doubted = await loadUnresolved(tx, calls, this.view);
-      const unresolved = new Map(Array.from(doubted, ([{ question }, ids]) => [question, ids]));
-      return { tenant, authority, now, situations, unresolved };
-    });
+    const { situationOf } = await this.database.transaction((tx) =>
+      loadSituations(tx, this.view, ofGrants, ({ question }) => {
+        const tool = question.action.name;
+        const args = argumentsOf(question, authority);
+        // An unknown tool's name may hold a NUL, which PostgreSQL refuses.
+        if (args instanceof InvalidInput || !authority.catalog.tool(tool)) return undefined;
+        return { tool, arguments: args };
+      }),
+    );
+    const situations = new Map(ofGrants.map((each) => [each.question, situationOf(each, now)]));
+    return { tenant, authority, now, situations };
   }
 }

@@ -25,10 +25,8 @@ export interface Circumstances {
   tenant: string;
   authority: Authority;
   now: number;
-  /** The situation of each grant that a question names, by the grant's id. */
-  situations: Map<string, Situation>;
-  /** The earlier intents that made a question's call, and whose outcome is unknown. */
-  unresolved: Map<EvaluationRequest, string[]>;
+  /** The situation of each question whose subject is a known grant. */
+  situations: Map<EvaluationRequest, Situation>;
 }
 
 export function argumentsOf(question: EvaluationRequest, { catalog }: Authority): JsonObject | InvalidInput {
@@ -38,15 +36,12 @@ export function argumentsOf(question: EvaluationRequest, { catalog }: Authority)
 
 function subjectSituation(
   question: EvaluationRequest,
-  { tenant, authority, now, situations, unresolved }: Circumstances,
+  { tenant, authority, now, situations }: Circumstances,
 ): Situation | DirectSituation | undefined {
   const { type, id, properties } = question.subject;
-  if (type === 'user') {
-    const session = typeof properties?.session === 'string' ? properties.session : undefined;
-    return { tenant, user: id, session, authority, now };
-  }
-  const situation = situations.get(id);
-  return situation && { ...situation, unresolved: unresolved.get(question) };
+  if (type !== 'user') return situations.get(question);
+  const session = typeof properties?.session === 'string' ? properties.session : undefined;
+  return { tenant, user: id, session, authority, now };
 }
 
 /** Assesses a question as an intent would be, as if nothing were spent. `evaluate` then applies the budgets. */

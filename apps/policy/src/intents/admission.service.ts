@@ -1,13 +1,12 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { allowanceOf, AuthorityView } from '#authority-log';
-import { InvalidInput, type Problem, type Verdict } from '#contracts';
+import { InvalidInput, type Problem } from '#contracts';
 import { digestBytes, Signer } from '#crypto';
 import { Database, type Transaction } from '#database';
-import { assess, exposureByDeclaration, exposureByResult, UNEXPOSED, type Situation } from '#domain';
+import { assess, exposureByDeclaration, type Situation } from '#domain';
 import type { VerifiedDossier } from '#dossier';
 import { ENVIRONMENT, Events, RateLimiter, type ServiceEnvironment } from '#service';
 import { loadStored, type IsStored } from '../contents/store.js';
-import { livePreviews } from '../previews/previews.service.js';
 import { Salts } from '../previews/salts.js';
 import { Telemetry } from '../telemetry/telemetry.js';
 import { countEndings } from '../track-records/track-records.js';
@@ -17,14 +16,10 @@ import { newIntentRow, type IntentRow } from './intent.entity.js';
 import { openDossier } from './open-dossier.js';
 import type { Candidate } from './candidate.js';
 import { RequestIds } from './request-ids.js';
-import { mayRead, resultTermsOf } from './result-terms.js';
+import { mayRead } from './result-terms.js';
 import { loadSituations, type Situations } from './situations.js';
-import { loadUnresolved } from './unknowns.js';
 
-const NEXT_TOPIC = { allow: 'cleared', require_approval: 'held', deny: 'ended' } as const satisfies Record<
-  Verdict,
-  string
->;
+const NEXT_TOPIC = { allow: 'cleared', require_approval: 'held', deny: 'ended' } as const;
 
 const MOST_REPEATERS = 20;
 
@@ -37,16 +32,17 @@ export interface Admitted {
 }
 
 /** What is loaded once for all the candidates of one transaction. */
-interface Batch extends Situations {
+interface Batch extends Situations<Candidate> {
   tx: Transaction;
   ids: RequestIds;
-  unresolved: Map<Candidate, string[]>;
-  previewed: Set<string>;
   salts: Salts;
   isStored: IsStored;
   decided: VerifiedDossier[];
   door: Door;
 }
+
+const callOf = ({ request }: Candidate) => (request instanceof InvalidInput ? undefined : request.data);
+const taskOf = ({ grant }: Candidate): string => grant.task;
 
 /** Decides every intent, whether it came over the bus or over HTTP. */
 @Injectable()
@@ -86,34 +82,17 @@ export class AdmissionService {
   }
 
   async #load(tx: Transaction, candidates: Candidate[], door: Door): Promise<Batch> {
-    const grants = candidates.map(({ grant }) => grant);
     const attaching = candidates.filter(
       ({ grant, tool = '' }) => this.view.of(grant.tenant).catalog.tool(tool)?.definition.attachments,
     );
-    const fingerprints = candidates.flatMap(({ request }) =>
-      request instanceof InvalidInput ? [] : (request.data.fingerprint ?? []),
-    );
-    const calls = candidates.flatMap((candidate) => {
-      const { grant, request } = candidate;
-      return request instanceof InvalidInput ? [] : [{ grant, data: request.data, candidate }];
-    });
-    const ids = await RequestIds.lock(tx, candidates);
-    const unresolved = await loadUnresolved(tx, calls, this.view);
+    const fingerprints = candidates.flatMap((candidate) => callOf(candidate)?.fingerprint ?? []);
     return {
       tx,
-      ids,
-      unresolved: new Map([...unresolved].map(([{ candidate }, intentIds]) => [candidate, intentIds])),
-      ...(await loadSituations(tx, grants, this.view)),
-      previewed: await livePreviews(tx, fingerprints),
-      salts: await Salts.load(
-        tx,
-        grants.map(({ task }) => task),
-        fingerprints,
-      ),
-      isStored: await loadStored(
-        tx,
-        attaching.map(({ grant }) => grant.task),
-      ),
+      // First, so that what follows is read under the lock.
+      ids: await RequestIds.lock(tx, candidates),
+      ...(await loadSituations(tx, this.view, candidates, callOf)),
+      salts: await Salts.load(tx, candidates.map(taskOf), fingerprints),
+      isStored: await loadStored(tx, attaching.map(taskOf)),
       decided: [],
       door,
     };
@@ -124,11 +103,7 @@ export class AdmissionService {
     if (!(request instanceof InvalidInput))
       batch.exposures.mark(grant.task, exposureByDeclaration(request.data.untrustedSources));
 
-    const situation = {
-      ...batch.situationOf(grant, Date.now()),
-      unresolved: batch.unresolved.get(candidate),
-    };
-
+    const situation = batch.situationOf(candidate, Date.now());
     const first = batch.ids.repeated(candidate);
     if (first) return { answer: this.#repeat(candidate, first, situation, batch), isRepeat: true };
 
@@ -138,23 +113,19 @@ export class AdmissionService {
   }
 
   #decide(candidate: Candidate, situation: Situation, excess: string | undefined, batch: Batch): Answer {
-    const { tx, ids, exposures, previewed, salts, isStored } = batch;
-    const { grant, requestKey, submission } = candidate;
+    const { tx, ids, exposures, salts, isStored } = batch;
+    const { grant } = candidate;
     const position = this.view.positionOf(grant.tenant);
     const { dossier, charges } = openDossier(
       candidate,
-      { ...situation, excess, isTaken: ids.isTaken(candidate), position, previewed, salts, isStored },
+      { ...situation, excess, isTaken: ids.isTaken(candidate), position, salts, isStored },
       this.signer,
     );
     const { decision, outcome } = dossier;
 
+    const row = newIntentRow(decision, candidate, charges, situation.authority);
     // The task is marked before the call is sent, so no result can reach the agent ahead of its mark.
-    const tool = outcome ? undefined : situation.authority.catalog.tool(dossier.effect.tool);
-    const resultExposure = tool ? exposureByResult(tool.definition) : UNEXPOSED;
-    exposures.mark(grant.task, resultExposure);
-
-    const resultTerms = resultTermsOf(decision.obligations, charges);
-    const row = newIntentRow(decision, { requestKey, submission, resultExposure, resultTerms });
+    exposures.mark(grant.task, row.resultExposure);
     if (outcome) {
       row.state = outcome.status;
       row.sequence = outcome.sequence;
@@ -183,7 +154,7 @@ export class AdmissionService {
     const withResult =
       first.result !== null &&
       !(request instanceof InvalidInput) &&
-      mayRead(assess({ ...request.data, fingerprint: undefined }, situation), first);
+      mayRead(assess({ ...request.data, fingerprint: undefined }, situation), first.resultTerms);
     if (withResult) exposures.mark(grant.task, first.resultExposure);
     const answer = { ...answerTo(grant.id, first, { withResult }), requestId };
     if (door === 'http') return answer;

@@ -1,5 +1,7 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { Decision, Dossier, Exposure, Reason, Result, State } from '#contracts';
+import { exposureByResult, UNEXPOSED, type Authority, type Charge } from '#domain';
+import { resultTermsOf } from './result-terms.js';
 
 /** A request id and its answer. */
 @Entity('intents')
@@ -40,11 +42,15 @@ export class IntentRow {
 /** The row of an intent that has been decided, before any outcome is known. */
 export function newIntentRow(
   decision: Decision,
-  terms: Pick<IntentRow, 'requestKey' | 'submission' | 'resultTerms' | 'resultExposure'>,
+  { requestKey, submission }: Pick<IntentRow, 'requestKey' | 'submission'>,
+  charges: Charge[],
+  { catalog }: Authority,
 ): IntentRow {
-  const { tenant, integration, principal, requestId, grant, verdict, reason } = decision;
+  const { tenant, integration, principal, requestId, grant, verdict, reason, effect } = decision;
+  const tool = verdict !== 'deny' && effect && catalog.tool(effect.tool);
   return {
-    ...terms,
+    requestKey,
+    submission,
     id: decision.intentId,
     tenant,
     integration,
@@ -58,9 +64,11 @@ export function newIntentRow(
     state: verdict === 'require_approval' && !decision.hasConsent ? 'awaiting_approval' : 'policy_checked',
     sequence: 0,
     result: null,
+    resultTerms: resultTermsOf(decision.obligations, charges),
+    resultExposure: tool ? exposureByResult(tool.definition) : UNEXPOSED,
     dossier: null,
     overdueAt: null,
-    changesTask: verdict === 'deny' || decision.effect?.category === 'read' ? null : decision.task,
+    changesTask: verdict === 'deny' || effect?.category === 'read' ? null : decision.task,
     endedAt: null,
     delivered: false,
     createdAt: new Date(decision.at),

@@ -23,8 +23,6 @@ export interface Circumstances extends Situation {
   /** The request id is already another call's. */
   isTaken: boolean;
   position: number;
-  /** The fingerprints whose previews are live. */
-  previewed: Set<string>;
   salts: Salts;
   isStored: IsStored;
 }
@@ -33,10 +31,10 @@ export interface Circumstances extends Situation {
 function missingPart(
   { fingerprint }: IntentData,
   { effect }: Assessment,
-  { grant, previewed, isStored }: Circumstances,
+  { grant, salts, isStored }: Circumstances,
   searched: string[] | undefined,
 ): Reason | undefined {
-  if (fingerprint !== undefined && !previewed.has(fingerprint)) {
+  if (fingerprint !== undefined && !salts.isPreviewed(fingerprint)) {
     return reason(
       'preview_expired',
       'Its preview has expired, or there was none. Preview it again, and use a new request id.',

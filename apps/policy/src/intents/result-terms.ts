@@ -1,6 +1,5 @@
 import { Obligations, type JsonObject } from '#contracts';
 import { cutTermsOf, type Charge, type Ruling } from '#domain';
-import type { IntentRow } from './intent.entity.js';
 
 /** The obligations that cut a result, and the budgets that its rows are charged to. */
 export function resultTermsOf(obligations: JsonObject, charges: Charge[]): string[] {
@@ -11,5 +10,5 @@ export function resultTermsOf(obligations: JsonObject, charges: Charge[]): strin
 }
 
 /** A repeat gets the first intent's result only if its own call would pass now, and would show it no less. */
-export const mayRead = ({ verdict, obligations, charges }: Ruling, first: IntentRow): boolean =>
-  verdict !== 'deny' && resultTermsOf(obligations, charges).every((term) => first.resultTerms.includes(term));
+export const mayRead = ({ verdict, obligations, charges }: Ruling, firstTerms: string[]): boolean =>
+  verdict !== 'deny' && resultTermsOf(obligations, charges).every((term) => firstTerms.includes(term));

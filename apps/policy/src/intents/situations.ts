@@ -4,29 +4,41 @@ import type { Transaction } from '#database';
 import type { Situation } from '#domain';
 import { Exposures } from '../exposure/exposures.js';
 import { loadTrackRecords } from '../track-records/track-records.js';
+import { loadUnresolved, type AskedCall } from './unknowns.js';
 
-export interface Situations {
+export interface Situations<Asker> {
   exposures: Exposures;
   /** With the task's exposure as it is at this call, so a mark by one intent of a batch counts for the next. */
-  situationOf: (grant: Grant, now: number) => Situation;
+  situationOf: (asker: Asker, now: number) => Situation;
 }
 
-/** Reads what decisions about these grants need from policy's own tables. `loadUnresolved` adds what depends on the call. */
-export async function loadSituations(
+/**
+ * Reads what decisions about these intents, previews or questions need from policy's own tables.
+ * @param callOf the call that one asks about, if it is well formed
+ */
+export async function loadSituations<Asker extends { grant: Grant }>(
   tx: Transaction,
-  grants: Grant[],
   view: AuthorityView,
-): Promise<Situations> {
+  askers: Asker[],
+  callOf: (asker: Asker) => AskedCall['data'] | undefined,
+): Promise<Situations<Asker>> {
+  const calls = askers.flatMap((asker) => {
+    const data = callOf(asker);
+    return data ? [{ asker, grant: asker.grant, data }] : [];
+  });
+  const unresolved = await loadUnresolved(tx, calls, view);
+  const grants = askers.map(({ grant }) => grant);
   const tasks = grants.map(({ task }) => task);
   const exposures = await Exposures.load(tx, tasks);
   const trackRecordOf = await loadTrackRecords(tx, grants);
   return {
     exposures,
-    situationOf: (grant, now) => ({
-      grant,
-      authority: view.of(grant.tenant),
-      exposure: exposures.of(grant.task),
-      trackRecord: trackRecordOf(grant),
+    situationOf: (asker, now) => ({
+      grant: asker.grant,
+      authority: view.of(asker.grant.tenant),
+      exposure: exposures.of(asker.grant.task),
+      trackRecord: trackRecordOf(asker.grant),
+      unresolved: unresolved.get(asker),
       now,
     }),
   };

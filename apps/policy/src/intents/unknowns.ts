@@ -1,4 +1,3 @@
-import { groupBy } from '#async';
 import type { AuthorityView } from '#authority-log';
 import type { Grant, JsonObject, State } from '#contracts';
 import { digestJson } from '#crypto';
@@ -40,12 +39,14 @@ const columnsOf = (calls: AskedCall[]): string[][] => [
   calls.map(({ data }) => data.tool),
 ];
 
-/** For each call that has any, the earlier intents that made the same call and whose outcome is still unknown. */
-export async function loadUnresolved<Call extends AskedCall>(
+/** For each asker that has any, the earlier intents that made the same call and whose outcome is still unknown. */
+export async function loadUnresolved<Asker>(
   tx: Transaction,
-  calls: Call[],
+  calls: (AskedCall & { asker: Asker })[],
   view: AuthorityView,
-): Promise<Map<Call, string[]>> {
+): Promise<Map<Asker, string[]>> {
+  const unresolved = new Map<Asker, string[]>();
+  if (calls.length === 0) return unresolved;
   // Unknown outcomes are rare, so an effect is derived here only if its principal has one for its tool.
   const places = await tx.query<{ place: number }>(
     `SELECT place::int FROM unnest($1::text[], $2::text[], $3::text[]) WITH ORDINALITY AS given (tenant, principal, tool, place)
@@ -56,7 +57,7 @@ export async function loadUnresolved<Call extends AskedCall>(
   const suspects = places
     .flatMap(({ place }) => calls[place - 1] ?? [])
     .flatMap((call) => digestsOf(call, view).map((digest) => ({ call, digest })));
-  if (suspects.length === 0) return new Map();
+  if (suspects.length === 0) return unresolved;
 
   const rows = await tx.query<{ place: number; id: string }>(
     `SELECT place::int, id
@@ -68,13 +69,11 @@ export async function loadUnresolved<Call extends AskedCall>(
      ORDER BY id`,
     [...columnsOf(suspects.map(({ call }) => call)), suspects.map(({ digest }) => digest)],
   );
-  const found = rows.flatMap(({ place, id }) => {
-    const suspect = suspects[place - 1];
-    return suspect ? [{ call: suspect.call, id }] : [];
-  });
-  return new Map(
-    [...groupBy(found, ({ call }) => call)].map(([call, same]) => [call, same.map(({ id }) => id)]),
-  );
+  for (const { place, id } of rows) {
+    const call = suspects[place - 1]?.call;
+    if (call) unresolved.set(call.asker, [...(unresolved.get(call.asker) ?? []), id]);
+  }
+  return unresolved;
 }
 
 /**

@@ -157,8 +157,9 @@ export class OutcomesConsumer {
   ): Promise<boolean> {
     const grant = this.view.grant(grantId);
     if (!grant) return false;
-    const { exposures, situationOf } = await loadSituations(tx, [grant], this.view);
-    if (!mayRead(decide(effect, situationOf(grant, Date.now())), row)) return false;
+    const repeater = { grant };
+    const { exposures, situationOf } = await loadSituations(tx, this.view, [repeater], () => undefined);
+    if (!mayRead(decide(effect, situationOf(repeater, Date.now())), row.resultTerms)) return false;
     exposures.mark(grant.task, row.resultExposure);
     await exposures.save(this.events);
     return true;

@@ -1,14 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { AuthorityView, LeakScreen, receiveUnscreened } from '#authority-log';
 import { HOUR, PreviewRequest, toMilliseconds, toTime, type Preview, type ReasonCode } from '#contracts';
-import { Database, purge, type Transaction } from '#database';
+import { Database, purge } from '#database';
 import { assess, combine, consentsFor, effectForWorkload, exposureByDeclaration } from '#domain';
 import { Lifecycle, type SignedBytes } from '#service';
 import { lastTryOf } from '../intents/mcp-tries.js';
 import { requestKeyOf } from '../intents/candidate.js';
 import { takenKeys } from '../intents/request-ids.js';
 import { loadSituations } from '../intents/situations.js';
-import { loadUnresolved } from '../intents/unknowns.js';
 import { keepPreview, Salts } from './salts.js';
 
 /** Whoever is denied for one of these learns nothing about the tool. */
@@ -21,16 +20,6 @@ const HIDDEN: ReasonCode[] = [
   'risk_signalled',
   'grant_not_started',
 ];
-
-/** Those of the fingerprints whose preview has not expired. */
-export async function livePreviews(tx: Transaction, fingerprints: string[]): Promise<Set<string>> {
-  if (fingerprints.length === 0) return new Set();
-  const rows = await tx.query<{ fingerprint: string }>(
-    'SELECT fingerprint FROM policy.previews WHERE fingerprint = ANY($1) AND expires_at > now()',
-    [fingerprints],
-  );
-  return new Set(rows.map(({ fingerprint }) => fingerprint));
-}
 
 @Injectable()
 export class PreviewsService {
@@ -45,16 +34,15 @@ export class PreviewsService {
 
   /** What the same intent would get now. Nothing is executed or marked, and only the fingerprint is kept. */
   async preview(bytes: SignedBytes): Promise<Preview> {
-    const { grant, request } = await receiveUnscreened(bytes, PreviewRequest, this.view);
+    const received = await receiveUnscreened(bytes, PreviewRequest, this.view);
+    const { grant, request } = received;
     const leak = await this.screen.report(grant, request);
     return this.database.transaction(async (tx) => {
       const isTaken = (await takenKeys(tx, [requestKeyOf(grant, request.id)])).size > 0;
-      const { situationOf } = await loadSituations(tx, [grant], this.view);
-      const call = { grant, data: request.data };
-      const unresolved = (await loadUnresolved(tx, [call], this.view)).get(call);
-      const stored = situationOf(grant, await tx.now());
+      const { situationOf } = await loadSituations(tx, this.view, [received], () => request.data);
+      const stored = situationOf(received, await tx.now());
       const exposure = combine([stored.exposure, exposureByDeclaration(request.data.untrustedSources)]);
-      const situation = { ...stored, exposure, unresolved };
+      const situation = { ...stored, exposure };
       const { authority, now } = situation;
       const named = request.data.fingerprint;
       const salts = await Salts.load(tx, [grant.task], named === undefined ? [] : [named]);

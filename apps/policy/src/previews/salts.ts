@@ -26,6 +26,12 @@ async function secretsOf(tx: Transaction, tasks: string[]): Promise<Map<string, 
   return new Map([...known, ...made]);
 }
 
+interface KeptPreview {
+  fingerprint: string;
+  salt: string | null;
+  live: boolean;
+}
+
 /**
  * The salts of fingerprints. Each is derived from a secret of the task, so one effect has one fingerprint on every
  * replica, and one salt tells nothing of another. An erasure deletes the secret, and the task then gets a new one.
@@ -33,7 +39,7 @@ async function secretsOf(tx: Transaction, tasks: string[]): Promise<Map<string, 
 export class Salts {
   private constructor(
     private readonly secrets: Map<string, string>,
-    private readonly previewed: Map<string, string | null>,
+    private readonly previewed: KeptPreview[],
   ) {}
 
   /** @param fingerprints those that the calls name, to commit a preview */
@@ -41,20 +47,22 @@ export class Salts {
     const previews =
       fingerprints.length === 0
         ? []
-        : await tx.query<{ fingerprint: string; salt: string | null }>(
-            'SELECT fingerprint, salt FROM policy.previews WHERE fingerprint = ANY($1)',
+        : await tx.query<KeptPreview>(
+            'SELECT fingerprint, salt, expires_at > now() AS live FROM policy.previews WHERE fingerprint = ANY($1)',
             [fingerprints],
           );
-    return new Salts(
-      await secretsOf(tx, tasks),
-      new Map(previews.map(({ fingerprint, salt }) => [fingerprint, salt])),
-    );
+    return new Salts(await secretsOf(tx, tasks), previews);
+  }
+
+  /** Whether the fingerprint has a preview that has not expired. */
+  isPreviewed(named: string): boolean {
+    return this.previewed.some(({ fingerprint, live }) => fingerprint === named && live);
   }
 
   /** A call that commits a preview gets that preview's salt, whatever has become of the task's secret. */
   of(task: string, named = ''): SaltOf {
     const secret = this.secrets.get(task) ?? newSalt();
-    const kept = this.previewed.get(named);
+    const kept = this.previewed.find(({ fingerprint }) => fingerprint === named)?.salt;
     return (digest) => {
       if (kept !== undefined && salted(kept ?? undefined, digest) === named) return kept ?? undefined;
       return createHmac('sha256', secret).update(digest).digest('base64url');

@@ -73,50 +73,41 @@ interface WorkloadRequest {
  * Catches up, and reads a fresh request that a workload sent over HTTP. Its grant may be dead.
  * @throws Problem, InvalidInput
  */
-export async function receive<Request extends WorkloadRequest>(
+type Receiver<More = unknown> = <Request extends WorkloadRequest>(
   bytes: SignedBytes,
   schema: z.ZodType<Request>,
   view: AuthorityView,
-): Promise<{ grant: Grant; request: Request }> {
-  const received = await receiveUnscreened(bytes, schema, view);
-  await view.screen?.(received.grant, received.request);
-  return received;
-}
+) => Promise<{ grant: Grant; request: Request } & More>;
 
-/** Like `receive`, but without the search for stored credentials, which the caller does itself. */
-export async function receiveUnscreened<Request extends WorkloadRequest>(
-  bytes: SignedBytes,
-  schema: z.ZodType<Request>,
-  view: AuthorityView,
-): Promise<{ grant: Grant; request: Request }> {
-  const { meter, ...received } = await read(bytes, schema, view);
-  meter();
-  return received;
-}
-
-/** Like `receive`, but a repeat is not rate-limited. Call `meter` once the request proves to be new. */
-export async function receiveRepeatable<Request extends WorkloadRequest>(
-  bytes: SignedBytes,
-  schema: z.ZodType<Request>,
-  view: AuthorityView,
-): Promise<{ grant: Grant; request: Request; meter: () => void }> {
-  const received = await read(bytes, schema, view);
-  await view.screen?.(received.grant, received.request);
-  return received;
-}
-
-async function read<Request extends WorkloadRequest>(
-  bytes: SignedBytes,
-  schema: z.ZodType<Request>,
-  view: AuthorityView,
-): Promise<{ grant: Grant; request: Request; meter: () => void }> {
+const read: Receiver<{ meter: () => void }> = async (bytes, schema, view) => {
   await view.catchUp();
   const { grant, signed } = await authenticate(bytes, view);
   const request = validate(schema, parseCall(signed.payload));
   const stale = staleness(request.time, Date.now());
   if (stale) throw new InvalidInput(`time: ${stale.message}`);
   return { grant, request, meter: () => bytes.meter?.(allowanceOf(grant, view)) };
-}
+};
+
+/** Like `receive`, but without the search for stored credentials, which the caller does itself. */
+export const receiveUnscreened: Receiver = async (bytes, schema, view) => {
+  const { meter, ...received } = await read(bytes, schema, view);
+  meter();
+  return received;
+};
+
+/** Reads a workload's request, counts it against the rate limit, and refuses it if it holds a stored credential. */
+export const receive: Receiver = async (bytes, schema, view) => {
+  const received = await receiveUnscreened(bytes, schema, view);
+  await view.screen?.(received.grant, received.request);
+  return received;
+};
+
+/** Like `receive`, but a repeat is not rate-limited. Call `meter` once the request proves to be new. */
+export const receiveRepeatable: typeof read = async (bytes, schema, view) => {
+  const received = await read(bytes, schema, view);
+  await view.screen?.(received.grant, received.request);
+  return received;
+};
 
 /** @throws InvalidInput */
 export function isSignedBy(grant: Grant, { payload, signature: jws }: Signed): boolean {

@@ -1,8 +1,9 @@
 import { useState } from 'react';
 import { Link, useSearchParams } from 'wouter';
 import { useList } from '../api.js';
-import { Failure, Title } from '../parts/states.js';
+import { Failure, Loading, Title } from '../parts/states.js';
 import { steady } from '../parts/steadiness.js';
+import { ShowMore } from '../parts/table.js';
 import { PlanCard, RequestCard } from './cards.js';
 import type { Asked } from './vote-card.js';
 
@@ -50,20 +51,12 @@ function Cards({ linked }: { linked: string | null }) {
           <PlanCard key={item.id} {...{ item, isListed }} />
         ),
       )}
-      {isLoading && (
-        <p role="status" className="soft">
-          Loading…
-        </p>
-      )}
+      {isLoading && <Loading />}
       {!linked && isWhole && waiting.length === 0 && (
         <p className="soft">Nothing is waiting for you. New requests appear here by themselves.</p>
       )}
       <div className="row">
-        {unfinished && (
-          <button disabled={unfinished.isFetchingNextPage} onClick={() => void unfinished.fetchNextPage()}>
-            Show more
-          </button>
-        )}
+        {unfinished && <ShowMore list={unfinished} />}
         {!linked && cards.some(({ isListed }) => !isListed) && (
           <button ref={steady} onClick={clear}>
             Clear the finished ones

@@ -2,8 +2,8 @@ import { Link } from 'wouter';
 import type { ConnectionItem, ConsentItem, GrantItem } from '#contracts';
 import { path, useList } from '../api.js';
 import { Revoke } from '../parts/revoke.js';
-import { Card, Title } from '../parts/states.js';
-import { ListTable, type Columns } from '../parts/table.js';
+import { Title } from '../parts/states.js';
+import { ListCard, type Columns } from '../parts/table.js';
 import { Badge, describePermissions, Lines, moneyOf, Text, When } from '../parts/text.js';
 import { session } from '../session.js';
 import { isRevocable, WhyNot } from './grant-status.js';
@@ -97,30 +97,19 @@ export function Authority() {
   return (
     <>
       <Title>My authority</Title>
-      <Card title="Tasks">
-        <ListTable
-          list={tasks}
-          columns={TASKS}
-          keyOf={({ id }) => id}
-          empty="No agent has had a task from you."
-        />
-      </Card>
-      <Card title="Consents and plans">
-        <ListTable
-          list={consents}
-          columns={CONSENTS}
-          keyOf={({ id }) => id}
-          empty="You have allowed nothing in advance."
-        />
-      </Card>
-      <Card title="Connected accounts">
-        <ListTable
-          list={connections}
-          columns={CONNECTIONS}
-          keyOf={({ id }) => id}
-          empty="You have connected no account."
-        />
-      </Card>
+      <ListCard title="Tasks" list={tasks} columns={TASKS} empty="No agent has had a task from you." />
+      <ListCard
+        title="Consents and plans"
+        list={consents}
+        columns={CONSENTS}
+        empty="You have allowed nothing in advance."
+      />
+      <ListCard
+        title="Connected accounts"
+        list={connections}
+        columns={CONNECTIONS}
+        empty="You have connected no account."
+      />
     </>
   );
 }

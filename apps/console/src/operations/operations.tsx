@@ -3,7 +3,7 @@ import type { Agent, Alert, DeadLetter, IntentItem } from '#contracts';
 import { path, useList } from '../api.js';
 import { Revoke } from '../parts/revoke.js';
 import { Card, Title } from '../parts/states.js';
-import { ListTable, type Columns } from '../parts/table.js';
+import { ListCard, ListTable, type Columns } from '../parts/table.js';
 import { Badge, Code, Text, When, words } from '../parts/text.js';
 import { session } from '../session.js';
 import { Bundles } from './bundles.js';
@@ -67,9 +67,7 @@ function ForOperators() {
           empty="Every outcome is known."
         />
       </Card>
-      <Card title="Alerts">
-        <ListTable list={alerts} columns={ALERTS} keyOf={({ id }) => id} empty="No alerts." />
-      </Card>
+      <ListCard title="Alerts" list={alerts} columns={ALERTS} empty="No alerts." />
       <Card title="Dead letters">
         <ListTable
           list={letters}
@@ -83,10 +81,10 @@ function ForOperators() {
 }
 
 const Agents = () => (
-  <ListTable
+  <ListCard
+    title="Agents"
     list={useList('GET /v1/agents')}
     columns={AGENTS}
-    keyOf={({ id }) => id}
     empty="No agent is registered."
   />
 );
@@ -95,11 +93,7 @@ export const Operations = () => (
   <>
     <Title>Operations</Title>
     {session.has('operator') && <ForOperators />}
-    {session.has('admin') && (
-      <Card title="Agents">
-        <Agents />
-      </Card>
-    )}
+    {session.has('admin') && <Agents />}
     {session.has('policy-admin') && (
       <Card title="Bundle history">
         <Bundles />

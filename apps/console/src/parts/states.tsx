@@ -1,6 +1,6 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { useEffect, useId, useLayoutEffect, useRef, type ReactNode } from 'react';
-import { ApiError, type List } from '../api.js';
+import { ApiError } from '../api.js';
 import { session } from '../session.js';
 import { holdAll } from './steadiness.js';
 import { Text } from './text.js';
@@ -74,6 +74,12 @@ export function ActionFailure({ error }: { error: Error | null }) {
   );
 }
 
+export const Loading = () => (
+  <p role="status" className="soft">
+    Loading…
+  </p>
+);
+
 type Asked<Data> = Pick<UseQueryResult<Data>, 'data' | 'error'> & { refetch: () => unknown };
 
 /** What was read earlier stays on the screen beside an error. */
@@ -88,46 +94,7 @@ export function Loaded<Data>({
   return (
     <>
       <Failure error={error} retry={refetch} />
-      {data === undefined
-        ? !error && (
-            <p role="status" className="soft">
-              Loading…
-            </p>
-          )
-        : children(data)}
+      {data === undefined ? !error && <Loading /> : children(data)}
     </>
-  );
-}
-
-export function Listed<Item>({
-  list,
-  empty,
-  children,
-}: {
-  list: List<Item>;
-  empty: string;
-  children: (items: Item[]) => ReactNode;
-}) {
-  return (
-    <Loaded query={list}>
-      {(items) => (
-        <>
-          {items.length === 0 && !list.hasNextPage
-            ? empty && <p className="soft">{empty}</p>
-            : children(items)}
-          {list.hasNextPage && (
-            <p>
-              <button
-                type="button"
-                disabled={list.isFetchingNextPage}
-                onClick={() => void list.fetchNextPage()}
-              >
-                Show more
-              </button>
-            </p>
-          )}
-        </>
-      )}
-    </Loaded>
   );
 }

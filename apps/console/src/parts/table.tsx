@@ -1,19 +1,16 @@
 import type { ReactNode } from 'react';
 import type { List } from '../api.js';
-import { Listed } from './states.js';
+import { Card, Loaded } from './states.js';
 import { Text } from './text.js';
 
 export type Columns<Item> = Record<string, (item: Item) => ReactNode>;
 
-export function Table<Item>({
-  items,
-  columns,
-  keyOf,
-}: {
-  items: Item[];
+interface Layout<Item> {
   columns: Columns<Item>;
   keyOf: (item: Item) => string;
-}) {
+}
+
+export function Table<Item>({ items, columns, keyOf }: Layout<Item> & { items: Item[] }) {
   return (
     <table>
       <thead>
@@ -43,17 +40,42 @@ export function Table<Item>({
   );
 }
 
-export const ListTable = <Item,>({
-  list,
-  empty,
-  ...table
-}: {
+export const ShowMore = ({ list }: { list: Pick<List<unknown>, 'isFetchingNextPage' | 'fetchNextPage'> }) => (
+  <button type="button" disabled={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
+    Show more
+  </button>
+);
+
+interface Listing<Item> extends Layout<Item> {
   list: List<Item>;
+  /** What to say when there are no items. */
   empty: string;
-  columns: Columns<Item>;
-  keyOf: (item: Item) => string;
-}) => (
-  <Listed list={list} empty={empty}>
-    {(items) => <Table items={items} {...table} />}
-  </Listed>
+}
+
+export const ListTable = <Item,>({ list, empty, ...layout }: Listing<Item>) => (
+  <Loaded query={list}>
+    {(items) => (
+      <>
+        {items.length === 0 && !list.hasNextPage ? (
+          <p className="soft">{empty}</p>
+        ) : (
+          <Table items={items} {...layout} />
+        )}
+        {list.hasNextPage && (
+          <p>
+            <ShowMore list={list} />
+          </p>
+        )}
+      </>
+    )}
+  </Loaded>
+);
+
+/** A card that holds only a list, whose items have ids. */
+export const ListCard = <Item extends { id: string }>(
+  props: Omit<Listing<Item>, 'keyOf'> & { title: string },
+) => (
+  <Card title={props.title}>
+    <ListTable {...props} keyOf={({ id }) => id} />
+  </Card>
 );

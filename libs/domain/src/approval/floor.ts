@@ -42,6 +42,10 @@ const ask = (message: string, more: Partial<Requirement> = {}): Requirement => (
   ...more,
 });
 
+/** It has a `rule`, because a consent answers only requirements that have none. */
+const askForRisk = (rule: string, what: string): Requirement =>
+  ask(`${what} needs approval with a second factor.`, { rule, stepUp: true });
+
 /** The approvals that a call needs, and the layer that asks for them. */
 export function requirementsFor(
   effect: Effect,
@@ -50,25 +54,12 @@ export function requirementsFor(
   { grant, principal, links }: Chain,
   situation: Situation | DirectSituation,
 ): { requirements: Requirement[]; decidedBy: DecidedBy } {
-  // Each has a `rule`, because a consent answers only requirements that have none.
   const byRisk: Requirement[] = [];
-  if (declared === 'critical')
-    byRisk.push(
-      ask('A call of critical risk needs approval with a second factor.', {
-        rule: 'risk:critical',
-        stepUp: true,
-      }),
-    );
+  if (declared === 'critical') byRisk.push(askForRisk('risk:critical', 'A call of critical risk'));
   const creator = grant?.creator && situation.authority.user(grant.creator.id);
   const parties = [principal, creator, ...links.map(({ agent }) => agent)];
-  if (effect.category !== 'read' && parties.some((party) => party?.risk === 'medium')) {
-    byRisk.push(
-      ask('The identity provider reports a raised risk, so this needs approval with a second factor.', {
-        rule: 'risk:signal',
-        stepUp: true,
-      }),
-    );
-  }
+  if (effect.category !== 'read' && parties.some((party) => party?.risk === 'medium'))
+    byRisk.push(askForRisk('risk:signal', 'The identity provider reports a raised risk, so this'));
 
   // A rule that asks for approval says who gives it, and that approval answers the floor too.
   const [first] = [...byRules, ...byRisk];

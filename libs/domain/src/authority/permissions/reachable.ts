@@ -56,10 +56,7 @@ function bind(shape: string[], pattern: string[], shared: string[]): Bindings | 
 /** The shape of every resource that a call of the tool can touch. */
 export function shapesOfTool(tool: Tool): string[][] {
   const recipients = tool.recipients ? ['recipient:{domain}/{local}'] : [];
-  const always = tool.resources.some(
-    (template) => !placeholdersIn(template).some((name) => mayBeEmptyList(tool, name)),
-  );
-  const itself = always ? [] : [`tool:${tool.name}`];
+  const itself = alwaysFilled(tool).length > 0 ? [] : [`tool:${tool.name}`];
   return [...tool.resources, ...recipients, ...itself].flatMap((template) => shapesOf(template, tool));
 }
 
@@ -98,16 +95,17 @@ function mayBeEmptyList({ arguments: { properties } }: Tool, name: string): bool
   return isJsonObject(schema) && schema.type === 'array' && !schema.minItems;
 }
 
+/** The templates that every call fills. An empty list fills none, and a call with no resource touches the tool itself. */
+const alwaysFilled = (tool: Tool): string[] =>
+  tool.resources.filter((template) => !placeholdersIn(template).some((name) => mayBeEmptyList(tool, name)));
+
 /** Whether some arguments make the tool touch only resources that these patterns match. */
 export function isWithinReach(tool: Tool, patterns: string[]): boolean {
   const { required } = tool.arguments;
   const isAddressed = Array.isArray(required) && tool.recipients?.some((name) => required.includes(name));
   if (isAddressed && !canCover(['recipient:{domain}/{local}'], tool, patterns)) return false;
 
-  // An empty list fills its template with nothing, and a call with no resource at all touches the tool itself.
-  const always = tool.resources.filter(
-    (template) => !placeholdersIn(template).some((name) => mayBeEmptyList(tool, name)),
-  );
+  const always = alwaysFilled(tool);
   if (always.length > 0) return canCover(always, tool, patterns);
   return (
     tool.resources.some((template) => canCover([template], tool, patterns)) ||

@@ -36,33 +36,34 @@ export async function review<Item extends { status: string }>(
   return shown;
 }
 
-interface Answer<Item> {
-  description: string;
-  send: (id: string, vote: VoteRequest) => Promise<Item>;
+interface Answers<Item, Verb extends string> {
+  /** Each answer, like `approve`, with its command's description. */
+  verbs: Record<Verb, string>;
+  send: (verb: Verb, id: string, vote: VoteRequest) => Promise<Item>;
+  describeAnswered?: (item: Item) => string[];
 }
 
-/** Adds `show`, and a command for each answer, like `approve` and `reject`. */
-export function addAnswerCommands<Item extends { status: string; fingerprint: string }>(
+/** Adds `show`, and a command for each answer. */
+export function addAnswerCommands<Item extends { status: string; fingerprint: string }, Verb extends string>(
   parent: Command,
-  subject: Answerable<Item> & { describeAnswered?: (item: Item) => string[] },
-  answers: Record<string, Answer<Item>>,
+  subject: Answerable<Item> & Answers<Item, Verb>,
 ): void {
-  const { noun, argument, read, describe, describeAnswered = describe } = subject;
+  const { noun, argument, read, describe, verbs, send, describeAnswered = describe } = subject;
   parent
     .subcommand('show', `show one ${noun} in full, with its fingerprint`)
     .argument(...argument)
     .prints(read, describe);
 
   const instead = `the --fingerprint that ${parent.name()} show printed`;
-  for (const [verb, { description, send }] of Object.entries(answers)) {
+  for (const verb of Object.keys(verbs) as Verb[]) {
     parent
-      .subcommand(verb, description)
+      .subcommand(verb, verbs[verb])
       .argument(...argument)
       .option('--fingerprint <digest>', `as show printed it; left out, you are shown the ${noun} and asked`)
       .option('--comment <text>', 'a comment on your answer, kept in the audit')
       .prints(async (id: string, options: Partial<VoteRequest>) => {
         const fingerprint = options.fingerprint ?? (await review(subject, id, verb, instead)).fingerprint;
-        return send(id, { fingerprint, comment: options.comment });
+        return send(verb, id, { fingerprint, comment: options.comment });
       }, describeAnswered);
   }
 }

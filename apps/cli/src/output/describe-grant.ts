@@ -26,8 +26,8 @@ export const describeGrant = (grant: Reviewed<Grant>): string[] =>
   });
 
 export const GRANT_COLUMNS: Columns<Grant> = {
-  PRINCIPAL: ({ principal }) => principal,
-  AGENT: ({ actor }) => actor,
-  EXPIRES: ({ expiresAt }) => expiresAt,
-  PURPOSE: ({ purpose }) => purpose,
+  PRINCIPAL: 'principal',
+  AGENT: 'actor',
+  EXPIRES: 'expiresAt',
+  PURPOSE: 'purpose',
 };

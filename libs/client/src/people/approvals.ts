@@ -1,26 +1,18 @@
-import type { z } from 'zod';
-import type {
-  ConsentQuery,
-  ConsentRequest,
-  InboxQuery,
-  PlanQuery,
-  VoteRequest,
-  VotesRequest,
-} from '#contracts';
+import type { VotesRequest } from '#contracts';
 import { digestBytes } from '#crypto';
 import { WritError } from '../transport/errors.js';
 import type { Http } from '../transport/http.js';
-import type { Paging } from '../transport/listing.js';
+import { listMethod, method } from '../transport/shorthands.js';
 
 export const inbox = (http: Http) => ({
-  list: (query?: Partial<InboxQuery>) => http.list('GET /v1/approvals', { query }),
+  list: listMethod(http, 'GET /v1/approvals'),
   /** The requests that still need the caller's vote, with similar ones together. */
-  groups: (query?: Paging) => http.list('GET /v1/approvals/groups', { query }),
+  groups: listMethod(http, 'GET /v1/approvals/groups'),
   /** Every vote counts, or none does. */
   approveAll: async (body: VotesRequest) => (await http.call('POST /v1/approvals/approve', { body })).items,
   rejectAll: async (body: VotesRequest) => (await http.call('POST /v1/approvals/reject', { body })).items,
   /** Takes a call back, as its principal or as the owner of the service that is its principal. */
-  cancel: (id: string) => http.call('POST /v1/approvals/{id}/cancel', { id }),
+  cancel: method(http, 'POST /v1/approvals/{id}/cancel'),
 
   /** The bytes of one of a request's attachments, checked against the digest. */
   async attachment(id: string, digest: string): Promise<Buffer> {
@@ -37,18 +29,18 @@ export const inbox = (http: Http) => ({
 });
 
 export const consents = (http: Http) => ({
-  give: (body: z.input<typeof ConsentRequest>) => http.call('POST /v1/consents', { body }),
-  get: (id: string) => http.call('GET /v1/consents/{id}', { id }),
+  give: method(http, 'POST /v1/consents'),
+  get: method(http, 'GET /v1/consents/{id}'),
   /** Standing consents and approved plans, newest first. */
-  list: (query?: Partial<ConsentQuery>) => http.list('GET /v1/consents', { query }),
+  list: listMethod(http, 'GET /v1/consents'),
   /** In force when this resolves. Shortly after, `revocation(id)` lists the effects that were in flight. */
   withdraw: (id: string, reason?: string) => http.call('DELETE /v1/consents/{id}', { id, query: { reason } }),
 
-  plan: (id: string) => http.call('GET /v1/plans/{id}', { id }),
-  plans: (query?: Partial<PlanQuery>) => http.list('GET /v1/plans', { query }),
+  plan: method(http, 'GET /v1/plans/{id}'),
+  plans: listMethod(http, 'GET /v1/plans'),
   /** The fingerprint is that of the plan which the person was shown. */
-  approvePlan: (id: string, body: VoteRequest) => http.call('POST /v1/plans/{id}/approve', { id, body }),
-  rejectPlan: (id: string, body: VoteRequest) => http.call('POST /v1/plans/{id}/reject', { id, body }),
+  approvePlan: method(http, 'POST /v1/plans/{id}/approve'),
+  rejectPlan: method(http, 'POST /v1/plans/{id}/reject'),
   withdrawPlan: (id: string, reason?: string) =>
     http.call('DELETE /v1/plans/{id}', { id, query: { reason } }),
 });

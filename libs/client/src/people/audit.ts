@@ -3,24 +3,22 @@ import {
   parseOwnJson,
   ReplayLine,
   validate,
-  type AlertQuery,
   type ErasureRequest,
   type ExportQuery,
   type LogName,
   type ReplayRequest,
   type ReplayTotals,
-  type Retention,
   type StatisticsQuery,
 } from '#contracts';
 import { Unreachable } from '../transport/errors.js';
 import type { Http } from '../transport/http.js';
-import type { Paging } from '../transport/listing.js';
 import { readLines } from '../transport/read-lines.js';
+import { listMethod, method } from '../transport/shorthands.js';
 
 export const ledger = (http: Http) => ({
   /** Keep the checkpoint outside Writ: every later log must extend it. */
   checkpoint: (log?: LogName) => http.call('GET /v1/audit/checkpoint', { query: { log } }),
-  proof: (intentId: string) => http.call('GET /v1/audit/records/{intentId}/proof', { intentId }),
+  proof: method(http, 'GET /v1/audit/records/{intentId}/proof'),
   /** @param from the size of the earlier tree */
   consistency: (from: number, log?: LogName) =>
     http.call('GET /v1/audit/consistency', { query: { from, log } }),
@@ -28,8 +26,8 @@ export const ledger = (http: Http) => ({
   evidence: ({ log, redacted }: { log?: LogName | undefined; redacted?: boolean | undefined } = {}) =>
     http.stream('GET /v1/audit/evidence', { query: { log, redacted } }),
 
-  retention: () => http.call('GET /v1/audit/retention'),
-  setRetention: (body: Retention) => http.call('PUT /v1/audit/retention', { body }),
+  retention: method(http, 'GET /v1/audit/retention'),
+  setRetention: method(http, 'PUT /v1/audit/retention'),
   /** Erases argument values whose retention has passed. Call it again while there is `more`. */
   erase: (body: ErasureRequest = {}) => http.call('POST /v1/audit/erasures', { body }),
 });
@@ -38,8 +36,8 @@ export type ReplayDifference = Extract<ReplayLine, { type: 'difference' }>;
 
 export const reports = (http: Http) => ({
   /** Newest first. */
-  alerts: (query?: Partial<AlertQuery>) => http.list('GET /v1/audit/alerts', { query }),
-  deadLetters: (query?: Paging) => http.list('GET /v1/audit/dead-letters', { query }),
+  alerts: listMethod(http, 'GET /v1/audit/alerts'),
+  deadLetters: listMethod(http, 'GET /v1/audit/dead-letters'),
   /** The matching records, oldest first. */
   export: (query?: Partial<ExportQuery>) => http.stream('GET /v1/audit/export', { query }),
   statistics: async (query: Partial<StatisticsQuery> & { from: string }) =>

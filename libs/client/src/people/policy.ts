@@ -4,17 +4,14 @@ import type {
   EvaluationRequest,
   EvaluationsSemantic,
   LiftRequest,
-  ProposalConfirmation,
-  ProposalQuery,
   ProposalRejection,
-  SuspensionQuery,
 } from '#contracts';
 import type { Http } from '../transport/http.js';
-import type { Paging } from '../transport/listing.js';
+import { listMethod, method } from '../transport/shorthands.js';
 
 export const bundles = (http: Http) => ({
   /** Newest first. */
-  history: (query?: Paging) => http.list('GET /v1/bundles', { query }),
+  history: listMethod(http, 'GET /v1/bundles'),
   version: (version: number) => http.call('GET /v1/bundles/{version}', { version }),
   /** Without `from`, what the version `to` itself changed. */
   differences: (to: number, from?: number) =>
@@ -24,18 +21,17 @@ export const bundles = (http: Http) => ({
     http.call('POST /v1/bundles/{version}/rollback', { version, query: { base } }),
 
   /** Newest first. */
-  proposals: (query?: Partial<ProposalQuery>) => http.list('GET /v1/bundles/proposals', { query }),
-  proposal: (id: string) => http.call('GET /v1/bundles/proposals/{id}', { id }),
+  proposals: listMethod(http, 'GET /v1/bundles/proposals'),
+  proposal: method(http, 'GET /v1/bundles/proposals/{id}'),
   /** The digest is that of the bundle which the caller has read. */
-  confirm: (id: string, body: ProposalConfirmation) =>
-    http.call('POST /v1/bundles/proposals/{id}/confirm', { id, body }),
+  confirm: method(http, 'POST /v1/bundles/proposals/{id}/confirm'),
   reject: (id: string, body: ProposalRejection = {}) =>
     http.call('POST /v1/bundles/proposals/{id}/reject', { id, body }),
 });
 
 export const suspensions = (http: Http) => ({
-  list: (query?: Partial<SuspensionQuery>) => http.list('GET /v1/suspensions', { query }),
-  get: (id: string) => http.call('GET /v1/suspensions/{id}', { id }),
+  list: listMethod(http, 'GET /v1/suspensions'),
+  get: method(http, 'GET /v1/suspensions/{id}'),
   lift: (id: string, body: LiftRequest = {}) => http.call('POST /v1/suspensions/{id}/lift', { id, body }),
 });
 
@@ -46,8 +42,8 @@ export interface EvaluationBatch extends Partial<EvaluationRequest> {
 }
 
 export const authzen = (http: Http) => ({
-  evaluate: (body: EvaluationRequest) => http.call('POST /access/v1/evaluation', { body }),
-  configuration: () => http.call('GET /.well-known/authzen-configuration'),
+  evaluate: method(http, 'POST /access/v1/evaluation'),
+  configuration: method(http, 'GET /.well-known/authzen-configuration'),
 
   /** The answers are in the order asked. An `evaluations_semantic` that ends early gives fewer. */
   async evaluateAll(body: EvaluationBatch): Promise<Evaluation[]> {

@@ -1,22 +1,7 @@
 import type { z } from 'zod';
-import {
-  InvalidInput,
-  type AgentRequest,
-  type AuditQuery,
-  type BaseQuery,
-  type BundleInput,
-  type ChangeQuery,
-  type InboxQuery,
-  type IntentQuery,
-  type ReconciliationRequest,
-  type RevocationRequest,
-  type SecretRequest,
-  type TaskRequest,
-  type UserRequest,
-  type VoteRequest,
-} from '#contracts';
+import { InvalidInput, type BaseQuery, type BundleInput, type TaskRequest } from '#contracts';
 import { Http } from '../transport/http.js';
-import type { Paging } from '../transport/listing.js';
+import { listMethod, method } from '../transport/shorthands.js';
 import { withNewKey } from '../workload/workload.js';
 import { consents, inbox } from './approvals.js';
 import { ledger, reports } from './audit.js';
@@ -77,50 +62,48 @@ export class WritClient extends Http {
       headers: { 'content-type': `application/${format}` },
       query: { base },
     });
-  bundle = () => this.call('GET /v1/bundle');
+  bundle = method(this, 'GET /v1/bundle');
 
-  putSecret = (name: string, body: SecretRequest) => this.call('PUT /v1/secrets/{name}', { name, body });
-  secrets = (query?: Paging) => this.list('GET /v1/secrets', { query });
+  putSecret = method(this, 'PUT /v1/secrets/{name}');
+  secrets = listMethod(this, 'GET /v1/secrets');
 
-  putUser = (id: string, body: z.input<typeof UserRequest>) => this.call('PUT /v1/users/{id}', { id, body });
-  user = (id: string) => this.call('GET /v1/users/{id}', { id });
-  users = (query?: Paging) => this.list('GET /v1/users', { query });
+  putUser = method(this, 'PUT /v1/users/{id}');
+  user = method(this, 'GET /v1/users/{id}');
+  users = listMethod(this, 'GET /v1/users');
 
-  putAgent = (id: string, body: z.input<typeof AgentRequest>) =>
-    this.call('PUT /v1/agents/{id}', { id, body });
-  agent = (id: string) => this.call('GET /v1/agents/{id}', { id });
-  agents = (query?: Paging) => this.list('GET /v1/agents', { query });
+  putAgent = method(this, 'PUT /v1/agents/{id}');
+  agent = method(this, 'GET /v1/agents/{id}');
+  agents = listMethod(this, 'GET /v1/agents');
 
   /** For a workload elsewhere, which has sent its public key. */
-  createTask = (body: z.input<typeof TaskRequest>) => this.call('POST /v1/tasks', { body });
+  createTask = method(this, 'POST /v1/tasks');
   /** Creates a task for a workload in this process, with a new key. */
   startTask = (terms: TaskTerms) => withNewKey(this.url, (key) => this.createTask({ ...terms, key }));
   /** The task's own grant and every delegation under it. */
-  task = (task: string) => this.call('GET /v1/tasks/{task}', { task });
-  tasks = (query?: Paging) => this.list('GET /v1/tasks', { query });
+  task = method(this, 'GET /v1/tasks/{task}');
+  tasks = listMethod(this, 'GET /v1/tasks');
 
   /** In force when this resolves. Its list of effects in flight is complete once it is `settled`. */
-  revoke = (body: RevocationRequest) => this.call('POST /v1/revocations', { body });
-  revocation = (id: string) => this.call('GET /v1/revocations/{id}', { id });
-  revocations = (query?: Paging) => this.list('GET /v1/revocations', { query });
+  revoke = method(this, 'POST /v1/revocations');
+  revocation = method(this, 'GET /v1/revocations/{id}');
+  revocations = listMethod(this, 'GET /v1/revocations');
   /** Only a tool's or a connector's revocation can be lifted. */
   liftRevocation = async (id: string): Promise<void> => {
     await this.call('DELETE /v1/revocations/{id}', { id });
   };
 
-  approval = (id: string) => this.call('GET /v1/approvals/{id}', { id });
-  approvals = (query?: Partial<InboxQuery>) => this.inbox.list(query);
+  approval = method(this, 'GET /v1/approvals/{id}');
+  approvals = this.inbox.list;
   /** The fingerprint is that of the effect which the approver was shown. */
-  approve = (id: string, body: VoteRequest) => this.call('POST /v1/approvals/{id}/approve', { id, body });
-  reject = (id: string, body: VoteRequest) => this.call('POST /v1/approvals/{id}/reject', { id, body });
+  approve = method(this, 'POST /v1/approvals/{id}/approve');
+  reject = method(this, 'POST /v1/approvals/{id}/reject');
 
-  intents = (query?: Partial<IntentQuery>) => this.list('GET /v1/intents', { query });
-  reconcile = (body: z.input<typeof ReconciliationRequest>) =>
-    this.call('POST /v1/reconciliations', { body });
+  intents = listMethod(this, 'GET /v1/intents');
+  reconcile = method(this, 'POST /v1/reconciliations');
 
-  auditRecord = (intentId: string) => this.call('GET /v1/audit/records/{intentId}', { intentId });
+  auditRecord = method(this, 'GET /v1/audit/records/{intentId}');
   /** Newest first. */
-  auditRecords = (query?: Partial<AuditQuery>) => this.list('GET /v1/audit/records', { query });
+  auditRecords = listMethod(this, 'GET /v1/audit/records');
   /** Changes of authority and configuration, newest first. */
-  changes = (query?: Partial<ChangeQuery>) => this.list('GET /v1/audit/changes', { query });
+  changes = listMethod(this, 'GET /v1/audit/changes');
 }

@@ -61,35 +61,27 @@ export function addApprovalCommands(program: Command): void {
       'principal',
     ])
     .lists((query: InboxQuery) => server().inbox.list(query), {
-      APPROVAL: ({ id }) => id,
-      REQUEST: ({ requestId }) => requestId,
-      EXPIRES: ({ expiresAt }) => expiresAt,
+      APPROVAL: 'id',
+      REQUEST: 'requestId',
+      EXPIRES: 'expiresAt',
       'YOU CAN': ({ mayApprove }) => (mayApprove ? 'answer' : 'reject'),
       WHAT: ({ display }) => display.title,
     });
-  addAnswerCommands(
-    approvals,
-    {
-      noun: 'request',
-      argument: APPROVAL,
-      read: (id) => server().approval(id),
-      describe: describeApproval,
-      describeAnswered,
-    },
-    {
-      approve: {
-        description: 'let exactly this effect run, once',
-        send: (id, vote) => server().approve(id, vote),
-      },
-      reject: { description: 'deny the call', send: (id, vote) => server().reject(id, vote) },
-    },
-  );
+  addAnswerCommands(approvals, {
+    noun: 'request',
+    argument: APPROVAL,
+    read: (id) => server().approval(id),
+    describe: describeApproval,
+    verbs: { approve: 'let exactly this effect run, once', reject: 'deny the call' },
+    send: (verb, id, vote) => server()[verb](id, vote),
+    describeAnswered,
+  });
   approvals
     .subcommand('groups', 'list the requests that wait for you, with similar ones together')
     .lists((query: PageQuery) => server().inbox.groups(query), {
-      GROUP: ({ id }) => id,
+      GROUP: 'id',
       'IN ALL': ({ totals }) => describeTotals(totals),
-      WHAT: ({ title }) => title,
+      WHAT: 'title',
     });
   for (const choice of ['approve', 'reject'] as const) {
     approvals

@@ -76,11 +76,11 @@ export function addConsentCommands(program: Command): void {
     .subcommand('list', "list your consents and approved plans, or as an admin everyone's")
     .choiceOption('--kind <kind>', 'only standing consents, or only plans', Consent.shape.kind.options)
     .lists((query: ConsentQuery) => server().consents.list(query), {
-      CONSENT: ({ id }) => id,
-      STATUS: ({ status }) => status,
+      CONSENT: 'id',
+      STATUS: 'status',
       FOR: holderOf,
       SPENT: ({ spent }) => describeSpent(spent),
-      EXPIRES: ({ expiresAt }) => expiresAt,
+      EXPIRES: 'expiresAt',
       TOOLS: ({ tools }) => listed(tools.map(({ name }) => name)),
     });
   consents

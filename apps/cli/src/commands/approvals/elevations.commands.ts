@@ -43,25 +43,19 @@ export function addElevationCommands(program: Command): void {
     .choiceOption('--status <status>', 'only elevations with this status', ELEVATION_STATUSES)
     .option('--agent <id>', "only this agent's elevations")
     .lists((query: ElevationQuery) => server().access.elevations(query), {
-      ELEVATION: ({ id }) => id,
-      STATUS: ({ status }) => status,
-      EXPIRES: ({ expiresAt }) => expiresAt,
+      ELEVATION: 'id',
+      STATUS: 'status',
+      EXPIRES: 'expiresAt',
       REQUEST: ({ display }) => display.title,
     });
-  addAnswerCommands(
-    elevations,
-    { noun: 'elevation', argument: ELEVATION, read: (id) => server().access.elevation(id), describe },
-    {
-      approve: {
-        description: 'approve an elevation that someone else asked for',
-        send: (id, vote) => server().access.approveElevation(id, vote),
-      },
-      reject: {
-        description: 'refuse an elevation',
-        send: (id, vote) => server().access.rejectElevation(id, vote),
-      },
-    },
-  );
+  addAnswerCommands(elevations, {
+    noun: 'elevation',
+    argument: ELEVATION,
+    read: (id) => server().access.elevation(id),
+    describe,
+    verbs: { approve: 'approve an elevation that someone else asked for', reject: 'refuse an elevation' },
+    send: (verb, id, vote) => server().access[`${verb}Elevation`](id, vote),
+  });
   elevations
     .subcommand('end', 'cancel a request for an elevation, or revoke an elevation')
     .argument(...ELEVATION)

@@ -46,28 +46,17 @@ export function addExtensionCommands(program: Command): void {
     .subcommand('list', 'list the extensions that your tasks have asked for')
     .choiceOption('--status <status>', 'only extensions with this status', EXTENSION_STATUSES)
     .lists((query: ExtensionQuery) => server().access.extensions(query), {
-      EXTENSION: ({ id }) => id,
-      STATUS: ({ status }) => status,
-      EXPIRES: ({ expiresAt }) => expiresAt,
+      EXTENSION: 'id',
+      STATUS: 'status',
+      EXPIRES: 'expiresAt',
       REQUEST: ({ display }) => display.title,
     });
-  addAnswerCommands(
-    extensions,
-    {
-      noun: 'extension',
-      argument: ['<id>', "the extension's id"],
-      read: (id) => server().access.extension(id),
-      describe,
-    },
-    {
-      confirm: {
-        description: 'give the task the authority that it asked for',
-        send: (id, vote) => server().access.confirmExtension(id, vote),
-      },
-      reject: {
-        description: 'refuse an extension',
-        send: (id, vote) => server().access.rejectExtension(id, vote),
-      },
-    },
-  );
+  addAnswerCommands(extensions, {
+    noun: 'extension',
+    argument: ['<id>', "the extension's id"],
+    read: (id) => server().access.extension(id),
+    describe,
+    verbs: { confirm: 'give the task the authority that it asked for', reject: 'refuse an extension' },
+    send: (verb, id, vote) => server().access[`${verb}Extension`](id, vote),
+  });
 }

@@ -67,29 +67,21 @@ export function addPlanCommands(program: Command): void {
     .subcommand('list', 'list the plans of your tasks')
     .choiceOption('--status <status>', 'only plans with this status', APPROVAL_STATUSES, 'pending')
     .lists((query: PlanQuery) => server().consents.plans(query), {
-      PLAN: ({ id }) => id,
-      PROPOSED: ({ createdAt }) => createdAt,
+      PLAN: 'id',
+      PROPOSED: 'createdAt',
       WHAT: ({ display }) => display.title,
     });
-  addAnswerCommands(
-    plans,
-    {
-      noun: 'plan',
-      argument: ['<plan>', "the plan's id"],
-      read: (id) => server().consents.plan(id),
-      describe: describePlan,
-      describeAnswered: ({ id, status }) => [`Plan ${id} is ${status}.`],
+  addAnswerCommands(plans, {
+    noun: 'plan',
+    argument: ['<plan>', "the plan's id"],
+    read: (id) => server().consents.plan(id),
+    describe: describePlan,
+    verbs: {
+      approve: "let the task make the plan's calls without asking",
+      reject: 'refuse the plan, and be asked about each call instead',
     },
-    {
-      approve: {
-        description: "let the task make the plan's calls without asking",
-        send: (id, vote) => server().consents.approvePlan(id, vote),
-      },
-      reject: {
-        description: 'refuse the plan, and be asked about each call instead',
-        send: (id, vote) => server().consents.rejectPlan(id, vote),
-      },
-    },
-  );
+    send: (verb, id, vote) => server().consents[`${verb}Plan`](id, vote),
+    describeAnswered: ({ id, status }) => [`Plan ${id} is ${status}.`],
+  });
   addWithdrawCommand(plans, 'plan', (id, reason) => server().consents.withdrawPlan(id, reason));
 }

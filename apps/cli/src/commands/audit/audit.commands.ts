@@ -63,13 +63,13 @@ export function addAuditCommands(program: Command): void {
   withFilters(audit.subcommand('search', 'list audit records, newest first')).lists(
     (query: AuditQuery) => server().auditRecords(query),
     {
-      INTENT: ({ intentId }) => intentId,
-      DECIDED: ({ decisions }) => decisions[0]?.at ?? '',
-      PRINCIPAL: ({ principal }) => principal,
-      ACTOR: ({ actor }) => actor,
-      TOOL: ({ tool }) => tool ?? '',
+      INTENT: 'intentId',
+      DECIDED: ({ decisions }) => decisions[0]?.at,
+      PRINCIPAL: 'principal',
+      ACTOR: 'actor',
+      TOOL: 'tool',
       STATUS: ({ outcome, timeline }) => outcome?.status ?? timeline.at(-1)?.state ?? '',
-      REASON: ({ outcome }) => outcome?.reason.code ?? '',
+      REASON: ({ outcome }) => outcome?.reason.code,
     },
   );
   audit
@@ -102,10 +102,10 @@ export function addAuditCommands(program: Command): void {
     .option('--from <time>', 'only changes at or after this RFC 3339 time')
     .option('--to <time>', 'only changes before this RFC 3339 time')
     .lists((query: ChangeQuery) => server().changes(query), {
-      AT: ({ at }) => at,
-      BY: ({ by }) => by,
-      KIND: ({ kind }) => kind,
-      ID: ({ id }) => id,
-      ACTION: ({ action }) => action,
+      AT: 'at',
+      BY: 'by',
+      KIND: 'kind',
+      ID: 'id',
+      ACTION: 'action',
     });
 }

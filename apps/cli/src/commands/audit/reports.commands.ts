@@ -18,10 +18,10 @@ async function replay(options: Output & { bundle?: string; from?: string; to?: s
     differences.push(difference),
   );
   const rows = tabulate(differences, {
-    INTENT: ({ intentId }) => intentId,
-    DECIDED: ({ at }) => at,
-    ACTOR: ({ actor }) => actor,
-    TOOL: ({ tool }) => tool,
+    INTENT: 'intentId',
+    DECIDED: 'at',
+    ACTOR: 'actor',
+    TOOL: 'tool',
     WAS: ({ was }) => describeVerdict(was),
     [bundle ? 'WOULD BE' : 'IS NOW']: ({ now }: ReplayDifference) => describeVerdict(now),
     'DIFFERS IN': ({ now }) => now.differs?.join(', ') ?? '',
@@ -54,19 +54,19 @@ export function addReportCommands(program: Command): void {
     .option('--from <time>', 'only alerts at or after this RFC 3339 time')
     .option('--to <time>', 'only alerts before this RFC 3339 time')
     .lists((query: AlertQuery) => server().reports.alerts(query), {
-      AT: ({ at }) => at,
+      AT: 'at',
       REASON: ({ reason }) => reason.code,
-      PRINCIPAL: ({ principal = '' }) => principal,
-      ACTOR: ({ actor = '' }) => actor,
-      INTENT: ({ intentId = '' }) => intentId,
+      PRINCIPAL: 'principal',
+      ACTOR: 'actor',
+      INTENT: 'intentId',
       MESSAGE: ({ reason }) => reason.message,
     });
   program
     .subcommand('dead-letters', "list the refused bus records that name one of the tenant's grants")
     .lists((query: PageQuery) => server().reports.deadLetters(query), {
-      AT: ({ at }) => at,
+      AT: 'at',
       RECORD: ({ topic, partition, offset }) => `${topic}/${partition}/${offset}`,
-      GRANT: ({ grant = '' }) => grant,
+      GRANT: 'grant',
       CAUSE: ({ reason }) => reason.message,
     });
 }

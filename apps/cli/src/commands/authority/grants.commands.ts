@@ -81,7 +81,7 @@ export function addGrantCommands(program: Command): void {
     .requiredOption(...GRANT_OPTION)
     .prints(discover, ({ items }) =>
       tabulate(items, {
-        AGENT: ({ agent }) => agent,
+        AGENT: 'agent',
         CAPABILITIES: ({ capabilities }) => listed(capabilities),
         TOOLS: ({ tools }) => listed(tools),
       }),

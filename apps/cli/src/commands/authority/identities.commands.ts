@@ -70,9 +70,9 @@ function addUserCommands(users: Command): void {
     .argument(...USER)
     .prints((id: string) => server().directory.clearUserRisk(id), describeUser);
   users.subcommand('list', 'list users').lists((query: PageQuery) => server().users(query), {
-    USER: ({ id }) => id,
+    USER: 'id',
     STATE: stateOf,
-    KIND: ({ kind }) => kind,
+    KIND: 'kind',
     ROLES: ({ roles, conferred }) => listed([...new Set([...roles, ...(conferred?.roles ?? [])])]),
   });
 }
@@ -95,9 +95,9 @@ function addAgentCommands(agents: Command): void {
     .argument(...AGENT)
     .prints((id: string) => server().directory.clearAgentRisk(id), describeAgent);
   agents.subcommand('list', 'list agents').lists((query: PageQuery) => server().agents(query), {
-    AGENT: ({ id }) => id,
+    AGENT: 'id',
     STATE: stateOf,
-    OWNER: ({ owner }) => owner,
+    OWNER: 'owner',
     'DELEGATES TO': ({ delegatesTo }) => listed(delegatesTo),
   });
 }

@@ -74,11 +74,11 @@ export function addRevocationCommands(program: Command): void {
   revocations
     .subcommand('list', 'list revocations')
     .lists((query: PageQuery) => server().revocations(query), {
-      REVOCATION: ({ id }) => id,
-      AT: ({ at }) => at,
+      REVOCATION: 'id',
+      AT: 'at',
       STATE: stateOf,
-      KIND: ({ kind }) => kind,
-      TARGET: ({ target }) => target,
+      KIND: 'kind',
+      TARGET: 'target',
     });
   revocations
     .subcommand('show', 'show a revocation and what was in flight')
@@ -98,12 +98,12 @@ export function addRevocationCommands(program: Command): void {
 
   const stops = program.subcommand('stops', 'look at bulk stops of agents');
   stops.subcommand('list', 'list bulk stops').lists((query: PageQuery) => server().directory.stops(query), {
-    STOP: ({ id }) => id,
-    AT: ({ at }) => at,
+    STOP: 'id',
+    AT: 'at',
     STATE: ({ settled }) => (settled ? 'settled' : 'settling'),
-    KIND: ({ kind }) => kind,
-    TARGET: ({ target }) => target,
-    AGENTS: ({ agents }) => String(agents.length),
+    KIND: 'kind',
+    TARGET: 'target',
+    AGENTS: ({ agents }) => agents.length,
   });
   stops
     .subcommand('show', 'show a bulk stop and what was in flight')

@@ -41,7 +41,7 @@ export function addTaskCommands(program: Command): void {
     );
   tasks
     .subcommand('list', "list your and your services' tasks, or as an admin everyone's")
-    .lists((query: PageQuery) => server().tasks(query), { TASK: ({ task }) => task, ...GRANT_COLUMNS });
+    .lists((query: PageQuery) => server().tasks(query), { TASK: 'task', ...GRANT_COLUMNS });
 
   const schedules = program.subcommand('schedules', 'lend authority for work that recurs');
   schedules
@@ -61,16 +61,16 @@ export function addTaskCommands(program: Command): void {
   schedules
     .subcommand('list', "list your schedules, or as an admin everyone's")
     .lists((query: PageQuery) => server().access.schedules(query), {
-      SCHEDULE: ({ id }) => id,
-      EVERY: ({ schedule }) => schedule?.every ?? '',
+      SCHEDULE: 'id',
+      EVERY: ({ schedule }) => schedule?.every,
       ...GRANT_COLUMNS,
     });
   schedules
     .subcommand('runs', "list a schedule's runs")
     .argument(...SCHEDULE)
     .lists((id: string, query: PageQuery) => server().access.runs(id, query), {
-      TASK: ({ task }) => task,
-      STARTED: ({ createdAt }) => createdAt,
-      EXPIRES: ({ expiresAt }) => expiresAt,
+      TASK: 'task',
+      STARTED: 'createdAt',
+      EXPIRES: 'expiresAt',
     });
 }

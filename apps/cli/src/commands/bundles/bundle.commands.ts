@@ -62,18 +62,13 @@ function reportApplied(options: Output, applied: Applied): void {
 }
 
 /** The file is sent unchanged, so that errors name its lines. Only YAML that is too long for a service goes as JSON. */
-function sourceOf(
-  bytes: Buffer,
-  format: 'json' | 'yaml',
-): { body: Buffer | string; format: 'json' | 'yaml' } {
-  return format === 'yaml' && isTooLongForYaml(bytes.toString())
-    ? { body: JSON.stringify(parseYaml(decodeText(bytes))), format: 'json' }
-    : { body: bytes, format };
-}
-
 async function apply(file: string, options: Output & BaseQuery): Promise<void> {
   const writ = server();
-  const { body, format } = await withFile(file, (bytes) => sourceOf(bytes, formatOf(file)));
+  const { body, format } = await withFile(file, (bytes) =>
+    formatOf(file) === 'yaml' && isTooLongForYaml(bytes.toString())
+      ? { body: JSON.stringify(parseYaml(decodeText(bytes))), format: 'json' as const }
+      : { body: bytes, format: formatOf(file) },
+  );
   reportApplied(options, await writ.applyBundleSource(body, format, options));
 }
 
@@ -111,11 +106,11 @@ function addProposalCommands(bundle: Command): void {
     .subcommand('proposals', 'list the changes that need, or needed, a second person')
     .choiceOption('--status <status>', 'only proposals with this status', ProposalStatus.options)
     .lists((query: ProposalQuery) => server().bundles.proposals(query), {
-      PROPOSAL: ({ id }) => id,
-      STATUS: ({ status }) => status,
-      BASE: ({ base }) => String(base),
-      BY: ({ proposedBy }) => proposedBy,
-      AT: ({ proposedAt }) => proposedAt,
+      PROPOSAL: 'id',
+      STATUS: 'status',
+      BASE: 'base',
+      BY: 'proposedBy',
+      AT: 'proposedAt',
     });
   bundle
     .subcommand('proposal', 'show what a proposal would change, and its digest')
@@ -160,12 +155,12 @@ export function addBundleCommands(program: Command): void {
   bundle
     .subcommand('history', "list the bundle's versions, newest first")
     .lists((query: PageQuery) => server().bundles.history(query), {
-      VERSION: ({ version }) => String(version),
-      AT: ({ appliedAt }) => appliedAt,
-      BY: ({ appliedBy }) => appliedBy,
-      CONFIRMED: ({ confirmedBy }) => confirmedBy ?? '',
-      RESTORES: ({ restores }) => restores?.toString() ?? '',
-      DIGEST: ({ digest }) => digest,
+      VERSION: 'version',
+      AT: 'appliedAt',
+      BY: 'appliedBy',
+      CONFIRMED: 'confirmedBy',
+      RESTORES: 'restores',
+      DIGEST: 'digest',
     });
   bundle
     .subcommand('diff', 'show what differs between two versions of the bundle')

@@ -56,9 +56,9 @@ export function addSuspensionCommands(program: Command): void {
     .option('--status <status>', 'only those with this status: suspended or lifted')
     .option('--tool <name>', "only this tool's suspensions")
     .lists((query: SuspensionQuery) => server().suspensions.list(query), {
-      ID: ({ id }) => id,
-      TOOL: ({ tool }) => tool,
-      SINCE: ({ suspendedAt }) => suspendedAt,
+      ID: 'id',
+      TOOL: 'tool',
+      SINCE: 'suspendedAt',
       STATUS: statusOf,
     });
   suspensions

@@ -74,11 +74,11 @@ export function addConnectionCommands(program: Command): void {
     .option('--connector <id>', 'only connections to this connector')
     .option('--user <id>', "only this user's connections")
     .lists((query: ConnectionQuery) => server().connections.list(query), {
-      CONNECTION: ({ id }) => id,
-      STATUS: ({ status }) => status,
-      USER: ({ user }) => user,
-      CONNECTOR: ({ connector }) => connector,
-      CONNECTED: ({ connectedAt }) => connectedAt,
+      CONNECTION: 'id',
+      STATUS: 'status',
+      USER: 'user',
+      CONNECTOR: 'connector',
+      CONNECTED: 'connectedAt',
     });
   connections
     .subcommand('show', 'show a connection')

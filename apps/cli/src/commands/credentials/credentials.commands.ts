@@ -29,8 +29,8 @@ export function addCredentialCommands(program: Command): void {
   credentials
     .subcommand('shared', 'list the connectors on which all users share a credential')
     .lists((query: PageQuery) => server().credentials.shared(query), {
-      CONNECTOR: ({ connector }) => connector,
-      AUTH: ({ auth }) => auth,
+      CONNECTOR: 'connector',
+      AUTH: 'auth',
       'REVIEW OWNER': ({ reviewOwner }) => reviewOwner ?? 'nobody',
       'IDENTITY HEADER': ({ identityHeader }) => identityHeader ?? 'none',
       SECRETS: ({ secrets }) => secrets.map(describeSecret).join(', '),
@@ -51,10 +51,10 @@ export function addCredentialCommands(program: Command): void {
   revocations
     .subcommand('list', 'list revocations of credentials, newest first')
     .lists((query: PageQuery) => server().credentials.revocations(query), {
-      ID: ({ id }) => id,
+      ID: 'id',
       REVOKED: ({ kind, target }) => `${kind} ${target}`,
-      BY: ({ by }) => by,
-      AT: ({ at }) => at,
+      BY: 'by',
+      AT: 'at',
     });
   revocations
     .subcommand('show', 'show a revocation of credentials')

@@ -47,9 +47,9 @@ export function addSecretCommands(program: Command): void {
   secrets
     .subcommand('list', 'list secrets, without their values')
     .lists((query: PageQuery) => server().secrets(query), {
-      NAME: ({ name }) => name,
-      VERSION: ({ version }) => String(version),
-      DESTINATION: ({ destination }) => destination,
+      NAME: 'name',
+      VERSION: 'version',
+      DESTINATION: 'destination',
     });
 
   const clients = program.subcommand('client-secrets', "set OAuth clients' secrets");

@@ -1,20 +1,9 @@
-import { readFile } from 'node:fs/promises';
 import { groupBy } from '#async';
 import { useBrokerTime } from '#bus';
 import { KafkaEnvironment, kafkaSettings } from '#config';
-import {
-  aclsFor,
-  Bundle,
-  decodeText,
-  InvalidInput,
-  messageOf,
-  parseYaml,
-  Slug,
-  Topics,
-  validate,
-} from '#contracts';
+import { aclsFor, Bundle, decodeText, InvalidInput, parseYaml, Slug, Topics, validate } from '#contracts';
 import { applyProvisions, sharedProvisions, type Provisions } from '../../stack/kafka/provisions.js';
-import { checkFlags } from '../input.js';
+import { checkFlags, withFile } from '../input.js';
 
 interface ProvisionOptions {
   tenant?: string;
@@ -25,25 +14,15 @@ interface ProvisionOptions {
   json?: boolean;
 }
 
-async function tenantProvisions(
-  topics: Topics,
-  tenant: string,
-  file: string,
-  subscribers: string[],
-): Promise<Provisions> {
-  try {
-    const { integrations } = validate(Bundle, parseYaml(decodeText(await readFile(file))));
-    const ids = integrations.map(({ id }) => id);
-    return {
-      topics: topics.tenantSpecs(tenant, ids),
-      acls: [
-        ...ids.flatMap((id) => aclsFor(topics, { kind: 'integration', tenant, id })),
-        ...subscribers.flatMap((id) => aclsFor(topics, { kind: 'subscriber', tenant, id })),
-      ],
-    };
-  } catch (error) {
-    throw new InvalidInput(`${file}: ${messageOf(error)}`);
-  }
+function tenantProvisions(topics: Topics, tenant: string, bundle: Buffer, subscribers: string[]): Provisions {
+  const ids = validate(Bundle, parseYaml(decodeText(bundle))).integrations.map(({ id }) => id);
+  return {
+    topics: topics.tenantSpecs(tenant, ids),
+    acls: [
+      ...ids.flatMap((id) => aclsFor(topics, { kind: 'integration', tenant, id })),
+      ...subscribers.flatMap((id) => aclsFor(topics, { kind: 'subscriber', tenant, id })),
+    ],
+  };
 }
 
 function describe({ topics, acls }: Provisions): string[] {
@@ -80,7 +59,7 @@ export async function provision(file: string | undefined, options: ProvisionOpti
   const provisions =
     file === undefined || tenant === undefined
       ? sharedProvisions(topics)
-      : await tenantProvisions(topics, tenant, file, subscriber);
+      : await withFile(file, (bytes) => tenantProvisions(topics, tenant, bytes, subscriber));
   if (options.apply) {
     const kafka = kafkaSettings(validate(KafkaEnvironment, process.env));
     if (tenant === undefined) await useBrokerTime(kafka, prefix);

@@ -32,8 +32,8 @@ export function addGroupCommands(program: Command): void {
   groups
     .subcommand('list', 'list recipient groups')
     .lists((query: PageQuery) => server().groups.list(query), {
-      GROUP: ({ address }) => address,
-      REVISION: ({ revision }) => String(revision),
-      MEMBERS: ({ members }) => String(members.length),
+      GROUP: 'address',
+      REVISION: 'revision',
+      MEMBERS: ({ members }) => members.length,
     });
 }

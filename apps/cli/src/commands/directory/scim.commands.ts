@@ -44,10 +44,10 @@ function addTokenCommands(tokens: Command): void {
   tokens
     .subcommand('list', 'list SCIM tokens')
     .lists((query: PageQuery) => server().directory.scimTokens(query), {
-      ID: ({ id }) => id,
-      NAME: ({ name }) => name,
-      BY: ({ by }) => by,
-      CREATED: ({ createdAt }) => createdAt,
+      ID: 'id',
+      NAME: 'name',
+      BY: 'by',
+      CREATED: 'createdAt',
       EXPIRES: ({ expiresAt }) => expiresAt ?? 'never',
     });
   tokens
@@ -75,8 +75,8 @@ function addTeamCommands(teams: Command): void {
   teams
     .subcommand('list', 'list SCIM groups and what they confer')
     .lists((query: PageQuery) => server().directory.teams(query), {
-      TEAM: ({ id }) => id,
-      NAME: ({ displayName }) => displayName,
+      TEAM: 'id',
+      NAME: 'displayName',
       ROLES: ({ roles }) => listed(roles),
       SCOPES: ({ permissions }) => listed([...new Set(permissions.flatMap(({ scopes }) => scopes))]),
     });

@@ -34,9 +34,9 @@ export function addTransmitterCommands(program: Command): void {
   transmitters
     .subcommand('list', 'list transmitters')
     .lists((query: PageQuery) => server().directory.transmitters(query), {
-      TRANSMITTER: ({ id }) => id,
-      ISSUER: ({ issuer }) => issuer,
-      AUDIENCE: ({ audience }) => audience,
+      TRANSMITTER: 'id',
+      ISSUER: 'issuer',
+      AUDIENCE: 'audience',
     });
   transmitters
     .subcommand('delete', 'delete a transmitter, and take no more events from it')

@@ -15,13 +15,13 @@ export function addIntentCommands(program: Command): void {
     .subcommand('list', 'list open and unknown intents, as an operator')
     .choiceOption('--state <state>', 'only intents in this state', ListedState.options)
     .lists((query: IntentQuery) => server().intents(query), {
-      INTENT: ({ intentId }) => intentId,
-      CREATED: ({ createdAt }) => createdAt,
-      STATE: ({ state }) => state,
-      PRINCIPAL: ({ principal }) => principal,
-      TOOL: ({ tool }) => tool ?? '',
-      REQUEST: ({ requestId }) => requestId,
-      REASON: ({ reason }) => reason?.code ?? '',
+      INTENT: 'intentId',
+      CREATED: 'createdAt',
+      STATE: 'state',
+      PRINCIPAL: 'principal',
+      TOOL: 'tool',
+      REQUEST: 'requestId',
+      REASON: ({ reason }) => reason?.code,
       ANSWER: answerOf,
     });
   program

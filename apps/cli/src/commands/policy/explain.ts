@@ -9,22 +9,10 @@ import { stepsOf, type Decided } from './layers.js';
 import { play } from './play.js';
 import { describeDiagnostic, describePlace } from './source.js';
 
-function explanationOf(
-  title: string,
-  decided: Decided & { hasConsent?: boolean | undefined },
-  chain?: ChainLink[],
-) {
+function explanationOf(title: string, decided: Decided, chain?: ChainLink[]) {
   const { verdict, reason, decidedBy, risk, obligations = {}, hasConsent } = decided;
-  return {
-    title,
-    verdict,
-    reason,
-    decidedBy,
-    risk,
-    obligations,
-    hasConsent,
-    layers: stepsOf(decided, chain),
-  };
+  const layers = stepsOf(decided, chain);
+  return { title, verdict, reason, decidedBy, risk, obligations, hasConsent, layers };
 }
 type Explanation = ReturnType<typeof explanationOf>;
 

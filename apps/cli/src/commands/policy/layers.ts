@@ -7,6 +7,7 @@ export interface Decided {
   risk?: Risk | undefined;
   requirements?: Requirement[] | undefined;
   obligations?: object | undefined;
+  hasConsent?: boolean | undefined;
 }
 
 export interface Step {

@@ -11,14 +11,8 @@ const sorted = (obligations: Expectation['obligations']) =>
   obligations?.redact ? { ...obligations, redact: obligations.redact.toSorted() } : obligations;
 
 function mismatches({ expected, assessment, hasConsent }: PlayedCall): string[] {
-  const {
-    verdict,
-    reason,
-    decidedBy: { layer, name },
-    risk,
-    requirements,
-    obligations,
-  } = assessment;
+  const { verdict, reason, decidedBy, risk, requirements, obligations } = assessment;
+  const { layer, name } = decidedBy;
   // Several rules can ask for approval at once, and any of them may be expected.
   const asking = requirements.find(({ rule }) => rule !== undefined && rule === expected.rule)?.rule;
   const actual: Record<string, unknown> = {
@@ -49,14 +43,8 @@ export async function runScenarios(files: string[], options: Output & { bundle?:
   ];
   const calls = played.flatMap((each) => each.calls);
   const failures = calls.flatMap((call) => {
-    const {
-      file,
-      line,
-      column,
-      scenario,
-      tool,
-      assessment: { reason, decidedBy },
-    } = call;
+    const { file, line, column, scenario, tool } = call;
+    const { reason, decidedBy } = call.assessment;
     const wrong = mismatches(call);
     return wrong.length > 0
       ? [{ file, line, column, scenario, tool, mismatches: wrong, reason, decidedBy }]

@@ -49,7 +49,7 @@ export function addStackCommands(program: Command): void {
     .action(lazy(async () => (await import('./up.js')).up));
   withStackOptions(program.subcommand('demo', 'run a local stack with the demo tenant, and play the tour'))
     .option('--once', 'stop after the tour')
-    .action(lazy(async () => (await import('./demo.js')).demo));
+    .action(lazy(async () => (await import('./up.js')).demo));
   program
     .subcommand('token', "print an access token from a local stack's development issuer, good for 8 hours")
     .option(...DIRECTORY_OPTION)

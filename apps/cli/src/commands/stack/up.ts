@@ -1,8 +1,12 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { SECOND } from '#contracts';
 import { DataDirectory } from '../../stack/data-directory.js';
+import { entryOf } from '../../stack/installation.js';
+import { tether } from '../../stack/processes/tether.js';
 import { Stack, type StackOptions } from '../../stack/stack.js';
 
-export interface UpOptions extends StackOptions {
+interface UpOptions extends StackOptions {
   dir: string;
 }
 
@@ -13,14 +17,8 @@ interface Running {
   interrupted: Promise<NodeJS.Signals>;
 }
 
-/**
- * Runs a stack for as long as `use` takes.
- * @returns false if a signal came before the stack was ready
- */
-export async function withStack(
-  options: UpOptions,
-  use: (running: Running) => Promise<unknown>,
-): Promise<boolean> {
+/** Runs a stack for as long as `use` takes. If a signal comes before the stack is ready, `use` is not called. */
+async function withStack(options: UpOptions, use: (running: Running) => Promise<unknown>): Promise<void> {
   const interrupted = new Promise<NodeJS.Signals>((resolve) => {
     // The listeners stay after the first signal, because npm and a terminal each send their own copy of one Ctrl-C.
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
@@ -31,13 +29,12 @@ export async function withStack(
   const stack = new Stack(new DataDirectory(options.dir));
   try {
     const url = await Promise.race([stack.start(options), interrupted.then(() => undefined)]);
-    if (url === undefined) return false;
+    if (url === undefined) return;
     const directory = stack.directory.root;
     console.log(
       `Writ is ready at ${url} after ${(performance.now() / SECOND).toFixed(0)} s. Data and logs: ${directory}`,
     );
     await use({ directory, url, interrupted });
-    return true;
   } finally {
     await stack.stop();
   }
@@ -47,5 +44,29 @@ export async function up(options: UpOptions): Promise<void> {
   await withStack(options, async ({ interrupted }) => {
     await interrupted;
     console.log('Stopping');
+  });
+}
+
+export async function demo(options: UpOptions & { once?: boolean }): Promise<void> {
+  const cwd = process.cwd();
+  // With --once, only a tour that reached its end is a success.
+  if (options.once) process.exitCode = 1;
+  await withStack(options, async ({ directory, url, interrupted }) => {
+    const args = [entryOf('demo'), '--dir', directory, ...(options.once ? ['--once'] : [])];
+    const child = spawn(process.execPath, args, { cwd, stdio: 'inherit', detached: true });
+    tether(child, 'SIGKILL');
+    const ended = once(child, 'exit').then(() => undefined);
+
+    const signal = await Promise.race([ended, interrupted]);
+    if (signal === undefined) {
+      process.exitCode = child.exitCode ?? 1;
+      if (options.once) return;
+      console.error(`The demo has ended. The stack stays up at ${url} until Ctrl-C.`);
+      await interrupted;
+    }
+    console.log('Stopping');
+    child.kill('SIGTERM');
+    const timer = setTimeout(() => child.kill('SIGKILL'), 5 * SECOND);
+    await ended.finally(() => clearTimeout(timer));
   });
 }

@@ -55,8 +55,8 @@ function delegating(request: object, ...chain: object[]) {
   const integrations = [{ id: 'helpdesk', delegatesTo: ['billing'] }, { id: 'billing' }, { id: 'crm' }];
   const { grant, authority } = aSituation({ grants, agents, bundle: { integrations } });
   const asked = { agent: 'helper', key: grant.key, permissions: [], maxEffect: 'read', expiresIn: '5m' };
-  const chain = liveChainOf(grant, authority, NOW) as LiveChain;
-  return widening(DelegationRequest.parse({ ...asked, ...request }), chain, authority);
+  const live = liveChainOf(grant, authority, NOW) as LiveChain;
+  return widening(DelegationRequest.parse({ ...asked, ...request }), live, authority);
 }
 
 describe('patterns', () => {

@@ -12,18 +12,20 @@ import {
   withDetails,
   withGrants,
 } from '#contracts';
-import { digestBytes, digestJson, salted } from '#crypto';
+import { digestBytes, digestJson, salted, Signer } from '#crypto';
 import {
   aChange,
   adding,
   aDossier,
   aGrant,
+  aSignedIntent,
   aVote,
   keyring,
   NOW,
   REFUND,
   signers,
   uuid,
+  workloadKey,
 } from '../../../../test/support/fixtures.js';
 import { tampered } from '../../../../test/support/tampered.js';
 import { checkEntry } from './entry.js';
@@ -74,20 +76,23 @@ function check(lies = {}) {
     grants,
     salt,
     redacted = false,
+    erased = [],
     digested = content,
   } = { ...honest, ...lies };
   const leaf = {
     ...{ log: 'records', id: record.intentId, content: digestJson(digested), filing: digestJson(null) },
     ...{ details: digestJson(details), grants: grants.map(({ payload }) => digestBytes(payload)) },
+    keepUntil: toTime(erased.length > 0 ? NOW : NOW + 1),
     documents: documents.map(({ kind, signed }) => ({
       kind,
       digest: salted(kind === 'intent' ? salt : undefined, digestBytes(signed.payload)),
     })),
   };
-  const shown = documents.filter(({ kind }) => !redacted || !SENSITIVE_KINDS.includes(kind));
+  const absent = redacted ? SENSITIVE_KINDS : erased;
+  const shown = documents.filter(({ kind }) => !absent.includes(kind));
   const entry = {
     content,
-    details: redacted ? undefined : details,
+    details: absent.includes('details') ? undefined : details,
     grants,
     documents: shown.map(({ signed }) => signed),
   };
@@ -116,6 +121,9 @@ describe('each field of the table', () => {
 
   it('comes back whole from the details', () =>
     expect(withDetails(record, honest.details)).toEqual(honest.whole));
+
+  it('takes from the details only what redaction put there', () =>
+    expect(withDetails(record, { ...honest.details, principal: 'mallory' })).toEqual(honest.whole));
 
   it.each(RECORD_KEYS)('%s cannot be changed in a full export', (key) =>
     expect(missed('content', key, false)).toEqual([]),
@@ -231,6 +239,70 @@ describe('a sealed record', () => {
     expect(() => check({ ...saying({ approval: null }), documents })).toThrow(
       'its approval is listed as something else',
     );
+  });
+
+  describe.each([
+    ['of a kind that only a later release knows', signers.audit.sign({ kind: 'note', intentId: record.intentId })],
+    ['twice', all.find(({ kind }) => kind === 'issuance').signed],
+  ])('with a document listed %s', (_, signed) => {
+    const documents = [...all, { kind: JSON.parse(signed.payload).kind, signed }];
+    const content = { ...record, revision: record.revision + 1 };
+
+    it('verifies', () => expect(check({ documents, content })).toBe('whole'));
+
+    it('is still compared with its decision', () => {
+      const details = { ...honest.details, arguments: { ...honest.details.arguments, amount: '1.00' } };
+      expect(() => check({ documents, content, details })).toThrow('differs in arguments from');
+      expect(() => check({ documents, content: { ...content, purpose: 'Other' } })).toThrow('differs in purpose from');
+    });
+  });
+
+  it.each(['intent', 'approval'])('is compared with its decision when only its %s is erased', (erased) => {
+    expect(check({ erased: [erased] })).toBe('erased');
+    const details = { ...honest.details, arguments: { ...honest.details.arguments, amount: '1.00' } };
+    expect(() => check({ erased: [erased], details })).toThrow('differs in arguments from');
+  });
+
+  it.each([
+    ['decision', ['decision']],
+    ['every value', SENSITIVE_KINDS],
+  ])('verifies with %s erased, or is unproved in format 1', (_, erased) => {
+    const documents = without('decision-summary', 'approval-summary');
+    const gone = [...erased, 'intent'];
+    expect([check({ erased: gone }), check({ erased: gone, documents })]).toEqual(['erased', 'unproved']);
+  });
+
+  it('verifies with a second outcome, and with a document that came after the first', () => {
+    const doubted = adding(attempted, 'outcome', { status: 'unknown' });
+    const late = adding(doubted, 'issuance', { id: uuid(301), number: 2 });
+    for (const each of [doubted, late, adding(late, 'outcome', { sequence: 2 })].map((one) => sealed(one)))
+      expect([check(each), check({ ...each, redacted: true })]).toEqual(['whole', 'redacted']);
+  });
+
+  describe('of a denial with no effect', () => {
+    function denied(id) {
+      const intent = { tool: 'absent', arguments: { id: 'ID' } };
+      const payload = aSignedIntent(intent).payload.replace('"ID"', id);
+      const signed = { payload, signature: new Signer(workloadKey, uuid(1)).signBytes(payload) };
+      return sealed(adding(aDossier({}, { intent, signed }), 'outcome', { status: 'denied' }, 'policy'));
+    }
+    const withNoArguments = ({ content, details, ...rest }) => ({
+      ...rest,
+      content: { ...content, arguments: null },
+      details: { ...details, arguments: null },
+    });
+    const inFormat1 = (each) => ({ ...each, documents: each.documents.filter(({ kind }) => kind !== 'decision-summary') });
+
+    it('holds a large integer as its digits', () => {
+      const large = denied('9007199254740993');
+      expect([large.details.arguments, check(large)]).toEqual([{ id: '9007199254740993' }, 'whole']);
+    });
+
+    it('may lack its arguments only in format 1, and only if they held a large integer', () => {
+      const [large, small] = ['9007199254740993', '7'].map((id) => withNoArguments(denied(id)));
+      expect(check(inFormat1(large))).toBe('whole');
+      for (const each of [large, inFormat1(small)]) expect(() => check(each)).toThrow('differs in arguments from');
+    });
   });
 
   it('is refused as changed when it has no canonical form', () => {

@@ -1,6 +1,9 @@
 import {
   correlate,
   correlateLasting,
+  InvalidInput,
+  orInvalid,
+  parseJson,
   RECORD_KEYS,
   redactRecord,
   withDetails,
@@ -27,9 +30,11 @@ interface Testimony {
   approvals: string[];
 }
 
-function requireSame(derived: AuditRecord, claimed: AuditRecord): void {
-  const keys = RECORD_KEYS.filter((key) => digestOf([derived[key]]) !== digestOf([claimed[key]]));
-  demand(keys.length === 0, `it differs in ${keys.join(', ')} from what the services signed`);
+type Key = keyof AuditRecord;
+
+function requireSame(derived: AuditRecord, claimed: AuditRecord, keys: Key[]): void {
+  const other = keys.filter((key) => digestOf([derived[key]]) !== digestOf([claimed[key]]));
+  demand(other.length === 0, `it differs in ${other.join(', ')} from what the services signed`);
 }
 
 /**
@@ -70,6 +75,22 @@ function decisionOf(claimed: AuditRecord, { summaries, documents }: Testimony) {
 }
 
 /**
+ * The fields that can be derived once the decision is there. A document that is erased, or of a kind that only a
+ * later release knows, must excuse only the fields that rest on it: audit could list one to escape the rest.
+ */
+function derivableKeys({ documents, digests, approvals }: Testimony, hasArguments: boolean): Key[] {
+  const excused: Key[] = hasArguments ? [] : ['arguments'];
+  if (documents.size < digests.length) excused.push('timeline', 'revision', 'complete');
+  if (!approvals.every((digest) => documents.has(digest))) excused.push('approval');
+  return RECORD_KEYS.filter((key) => !excused.includes(key));
+}
+
+const withoutAttachments = ({ approval, ...record }: AuditRecord): AuditRecord => ({
+  ...record,
+  approval: approval && { ...approval, display: { ...approval.display, attachments: undefined } },
+});
+
+/**
  * Audit's own word is not enough: derives the record again, with audit's code, and compares every field.
  * @throws InvalidInput
  */
@@ -79,25 +100,22 @@ export function checkFields(
   testimony: Testimony,
 ): void {
   const { intent, documents, summaries, grants, digests } = testimony;
-  // Format 1 had no summaries. It sealed attachments with only their names redacted, and could read no arguments
-  // that held a large integer.
+  // Format 1 had no summaries. It sealed attachments with only their names redacted.
   const isFormat1 = summaries.length === 0;
   const claimed = isFormat1 ? withoutAttachments(sealed) : sealed;
-  const compare = (record: AuditRecord): AuditRecord => {
-    const derived = withGrants(record, (id) => grants.find((grant) => grant.id === id));
-    requireSame(redactRecord(derived), claimed);
-    return derived;
-  };
+  const grantOf = (id: string) => grants.find((grant) => grant.id === id);
 
   const summarized = { ...decisionOf(claimed, testimony), approval: approvalOf(claimed, testimony), digests };
-  compare(correlateLasting(claimed, summarized, documents));
-  const decision = [...documents.values()].find((each) => each.kind === 'decision');
-  if (!decision || intent === undefined || documents.size < digests.length) return;
-  const whole = compare(correlate(isFormat1 && !claimed.arguments ? '' : intent, decision, documents));
-  if (details) requireSame(whole, withDetails(claimed, details));
-}
+  const lasting = withGrants(correlateLasting(claimed, summarized, documents), grantOf);
+  requireSame(redactRecord(lasting), claimed, RECORD_KEYS);
 
-const withoutAttachments = ({ approval, ...record }: AuditRecord): AuditRecord => ({
-  ...record,
-  approval: approval && { ...approval, display: { ...approval.display, attachments: undefined } },
-});
+  const decision = [...documents.values()].find((each) => each.kind === 'decision');
+  if (!decision) return;
+  // Format 1 read no arguments from an intent that held a large integer.
+  const wasUnread =
+    isFormat1 && !claimed.arguments && orInvalid(() => parseJson(intent ?? '')) instanceof InvalidInput;
+  const whole = withGrants(correlate(wasUnread ? '' : (intent ?? ''), decision, documents), grantOf);
+  const keys = derivableKeys(testimony, decision.effect !== undefined || intent !== undefined);
+  requireSame(redactRecord(whole), claimed, keys);
+  if (details) requireSame(whole, withDetails(claimed, details), keys);
+}

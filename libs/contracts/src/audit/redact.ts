@@ -35,19 +35,18 @@ export const RecordDetails = AuditRecord.omit({ approval: true })
   .extend({ salt: z.string(), display: Display.nullable() });
 export type RecordDetails = z.infer<typeof RecordDetails>;
 
+const sensitiveIn = (fields: { [Key in keyof AuditRecord]?: unknown }): Partial<AuditRecord> =>
+  Object.fromEntries(SENSITIVE_KEYS.filter((key) => key in fields).map((key) => [key, fields[key]]));
+
 export function detailsOf(record: AuditRecord, salt: string): RecordDetails {
-  const { approval, ...fields }: Partial<AuditRecord> = Object.fromEntries(
-    SENSITIVE_KEYS.map((key) => [key, record[key]]),
-  );
+  const { approval, ...fields } = sensitiveIn(record);
   return { ...fields, salt, display: approval?.display ?? null };
 }
 
-export const withDetails = (
-  record: AuditRecord,
-  { salt, display, ...fields }: RecordDetails,
-): AuditRecord => ({
+/** Takes only what redaction took, so that details can never overrule the rest of a sealed record. */
+export const withDetails = (record: AuditRecord, { display, ...fields }: RecordDetails): AuditRecord => ({
   ...record,
-  ...(fields as Partial<AuditRecord>),
+  ...sensitiveIn(fields),
   redacted: false,
   approval: record.approval && display && { ...record.approval, display },
 });

@@ -36,15 +36,13 @@ interface Head {
   signed: Signed;
 }
 
+type StoredHead = Omit<CheckpointRow, 'log'>;
 type Reader = Pick<Transaction, 'query'>;
 
 export const nameOf = ({ tenant, log }: LogId): string => `${tenant}/${log}`;
 
-export async function latestCheckpoint(
-  reader: Reader,
-  log: string,
-): Promise<(Signed & { size: number }) | undefined> {
-  const [row] = await reader.query<Signed & { size: number }>(
+export async function latestCheckpoint(reader: Reader, log: string): Promise<StoredHead | undefined> {
+  const [row] = await reader.query<StoredHead>(
     'SELECT payload, signature, size FROM ledger.checkpoints WHERE log = $1 ORDER BY size DESC LIMIT 1',
     [log],
   );
@@ -108,7 +106,7 @@ export class MerkleLog {
   }
 
   /** The latest checkpoint as it is stored, for a reader who will check it. */
-  async storedHead(reader: Reader, id: LogId): Promise<Signed & { size: number }> {
+  async storedHead(reader: Reader, id: LogId): Promise<StoredHead> {
     const row = await latestCheckpoint(reader, nameOf(id));
     if (!row) return { ...this.#sign(id, new MerkleFrontier(), null).signed, size: 0 };
     // A quiet log may get no new checkpoint, so one whose key has since been retired is signed again with today's.

@@ -28,30 +28,22 @@ export class ProofsService {
     });
     const { leaf: index } = found(record, 'ended record');
     const leaf = await manager.findOneBy(LeafRow, { log: nameOf(id), index });
-    const {
-      checkpoint: { treeSize, root },
-      signed,
-    } = await this.log.head(this.database, id);
+    const { treeSize, root, checkpoint } = await this.#head(id);
     if (!leaf || index >= treeSize) throw new BrokenLog(id);
 
     const path = await this.log.hashes(this.database, id, inclusionSpans(index, [0, treeSize]));
-    return {
-      leaf: Buffer.from(leaf.payload).toString('base64'),
-      index,
-      treeSize,
-      path,
-      root,
-      checkpoint: signed,
-    };
+    return { leaf: Buffer.from(leaf.payload).toString('base64'), index, treeSize, path, root, checkpoint };
   }
 
   async consistency(id: LogId, from: number): Promise<ConsistencyProof> {
-    const {
-      checkpoint: { treeSize, root },
-      signed,
-    } = await this.log.head(this.database, id);
+    const { treeSize, root, checkpoint } = await this.#head(id);
     if (from > treeSize) throw new InvalidInput(`from: the log has only ${treeSize} leaves`);
     const path = await this.log.hashes(this.database, id, consistencySpans(from, [0, treeSize]));
-    return { from, treeSize, path, root, checkpoint: signed };
+    return { from, treeSize, path, root, checkpoint };
+  }
+
+  async #head(id: LogId): Promise<Pick<ConsistencyProof, 'treeSize' | 'root' | 'checkpoint'>> {
+    const { checkpoint, signed } = await this.log.head(this.database, id);
+    return { treeSize: checkpoint.treeSize, root: checkpoint.root, checkpoint: signed };
   }
 }

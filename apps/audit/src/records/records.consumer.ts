@@ -111,20 +111,15 @@ export class RecordsConsumer {
     await this.stage.dossiers(
       records,
       () => true,
-      (parcels) =>
-        this.database.transaction((tx) =>
-          this.#file(
-            tx,
-            parcels.map(({ dossier }) => dossier),
-          ),
-        ),
+      (messages) => this.database.transaction((tx) => this.#file(tx, messages)),
     );
     this.sealer.wake();
     const bytes = records.reduce((sum, { value }) => sum + (value?.length ?? 0), 0);
     if (bytes < BACKLOG_BYTES) await setTimeout(REST);
   }
 
-  async #file(tx: Transaction, dossiers: VerifiedDossier[]): Promise<void> {
+  async #file(tx: Transaction, messages: { dossier: VerifiedDossier }[]): Promise<void> {
+    const dossiers = messages.map(({ dossier }) => dossier);
     const byIntent = new Map(dossiers.map((dossier) => [dossier.intentId, dossier]));
     await tx.lock([...byIntent.keys()].map((id) => `record ${id}`));
     const added = await tx.writeAll(DocumentRow, await rowsFor(tx, dossiers), 'keep');

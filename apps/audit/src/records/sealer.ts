@@ -15,8 +15,7 @@ import { seal } from './seal.js';
 const BATCH = 250;
 
 // A draft waits until the authority log's history has reached its rulings, so that its chain is as it stood and
-// each can be replayed.
-// One that has failed is tried again each minute, behind all the others.
+// each can be replayed. One that has failed is tried again each minute, behind all the others.
 const CLAIM = `
   SELECT drafts.id FROM audit.drafts JOIN audit.tenants USING (tenant) JOIN audit.progress USING (partition)
   WHERE ready AND last_position <= progress.position AND tenant <> ALL($1) AND ($2::uuid IS NULL OR drafts.id = $2)

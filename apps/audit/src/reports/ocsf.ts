@@ -9,12 +9,12 @@ const ACTIVITIES: Partial<Record<string, readonly [number, string]>> = {
   delete: [4, 'Delete'],
 };
 
-const UNSETTLED = { status_id: 0, status: 'Unknown', severity_id: 1, severity: 'Informational' };
+const NO_OUTCOME = { status_id: 0, status: 'Unknown', severity_id: 1, severity: 'Informational' };
 const STATUSES = {
-  succeeded: { ...UNSETTLED, status_id: 1, status: 'Success' },
+  succeeded: { ...NO_OUTCOME, status_id: 1, status: 'Success' },
   failed: { status_id: 2, status: 'Failure', severity_id: 2, severity: 'Low' },
   denied: { status_id: 2, status: 'Failure', severity_id: 3, severity: 'Medium' },
-  unknown: { ...UNSETTLED, severity_id: 4, severity: 'High' },
+  unknown: { ...NO_OUTCOME, severity_id: 4, severity: 'High' },
 };
 
 /** A record as an OCSF 1.3 API Activity event. What the class has no attribute for is under `unmapped`. */
@@ -42,7 +42,7 @@ export function ocsfOf(record: AuditRecord): object {
     activity_name: name,
     type_uid: API_ACTIVITY * 100 + activity,
     time: Date.parse(outcome?.at ?? decisions[0]?.at ?? ''),
-    ...(outcome ? STATUSES[outcome.status] : UNSETTLED),
+    ...(outcome ? STATUSES[outcome.status] : NO_OUTCOME),
     status_code: outcome?.reason.code,
     status_detail: outcome?.reason.message,
     metadata: {

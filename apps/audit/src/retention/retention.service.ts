@@ -75,7 +75,7 @@ export class RetentionService {
     return this.#erase(tenant, user, principal);
   }
 
-  /** A batch for each tenant in turn, so that none holds up another. Returns whether there may be more. */
+  /** One batch for each tenant, so that none holds up another. Returns whether there may be more. */
   async #eraseForAll(): Promise<boolean> {
     let more = false;
     for (const { tenant } of await this.database.query<{ tenant: string }>(WITH_DUE)) {

@@ -3,7 +3,7 @@ import { groupBy, Loop } from '#async';
 import { postgresSettings } from '#config';
 import { MINUTE, type TopicSpec } from '#contracts';
 import type { Bus, BusOptions, Handler, Interest, Message, Place, Subscription } from '../bus.js';
-import { Reader } from './reader.js';
+import { fetchRecords, Reader } from './reader.js';
 
 const POLL_INTERVAL = 50;
 
@@ -18,17 +18,6 @@ const APPEND = `
     FROM topic, unnest($2::text[], $3::bytea[], $4::text[]) WITH ORDINALITY AS message (key, value, signature, n)
   )
   SELECT first FROM topic`;
-
-const READ = `
-  SELECT "offset"::float8, value, signature, extract(epoch FROM at)::float8 * 1000 AS at FROM bus.records record
-  WHERE topic = $1 AND record."offset" >= $2 AND record."offset" < $3 AND at >= $4 ORDER BY record."offset" LIMIT 200`;
-
-interface StoredRecord {
-  offset: number;
-  value: Buffer | null;
-  signature: string | null;
-  at: number;
-}
 
 const RETENTION_AND_COMPACTION = `
   DELETE FROM bus.records record USING bus.topics topic
@@ -90,19 +79,10 @@ export class EmbeddedBus implements Bus {
   async read(topic: string, since: number, handler: Handler): Promise<void> {
     const end = await this.#endOf(topic);
     for (let next = 0; ;) {
-      const { rows } = await this.#pool.query<StoredRecord>(READ, [topic, next, end, new Date(since)]);
-      const last = rows.at(-1);
+      const records = await fetchRecords(this.#pool, topic, next, { end, since });
+      const last = records.at(-1);
       if (!last) return;
-      await handler(
-        rows.map(({ offset, value, signature, at }) => ({
-          topic,
-          partition: 0,
-          offset,
-          value,
-          signature: signature ?? undefined,
-          at,
-        })),
-      );
+      await handler(records);
       next = last.offset + 1;
     }
   }

@@ -4,11 +4,37 @@ import { Loop } from '#async';
 import { SECOND } from '#contracts';
 import type { BusOptions, BusRecord, Handler, Interest } from '../bus.js';
 
-const BATCH = 200;
 const LEASE = `interval '6 seconds'`;
 const RENEWAL_INTERVAL = 1.5 * SECOND;
 
-/** One subscription to the embedded bus. A group's members take turns, a batch each, under a lease. */
+const FETCH = `
+  SELECT "offset", value, signature, at FROM bus.records
+  WHERE topic = $1 AND "offset" >= $2 AND "offset" < $3 AND at >= $4 ORDER BY 1 LIMIT 200`;
+
+/** One batch, from the offset `first`. */
+export async function fetchRecords(
+  pool: Pool,
+  topic: string,
+  first: number,
+  { end = Number.MAX_SAFE_INTEGER, since = 0 } = {},
+): Promise<BusRecord[]> {
+  const { rows } = await pool.query<{
+    offset: string;
+    value: Buffer | null;
+    signature: string | null;
+    at: Date;
+  }>(FETCH, [topic, first, end, new Date(since)]);
+  return rows.map(({ offset, value, signature, at }) => ({
+    topic,
+    partition: 0,
+    offset: Number(offset),
+    value,
+    signature: signature ?? undefined,
+    at: at.getTime(),
+  }));
+}
+
+/** One subscription to the embedded bus. One member of a group reads at a time: a batch, under a lease. */
 export class Reader {
   readonly #member = randomUUID();
   readonly #loop: Loop;
@@ -55,25 +81,7 @@ export class Reader {
     if (this.#next >= end || (group !== undefined && !(await this.#lease(group)))) return false;
     const renewal = group === undefined ? undefined : setInterval(() => this.#renew(group), RENEWAL_INTERVAL);
     try {
-      const { rows } = await this.pool.query<{
-        offset: string;
-        value: Buffer | null;
-        signature: string | null;
-        at: Date;
-      }>(
-        'SELECT "offset", value, signature, at FROM bus.records WHERE topic = $1 AND "offset" >= $2 ORDER BY 1 LIMIT $3',
-        [topic, this.#next, BATCH],
-      );
-      const records = rows.map(({ offset, value, signature, at }): BusRecord => {
-        return {
-          topic,
-          partition: 0,
-          offset: Number(offset),
-          value,
-          signature: signature ?? undefined,
-          at: at.getTime(),
-        };
-      });
+      const records = await fetchRecords(this.pool, topic, this.#next);
       if (records.length > 0) await this.handler(records);
       this.#next = Math.max(this.#next, (records.at(-1)?.offset ?? end - 1) + 1);
       return this.#next < this.#end;

@@ -1,9 +1,7 @@
-import kafkajs, { type Admin, type Kafka } from 'kafkajs';
+import type { Admin, Kafka } from 'kafkajs';
 import { retryForever } from '#async';
-import { SECOND, type Acl, type TopicSpec } from '#contracts';
+import { SECOND, type TopicSpec } from '#contracts';
 import { errorTypes, isMissingTopic, translate } from './client.js';
-
-const { AclOperationTypes, AclPermissionTypes, AclResourceTypes, ResourcePatternTypes } = kafkajs;
 
 /** A connection for one job: an admin remembers every topic it was asked about, and fails on a missing one. */
 export async function withAdmin<Value>(
@@ -58,25 +56,4 @@ export function ensureTopics(kafka: Kafka, topics: TopicSpec[], partitions = -1)
     };
     await retryForever(led, () => undefined, AbortSignal.timeout(20 * SECOND));
   });
-}
-
-const OPERATIONS = {
-  read: AclOperationTypes.READ,
-  write: AclOperationTypes.WRITE,
-  create: AclOperationTypes.CREATE,
-  describe: AclOperationTypes.DESCRIBE,
-};
-
-export const entryOf = ({ account, operation, resource, pattern, name }: Acl): kafkajs.AclEntry => ({
-  principal: `User:${account}`,
-  host: '*',
-  permissionType: AclPermissionTypes.ALLOW,
-  operation: OPERATIONS[operation],
-  resourceType: resource === 'topic' ? AclResourceTypes.TOPIC : AclResourceTypes.GROUP,
-  resourcePatternType: pattern === 'literal' ? ResourcePatternTypes.LITERAL : ResourcePatternTypes.PREFIXED,
-  resourceName: name,
-});
-
-export async function createAcls(kafka: Kafka, acls: Acl[]): Promise<void> {
-  await withAdmin(kafka, [], (admin) => admin.createAcls({ acl: acls.map(entryOf) }));
 }

@@ -52,7 +52,7 @@ export function errorTypes(error: unknown): string[] {
   return [...(type ? [type] : []), ...[cause, ...errors].flatMap(errorTypes)];
 }
 
-const SETTLING = [
+const ELECTING = [
   'GROUP_LOAD_IN_PROGRESS',
   'GROUP_COORDINATOR_NOT_AVAILABLE',
   'NOT_COORDINATOR_FOR_GROUP',
@@ -65,7 +65,7 @@ const SETTLING = [
 /** The broker is there, but a leader, a coordinator or a group's members are still being chosen. */
 export const isElecting = (error: unknown): boolean =>
   (error instanceof Error && error.name === 'KafkaJSGroupCoordinatorNotFound') ||
-  errorTypes(error).some((type) => SETTLING.includes(type));
+  errorTypes(error).some((type) => ELECTING.includes(type));
 
 export const isMissingTopic = (error: unknown): boolean =>
   errorTypes(error).includes('UNKNOWN_TOPIC_OR_PARTITION');

@@ -14,7 +14,7 @@ export class KafkaBus implements Bus {
   readonly #subscribers = new Set<Subscriber>();
 
   constructor(
-    private readonly settings: KafkaSettings,
+    settings: KafkaSettings,
     private readonly options: BusOptions,
   ) {
     this.#kafka = createClient(settings);

@@ -9,7 +9,7 @@ import { isElecting, translate } from './client.js';
 
 const HEARTBEAT_INTERVAL = 1.5 * SECOND;
 const COMMIT_INTERVAL = SECOND;
-const SETTLING_TIME = 30 * SECOND;
+const ELECTION_TIME = 30 * SECOND;
 /** Joining can succeed where every fetch fails, as it does without the right to read. */
 const REJOIN_DELAY = SECOND / 2;
 
@@ -44,7 +44,7 @@ export class Subscriber implements Subscription {
   /** @param offsets where a reader with no group begins, by partition */
   async start(offsets = new Map<number, number>()): Promise<void> {
     for (const [partition, offset] of offsets) this.#next.set(partition, offset);
-    const deadline = performance.now() + SETTLING_TIME;
+    const deadline = performance.now() + ELECTION_TIME;
     const begin = async (): Promise<void> => {
       if (this.interest.from === 'now') await this.#startAtEnd();
       await this.#join();

@@ -242,7 +242,10 @@ describe('a sealed record', () => {
   });
 
   describe.each([
-    ['of a kind that only a later release knows', signers.audit.sign({ kind: 'note', intentId: record.intentId })],
+    [
+      'of a kind that only a later release knows',
+      signers.audit.sign({ kind: 'note', intentId: record.intentId }),
+    ],
     ['twice', all.find(({ kind }) => kind === 'issuance').signed],
   ])('with a document listed %s', (_, signed) => {
     const documents = [...all, { kind: JSON.parse(signed.payload).kind, signed }];
@@ -253,7 +256,9 @@ describe('a sealed record', () => {
     it('is still compared with its decision', () => {
       const details = { ...honest.details, arguments: { ...honest.details.arguments, amount: '1.00' } };
       expect(() => check({ documents, content, details })).toThrow('differs in arguments from');
-      expect(() => check({ documents, content: { ...content, purpose: 'Other' } })).toThrow('differs in purpose from');
+      expect(() => check({ documents, content: { ...content, purpose: 'Other' } })).toThrow(
+        'differs in purpose from',
+      );
     });
   });
 
@@ -291,7 +296,10 @@ describe('a sealed record', () => {
       content: { ...content, arguments: null },
       details: { ...details, arguments: null },
     });
-    const inFormat1 = (each) => ({ ...each, documents: each.documents.filter(({ kind }) => kind !== 'decision-summary') });
+    const inFormat1 = (each) => ({
+      ...each,
+      documents: each.documents.filter(({ kind }) => kind !== 'decision-summary'),
+    });
 
     it('holds a large integer as its digits', () => {
       const large = denied('9007199254740993');
@@ -301,7 +309,8 @@ describe('a sealed record', () => {
     it('may lack its arguments only in format 1, and only if they held a large integer', () => {
       const [large, small] = ['9007199254740993', '7'].map((id) => withNoArguments(denied(id)));
       expect(check(inFormat1(large))).toBe('whole');
-      for (const each of [large, inFormat1(small)]) expect(() => check(each)).toThrow('differs in arguments from');
+      for (const each of [large, inFormat1(small)])
+        expect(() => check(each)).toThrow('differs in arguments from');
     });
   });
 

@@ -29,7 +29,7 @@ export function isSoundKey(key: TransmitterKey): boolean {
   }
 }
 
-/** Who the token says that it is from. Good only for finding the keys to verify it with. */
+/** Who the token says that it is from. Use it only to look up the keys that verify it. */
 export function claimedIssuer(token: string): unknown {
   try {
     return decodeJwt(token).iss;

@@ -6,7 +6,7 @@ import { Secret } from '../encryption/secret.js';
 
 const CLOCK_TOLERANCE_SECONDS = 5;
 
-/** The key that a token names. Good only for finding the keys to verify it with. @throws InvalidInput */
+/** The key that a token names. Use it only to look up the keys that verify it. @throws InvalidInput */
 export function kidOfToken(token: string): string {
   try {
     const { kid } = decodeProtectedHeader(token);

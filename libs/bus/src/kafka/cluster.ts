@@ -1,7 +1,7 @@
-import kafkajs, { type AclEntry, type Admin, type Kafka } from 'kafkajs';
-import type { Acl } from '#contracts';
-import { entryOf, withAdmin } from './admin.js';
-import { errorTypes } from './client.js';
+import kafkajs, { type AclEntry, type Admin } from 'kafkajs';
+import type { Acl, KafkaSettings } from '#contracts';
+import { withAdmin } from './admin.js';
+import { createClient, errorTypes } from './client.js';
 
 const { AclOperationTypes, AclPermissionTypes, AclResourceTypes, ConfigResourceTypes, ResourcePatternTypes } =
   kafkajs;
@@ -13,15 +13,20 @@ export interface Cluster {
   missingAcls: Acl[] | undefined;
 }
 
+/** The settings of each topic under the prefix. */
+async function configsUnder(admin: Admin, prefix: string) {
+  const resources = (await admin.listTopics())
+    .filter((name) => name.startsWith(`${prefix}.`))
+    .map((name) => ({ type: ConfigResourceTypes.TOPIC, name }));
+  if (resources.length === 0) return [];
+  return (await admin.describeConfigs({ includeSynonyms: false, resources })).resources;
+}
+
 async function topicsUnder(admin: Admin, prefix: string): Promise<Cluster['topics']> {
-  const names = (await admin.listTopics()).filter((name) => name.startsWith(`${prefix}.`));
-  if (names.length === 0) return [];
-  const { topics } = await admin.fetchTopicMetadata({ topics: names });
-  const { resources } = await admin.describeConfigs({
-    includeSynonyms: false,
-    resources: names.map((name) => ({ type: ConfigResourceTypes.TOPIC, name })),
-  });
+  const resources = await configsUnder(admin, prefix);
+  if (resources.length === 0) return [];
   const settings = new Map(resources.map(({ resourceName, configEntries }) => [resourceName, configEntries]));
+  const { topics } = await admin.fetchTopicMetadata({ topics: [...settings.keys()] });
   return topics.map(({ name, partitions }) => ({
     name,
     replicas: Math.min(...partitions.map(({ replicas }) => replicas.length)),
@@ -29,6 +34,27 @@ async function topicsUnder(admin: Admin, prefix: string): Promise<Cluster['topic
       (settings.get(name) ?? []).map((entry) => [entry.configName, entry.configValue]),
     ),
   }));
+}
+
+const OPERATIONS = {
+  read: AclOperationTypes.READ,
+  write: AclOperationTypes.WRITE,
+  create: AclOperationTypes.CREATE,
+  describe: AclOperationTypes.DESCRIBE,
+};
+
+const entryOf = ({ account, operation, resource, pattern, name }: Acl): AclEntry => ({
+  principal: `User:${account}`,
+  host: '*',
+  permissionType: AclPermissionTypes.ALLOW,
+  operation: OPERATIONS[operation],
+  resourceType: resource === 'topic' ? AclResourceTypes.TOPIC : AclResourceTypes.GROUP,
+  resourcePatternType: pattern === 'literal' ? ResourcePatternTypes.LITERAL : ResourcePatternTypes.PREFIXED,
+  resourceName: name,
+});
+
+export async function createAcls(settings: KafkaSettings, acls: Acl[]): Promise<void> {
+  await withAdmin(createClient(settings), [], (admin) => admin.createAcls({ acl: acls.map(entryOf) }));
 }
 
 const keyOf = (entry: AclEntry): string =>
@@ -58,8 +84,8 @@ async function missingOf(admin: Admin, wanted: Acl[]): Promise<Cluster['missingA
   }
 }
 
-export const inspect = (kafka: Kafka, prefix: string, acls: Acl[]): Promise<Cluster> =>
-  withAdmin(kafka, [], async (admin) => ({
+export const inspect = (settings: KafkaSettings, prefix: string, acls: Acl[]): Promise<Cluster> =>
+  withAdmin(createClient(settings), [], async (admin) => ({
     topics: await topicsUnder(admin, prefix),
     missingAcls: await missingOf(admin, acls),
   }));
@@ -68,15 +94,14 @@ export const inspect = (kafka: Kafka, prefix: string, acls: Acl[]): Promise<Clus
  * Gives each topic under the prefix this setting. Kafka replaces all of a topic's own settings, so the others are
  * sent again.
  */
-export const ensureSetting = (kafka: Kafka, prefix: string, name: string, value: string): Promise<void> =>
-  withAdmin(kafka, [], async (admin) => {
-    const topics = (await admin.listTopics()).filter((topic) => topic.startsWith(`${prefix}.`));
-    if (topics.length === 0) return;
-    const { resources } = await admin.describeConfigs({
-      includeSynonyms: false,
-      resources: topics.map((topic) => ({ type: ConfigResourceTypes.TOPIC, name: topic })),
-    });
-    const lacking = resources.filter(
+export const ensureSetting = (
+  settings: KafkaSettings,
+  prefix: string,
+  name: string,
+  value: string,
+): Promise<void> =>
+  withAdmin(createClient(settings), [], async (admin) => {
+    const lacking = (await configsUnder(admin, prefix)).filter(
       ({ configEntries }) =>
         !configEntries.some((entry) => entry.configName === name && entry.configValue === value),
     );

@@ -73,7 +73,7 @@ test("a second attempt that is still under the first one's obligations comes out
   world.shop.respond = async (_, response) => {
     world.shop.respond = (_, next) => json(next, { id: 'l-1' });
     await world.apply(ruling(ask));
-    json(response, {}, 429);
+    json(response, {}, 429, { 'retry-after': '0' });
   };
   await held.approve();
 

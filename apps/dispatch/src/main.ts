@@ -7,6 +7,7 @@ import { SuspensionRow } from './connectors/suspensions/suspension.entity.js';
 import { DispatchModule } from './dispatch.module.js';
 import { IntentRow } from './intents/intent.entity.js';
 import { initial } from './migrations/initial.js';
+import { reportedDoubts } from './migrations/reported-doubts.js';
 import { sameCalls } from './migrations/same-calls.js';
 import { suspensions } from './migrations/suspensions.js';
 
@@ -21,5 +22,6 @@ await runService({
     initial,
     suspensions,
     sameCalls,
+    reportedDoubts,
   ],
 });

@@ -18,7 +18,7 @@ export class IntentRow {
   @Column('text', { name: 'sealed', nullable: true }) ciphertext!: string | null;
   @Column('boolean', { name: 'awaits_issuance' }) awaitsIssuance!: boolean;
   @Column('integer') attempts!: number;
-  @Column('json', { nullable: true }) doubt!: (Omit<Doubt, 'isReported'> & Partial<Doubt>) | null;
+  @Column('json', { nullable: true }) doubt!: Doubt | null;
   /** What its result will be charged to. A lookup can find one after the grant has gone, so they are kept here. */
   @Column('json', { name: 'row_budgets' }) rowBudgets!: RowBudget[];
   @Column('integer', { name: 'turn' }) fencingToken!: number;
@@ -42,9 +42,6 @@ export const rowFor = ({ dossier, sealed }: VerifiedMessage, now: Date): IntentR
   createdAt: now,
 });
 
-/** The first release stored no `isReported`, and marked an unreported doubt only by this message. */
-const UNREPORTED = 'The worker that sent the request stopped before it heard back.';
-
 export function stateOf(row: IntentRow): State {
   const { state: status, attempts, fencingToken, doubt } = row;
   if (status === 'unknown') return { phase: 'unknown', attempts, fencingToken };
@@ -53,8 +50,7 @@ export function stateOf(row: IntentRow): State {
 
   const credential = row.awaitsIssuance ? 'awaited' : { ciphertext: row.ciphertext };
   const open = { attempts, fencingToken, credential, dueAt: Number(row.dueAt) } as const;
-  if (!doubt) return { ...open, phase: 'unsent' };
-  return { ...open, phase: 'in doubt', doubt: { isReported: doubt.reason.message !== UNREPORTED, ...doubt } };
+  return doubt ? { ...open, phase: 'in doubt', doubt } : { ...open, phase: 'unsent' };
 }
 
 /** The row in another state. One that has ended keeps no credential, and no doubt, which may hold an answer. */

@@ -158,14 +158,3 @@ it('reads every state back from its row', () => {
   const states = new Map(STEPS.map(({ next, row }) => [JSON.stringify(next), [next, row]]));
   for (const [state, row] of states.values()) expect(stateOf(rowIn(state, row))).toEqual(state);
 });
-
-it.each([
-  ['The worker that sent the request stopped before it heard back.', false],
-  ['The connection broke.', true],
-])('reads a doubt that the first release stored with the reason "%s"', (message, isReported) => {
-  const doubt = { reason: reason('response_lost', message), since: NOW, round: 0, lookedUp: false };
-  expect(stateOf({ ...TOOLS[0].row, state: 'dispatching', attempts: 1, doubt })).toMatchObject({
-    phase: 'in doubt',
-    doubt: { ...doubt, isReported },
-  });
-});

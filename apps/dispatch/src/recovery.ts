@@ -56,17 +56,9 @@ export class Recovery {
 
   /** Returns whether there may be more. */
   async #endOpen(tx: Transaction): Promise<boolean> {
-    const open = await tx.query<{ id: string }>(
-      'SELECT id FROM dispatch.intents WHERE due_at IS NOT NULL LIMIT $1',
-      [BATCH],
-    );
-    const intents = await this.store.lock(
-      tx,
-      open.map(({ id }) => id),
-    );
-    for (const intent of intents.values())
-      intent.apply({ type: 'outcome lost', category: intent.dossier.effect.category });
-    await this.#save(tx, [...intents.values()]);
+    const open = await this.store.lockWhere(tx, 'due_at IS NOT NULL LIMIT $1', [BATCH]);
+    for (const intent of open) intent.apply({ type: 'outcome lost', category: intent.dossier.effect.category });
+    await this.#save(tx, open);
     return open.length === BATCH;
   }
 

@@ -91,11 +91,11 @@ describe('a dossier', () => {
   });
 });
 
-describe('a parcel', () => {
+describe('a message between stages', () => {
   const result = { body: { id: 1 }, trust: 'untrusted', truncated: false };
   const issued = adding(approved, 'issuance', { sealedDigest: digestBytes('sealed') });
   const ended = adding(issued, 'outcome', { resultDigest: issued.digestOfResult(result) });
-  const read = (parcel: object) => verifyMessage(Buffer.from(JSON.stringify(parcel)), keyring);
+  const read = (message: object) => verifyMessage(Buffer.from(JSON.stringify(message)), keyring);
 
   it('carries what its last document names', () => {
     expect(read({ dossier: issued, sealed: 'sealed' }).sealed).toBe('sealed');
@@ -111,8 +111,8 @@ describe('a parcel', () => {
     ['result', 'relabelled', { dossier: ended, result: { ...result, trust: 'trusted' } }],
     ['result', 'removed', { dossier: ended }],
     ['result', 'added', { dossier: approved, result }],
-  ])('is refused when the %s is %s', (what, _, parcel) =>
-    expect(() => read(parcel)).toThrow(`the ${what} is not`),
+  ])('is refused when the %s is %s', (what, _, message) =>
+    expect(() => read(message)).toThrow(`the ${what} is not`),
   );
 
   it.each([null, Buffer.from('{'), Buffer.from('null'), Buffer.from([0xff])])('is refused as %j', (value) => {

@@ -4,8 +4,11 @@ import type { VerifiedDossier } from '#dossier';
 import type { IntentRow } from '../intents/intent.entity.js';
 import type { RecordedCall } from '../state/state.js';
 
+/** The rest of the row is read under its lock, because recording an attempt changes it. */
+export type ClaimedRow = Pick<IntentRow, 'id' | 'tenant' | 'lane' | 'dossier' | 'ciphertext' | 'fencingToken'>;
+
 export interface Claimed {
-  row: IntentRow;
+  row: ClaimedRow;
   dossier: VerifiedDossier;
   contents: Contents;
 }
@@ -32,8 +35,7 @@ const CLAIM = `
     ) AS due
     WHERE (SELECT count FROM dispatch.pulse) >= $5
     ORDER BY random() LIMIT $4))
-  RETURNING id, tenant, lane, state, dossier, sealed AS ciphertext, awaits_issuance AS "awaitsIssuance", attempts,
-    doubt, turn AS "fencingToken", row_budgets AS "rowBudgets", due_at AS "dueAt", created_at AS "createdAt"`;
+  RETURNING id, tenant, lane, dossier, sealed AS ciphertext, turn AS "fencingToken"`;
 
 /** Few enough to be revalidated and sent well within the sending window. */
 const MOST = 128;
@@ -47,9 +49,9 @@ export async function claim(
   busy: Map<string, number>,
   slots: number,
   guardCount: number,
-): Promise<{ rows: IntentRow[]; isCrowded: boolean }> {
+): Promise<{ rows: ClaimedRow[]; isCrowded: boolean }> {
   const calls = [...busy.values()];
-  const rows = await database.query<IntentRow>(CLAIM, [[...busy.keys()], calls, slots, MOST, guardCount]);
+  const rows = await database.query<ClaimedRow>(CLAIM, [[...busy.keys()], calls, slots, MOST, guardCount]);
   const fullest = calls.reduce((most, each) => Math.max(most, each), 0);
   return { rows, isCrowded: rows.length === MOST || rows.length + fullest >= slots };
 }
@@ -57,7 +59,7 @@ export async function claim(
 /** Lets nobody claim the intent again for so many milliseconds, unless another worker already has. */
 export async function postpone(
   database: Database,
-  { id, fencingToken }: IntentRow,
+  { id, fencingToken }: ClaimedRow,
   delay: number,
 ): Promise<void> {
   await database.query(

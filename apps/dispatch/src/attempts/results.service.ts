@@ -50,13 +50,8 @@ export class ResultsService {
         const actions = intent.apply({ type: 'call returned', request: call, result, now });
         if (actions.some(({ kind }) => kind === 'alert')) {
           const { intentId, requestId, tenant } = call.dossier.decision;
-          tx.emit(
-            this.events.alert(tenant, `${intentId}/contradiction`, {
-              intentId,
-              requestId,
-              reason: CONTRADICTION,
-            }),
-          );
+          const data = { intentId, requestId, reason: CONTRADICTION };
+          tx.emit(this.events.alert(tenant, `${intentId}/contradiction`, data));
         }
       }
       await this.store.save(tx, intents.values());

@@ -11,9 +11,8 @@ import { RestoreGuard } from '#stage';
 import type { DispatchEnvironment } from '../config.js';
 import { Connectors } from '../connectors/connectors.js';
 import { ContentLoader, sizeOfAttachments } from '../contents/content-loader.js';
-import type { IntentRow } from '../intents/intent.entity.js';
 import { AttemptsService } from './attempts.service.js';
-import { claim, postpone, type Call, type Claimed } from './claim.js';
+import { claim, postpone, type Call, type Claimed, type ClaimedRow } from './claim.js';
 import { ResultsService } from './results.service.js';
 
 /** The first byte leaves within this long of the catch-up, or not at all. */
@@ -97,7 +96,7 @@ export class Worker {
   }
 
   /** A row that no longer verifies stays parked, and holds up no other. */
-  #verify(row: IntentRow): Claimed[] {
+  #verify(row: ClaimedRow): Claimed[] {
     try {
       return row.dossier
         ? [{ row, dossier: VerifiedDossier.verify(row.dossier, this.keyring), contents: new Map() }]
@@ -122,7 +121,7 @@ export class Worker {
   }
 
   /** Work that breaks off is left as it is. Its intent comes back when its lease ends, in doubt if it may have left. */
-  #track(work: Promise<void>, { id: intentId }: IntentRow): void {
+  #track(work: Promise<void>, { id: intentId }: ClaimedRow): void {
     const tracked = work
       .catch((error: unknown) => this.log.error('a call broke off', error, { intentId }))
       .finally(() => {
@@ -132,7 +131,7 @@ export class Worker {
     this.#calls.add(tracked);
   }
 
-  #inSlot<Value>({ lane }: IntentRow, work: () => Promise<Value>): Promise<Value> {
+  #inSlot<Value>({ lane }: ClaimedRow, work: () => Promise<Value>): Promise<Value> {
     this.#occupy(lane, 1);
     return work().finally(() => this.#occupy(lane, -1));
   }

@@ -67,6 +67,13 @@ export class IntentStore {
     return new Map(Array.from(rows, ([id, row]) => [id, new LockedIntent(row, this.keyring)]));
   }
 
+  /** @param condition the SQL after `WHERE`, which may no longer hold once the locks are granted */
+  async lockWhere(tx: Transaction, condition: string, parameters: unknown[]): Promise<LockedIntent[]> {
+    const rows = await tx.query<{ id: string }>(`SELECT id FROM dispatch.intents WHERE ${condition}`, parameters);
+    const ids = rows.map(({ id }) => id);
+    return [...(await this.lock(tx, ids)).values()];
+  }
+
   /** Stores the new states, publishes the outcomes, closes attempts and refunds. Other actions are the caller's. */
   async save(tx: Transaction, locked: Iterable<LockedIntent>): Promise<void> {
     const intents = [...locked];

@@ -61,16 +61,10 @@ export class IntentsConsumer {
   @Consumes('erased')
   erased(records: BusRecord[]): Promise<void> {
     return this.stage.erasures(records, async (tx, notices) => {
-      const kept = await tx.query<{ id: string }>(
-        'SELECT id FROM dispatch.intents WHERE id = ANY($1) AND (dossier IS NOT NULL OR doubt IS NOT NULL)',
-        [notices.flatMap(({ intents }) => intents.map(({ id }) => id))],
-      );
-      const intents = await this.store.lock(
-        tx,
-        kept.map(({ id }) => id),
-      );
-      for (const intent of intents.values()) intent.apply({ type: 'erased' });
-      await this.store.save(tx, intents.values());
+      const ids = notices.flatMap(({ intents }) => intents.map(({ id }) => id));
+      const kept = await this.store.lockWhere(tx, 'id = ANY($1) AND (dossier IS NOT NULL OR doubt IS NOT NULL)', [ids]);
+      for (const intent of kept) intent.apply({ type: 'erased' });
+      await this.store.save(tx, kept);
     });
   }
 

@@ -17,11 +17,8 @@ export class ReconciliationsService {
     { intentId: id, status, evidence }: ReconciliationRequest,
   ): Promise<OutcomeEvent> {
     return this.database.transaction(async (tx) => {
-      const locked = await this.store.lock(tx, [id]);
-      const intent = found(
-        [...locked.values()].find(({ row }) => row.tenant === tenant),
-        'dispatched intent',
-      );
+      const [locked] = await this.store.lockWhere(tx, 'id = $1 AND tenant = $2', [id, tenant]);
+      const intent = found(locked, 'dispatched intent');
       const why = reason(
         'reconciled',
         `An operator found that the call ${status === 'succeeded' ? 'took' : 'did not take'} effect.`,

@@ -27,11 +27,7 @@ export class RevocationsService {
       for (const logged of revocations.filter(({ revocation }) => unsettled.delete(revocation.id))) {
         const { tenant, revocation, position } = logged;
         await raiseFence(tx, tenant, position);
-        const settlement: Settlement = {
-          tenant,
-          revocation,
-          inFlight: await this.#inFlight(tx, logged),
-        };
+        const settlement: Settlement = { tenant, revocation, inFlight: await this.#inFlight(tx, logged) };
         tx.emit(this.events.notice('settled', revocation.id, settlement));
       }
     });

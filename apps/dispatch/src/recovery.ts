@@ -57,7 +57,8 @@ export class Recovery {
   /** Returns whether there may be more. */
   async #endOpen(tx: Transaction): Promise<boolean> {
     const open = await this.store.lockWhere(tx, 'due_at IS NOT NULL LIMIT $1', [BATCH]);
-    for (const intent of open) intent.apply({ type: 'outcome lost', category: intent.dossier.effect.category });
+    for (const intent of open)
+      intent.apply({ type: 'outcome lost', category: intent.dossier.effect.category });
     await this.#save(tx, open);
     return open.length === BATCH;
   }

@@ -5,7 +5,10 @@ import type { IntentRow } from '../intents/intent.entity.js';
 import type { RecordedCall } from '../state/state.js';
 
 /** The rest of the row is read under its lock, because recording an attempt changes it. */
-export type ClaimedRow = Pick<IntentRow, 'id' | 'tenant' | 'lane' | 'dossier' | 'ciphertext' | 'fencingToken'>;
+export type ClaimedRow = Pick<
+  IntentRow,
+  'id' | 'tenant' | 'lane' | 'dossier' | 'ciphertext' | 'fencingToken'
+>;
 
 export interface Claimed {
   row: ClaimedRow;

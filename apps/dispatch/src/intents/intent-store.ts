@@ -69,7 +69,10 @@ export class IntentStore {
 
   /** @param condition the SQL after `WHERE`, which may no longer hold once the locks are granted */
   async lockWhere(tx: Transaction, condition: string, parameters: unknown[]): Promise<LockedIntent[]> {
-    const rows = await tx.query<{ id: string }>(`SELECT id FROM dispatch.intents WHERE ${condition}`, parameters);
+    const rows = await tx.query<{ id: string }>(
+      `SELECT id FROM dispatch.intents WHERE ${condition}`,
+      parameters,
+    );
     const ids = rows.map(({ id }) => id);
     return [...(await this.lock(tx, ids)).values()];
   }

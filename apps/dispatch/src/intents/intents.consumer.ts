@@ -62,7 +62,11 @@ export class IntentsConsumer {
   erased(records: BusRecord[]): Promise<void> {
     return this.stage.erasures(records, async (tx, notices) => {
       const ids = notices.flatMap(({ intents }) => intents.map(({ id }) => id));
-      const kept = await this.store.lockWhere(tx, 'id = ANY($1) AND (dossier IS NOT NULL OR doubt IS NOT NULL)', [ids]);
+      const kept = await this.store.lockWhere(
+        tx,
+        'id = ANY($1) AND (dossier IS NOT NULL OR doubt IS NOT NULL)',
+        [ids],
+      );
       for (const intent of kept) intent.apply({ type: 'erased' });
       await this.store.save(tx, kept);
     });

@@ -64,6 +64,12 @@ describe("a call's result", () => {
     expect(after(kind, { state })).toEqual({ state, actions: [] });
   });
 
+  it('is judged by the state that an earlier result of its batch has left', () => {
+    const { state } = after('succeeded');
+    expect(kindsOf(after('succeeded', { state }))).toEqual([]);
+    expect(kindsOf(after('refused', { state }))).toEqual(['alert']);
+  });
+
   it.each([
     ['succeeded', 'failed', ['alert']],
     ['refused', 'succeeded', ['alert']],
@@ -118,4 +124,43 @@ it.each([
   expect(kindsOf(transition(state as never, { type: 'revalidated', ...counters, checks, now: NOW }))).toEqual(
     kinds,
   );
+});
+
+describe('after a restore', () => {
+  const unsent = { ...open, phase: 'unsent', attempts: 0 };
+  const unknown = { ...counters, phase: 'unknown' };
+  const recovered = (state, status: string, wasAttempted = true) =>
+    transition(state, { type: 'outcome recovered', ending: { status, reason: why }, wasAttempted } as never);
+
+  it.each([
+    [unsent, 'succeeded', ['close attempt']],
+    [unsent, 'unknown', []],
+    [inDoubt, 'denied', ['close attempt', 'refund']],
+    [unknown, 'failed', ['close attempt', 'refund']],
+  ])('%j takes the outcome %s from the bus, and does not publish it again', (state, status, kinds) => {
+    const next = recovered(state, status);
+    expect([next.state.status ?? next.state.phase, next.state.attempts]).toEqual([status, 1]);
+    expect(kindsOf(next)).toEqual(kinds);
+  });
+
+  it('counts no attempt for an intent that was denied before its first', () => {
+    expect(recovered(unsent, 'denied', false)).toMatchObject({ state: { attempts: 0 }, actions: [] });
+  });
+
+  it.each([
+    [unknown, 'denied'],
+    [unknown, 'unknown'],
+    [{ ...counters, phase: 'ended', status: 'succeeded' }, 'failed'],
+  ])('%j is not changed by the outcome %s', (state, status) => {
+    expect(recovered(state, status).state).toBe(state);
+  });
+
+  it.each([
+    ['funds', 'unknown', ['publish outcome']],
+    ['read', 'failed', ['publish outcome', 'close attempt', 'refund']],
+  ])('an open %s call with no outcome on the bus counts as sent, and is %s', (category, status, kinds) => {
+    const next = transition(unsent as never, { type: 'outcome lost', category } as never);
+    expect(endingOf(next)).toMatchObject({ status, reason: { code: 'database_restored' } });
+    expect([next.state.attempts, kindsOf(next)]).toEqual([1, kinds]);
+  });
 });

@@ -61,27 +61,27 @@ describeBrowser('a setback in the console', () => {
     const page = await signedIn(world, 'on-call', { ...STAFF, phone: true });
     const rowOf = (name) => page.getByRole('region', { name: 'Unknown outcomes' }).getByRole('row', { name });
     const dialog = page.getByRole('dialog');
-    const [finding, evidence] = [dialog.getByRole('combobox'), dialog.getByLabel('How you know')];
+    const [choice, evidence] = [dialog.getByRole('combobox'), dialog.getByLabel('How you know')];
 
     await button(rowOf('note-1'), 'Reconcile').click();
     await dialog.getByText('<b>locked</b>').waitFor();
     await expectUsable(page, 'reconcile-phone');
     await evidence.fill('It is not on the order');
     await button(dialog, 'Reconcile').click();
-    expect(await finding.evaluate(({ validity }) => validity.valueMissing)).toBe(true);
-    await finding.selectOption('Did not take effect');
+    expect(await choice.evaluate(({ validity }) => validity.valueMissing)).toBe(true);
+    await choice.selectOption('Did not take effect');
     await confirm(page, 'Reconcile');
     await page.getByText('Recorded: it did not take effect').waitFor();
 
     await button(rowOf('note-2'), 'Reconcile').click();
     await world.admin.reconcile({ intentId, status: 'failed', evidence: 'It is not there' });
     await page.getByText('Every outcome is known').waitFor();
-    await finding.selectOption('Took effect');
+    await choice.selectOption('Took effect');
     await evidence.fill('I think so');
     // Enter after typing need not wait for the button to settle.
     await unsettleOn(evidence, 'keydown');
     await evidence.press('Enter');
-    await expectInView(page, dialog.getByText('had already settled this call'));
+    await expectInView(page, dialog.getByText('had already resolved this call'));
     expect(await page.getByText('Recorded:').count()).toBe(0);
     await button(dialog, 'Cancel').click();
     await expectInView(page, page.getByRole('region', { name: 'request note-2' }).getByRole('alert'));

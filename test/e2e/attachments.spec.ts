@@ -122,7 +122,7 @@ test('an upload is checked, counted and recorded, and serves only its own task',
   await expect(upload(task, body)).rejects.toMatchObject(problem(403, 'forbidden', 'revoked'));
 });
 
-test('content that is damaged while its approval waits is not sent, and a new upload mends it', async () => {
+test('content that is damaged while its approval waits is not sent, and a new upload repairs it', async () => {
   const world = await createWorld();
   const task = await world.task();
   const intent = call('messages.send', { file: await upload(task, 'pay 10') });

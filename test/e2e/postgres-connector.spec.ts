@@ -108,27 +108,27 @@ describeKafka('the postgres connector', () => {
   });
 
   test.each(['', 'returning id'])('a write of too many rows is rolled back (%s)', async (returning) => {
-    const finding = await run({
+    const answer = await run({
       sql: `update notes set text = 'new' ${returning}`,
       writes: true,
       maxRows: 2,
     });
-    expect(finding).toMatchObject({ kind: 'refused', reason: { code: 'limit_exceeded' } });
+    expect(answer).toMatchObject({ kind: 'refused', reason: { code: 'limit_exceeded' } });
     expect(await database.sql(`select from notes where text = 'new'`)).toEqual([]);
   });
 
   test('errors are refusals that quote no secret, even the one that COMMIT raises', async () => {
-    const findings = [
+    const answers = [
       await run(INSERT, { a: database.password }),
       await run(INSERT, { a: 1 }),
       await run('select 1 a, 2 a'),
       await run('select 1', {}, {}, { login: { username: database.username, password: 'wrong' } }),
     ];
-    expect(findings).toMatchObject(
+    expect(answers).toMatchObject(
       Array(4).fill({ kind: 'refused', reason: { code: 'downstream_rejected' } }),
     );
-    expect(findings.map(({ result }) => result?.body.code)).toEqual(['22P02', '23505', undefined, undefined]);
-    expect(JSON.stringify(findings)).not.toMatch(new RegExp(`${database.password}|${database.username}`));
+    expect(answers.map(({ result }) => result?.body.code)).toEqual(['22P02', '23505', undefined, undefined]);
+    expect(JSON.stringify(answers)).not.toMatch(new RegExp(`${database.password}|${database.username}`));
   });
 
   test.each([

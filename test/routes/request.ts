@@ -13,7 +13,7 @@ export const eventOf = (type: string, data: object, id: string = randomUUID()) =
 
 export const signatureOf = ({ key, grant }, bytes: Buffer) => new Signer(key, grant.id).signBytes(bytes);
 
-export const bearer = (token: string) => ({ authorization: `Bearer ${token}` });
+const bearer = (token: string) => ({ authorization: `Bearer ${token}` });
 
 /** The JSON that a sample carries: its body, or its signed event. */
 export const contentOf = ({ body, event }) => body ?? event;

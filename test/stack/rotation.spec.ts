@@ -180,11 +180,11 @@ test('a retired key verifies what came before, and nothing that is signed with i
 
   const fresh = await world.propose(task, refund('6'));
   const genuine = await eventually(() => held.find((each) => each.includes(fresh.intentId)) ?? false);
-  const parcel = JSON.parse(genuine);
-  parcel.dossier.summaries = parcel.dossier.summaries.map((each) =>
+  const message = JSON.parse(genuine);
+  message.dossier.summaries = message.dossier.summaries.map((each) =>
     old.policy.sign(JSON.parse(each.payload)),
   );
-  const forged = { topic: 'writ.internal.held', value: JSON.stringify(parcel) };
+  const forged = { topic: 'writ.internal.held', value: JSON.stringify(message) };
   expect((await refuse(forged)).message).toContain('retired');
   await fresh.reject();
   await fresh.outcome;

@@ -59,7 +59,7 @@ function plainly(code: string, detail: string): string {
     case 'approval_expired':
       return 'It had already expired.';
     case 'not_unknown':
-      return `Someone else, or the downstream itself, had already settled this call. ${detail}`;
+      return `Someone else, or the downstream itself, had already resolved this call. ${detail}`;
     case 'stale_base':
       return 'Someone changed the bundle after you read the difference. Read it again.';
     default:

@@ -18,7 +18,7 @@ import { summarize, type Round } from './summary.js';
 
 const MISMATCHES_SHOWN = 30;
 
-interface Findings {
+interface Results {
   rounds: Round[];
   audit: AuditCheck;
 }
@@ -53,7 +53,7 @@ async function playRounds(scripts: Script[], shop: Shop, setting: Omit<Replay, '
   return rounds;
 }
 
-async function runOn(directory: string, database: Database, scripts: Script[]): Promise<Findings> {
+async function runOn(directory: string, database: Database, scripts: Script[]): Promise<Results> {
   // A new tenant each time, so that everything in it belongs to this run.
   const tenant = new LocalTenant(directory, `retail-${randomBytes(4).toString('hex')}`);
   const shop = new Shop(database);
@@ -73,7 +73,7 @@ async function runOn(directory: string, database: Database, scripts: Script[]): 
 
 async function run(path: string, { dir }: { dir?: string }): Promise<void> {
   const { database, scripts } = readData(path);
-  const work = (directory: string): Promise<Findings> => runOn(directory, database, scripts);
+  const work = (directory: string): Promise<Results> => runOn(directory, database, scripts);
   const { rounds, audit } = await (dir === undefined ? withTemporaryStack(work) : work(resolve(dir)));
 
   console.log(summarize(rounds));

@@ -1,7 +1,4 @@
-import type { Page, PageQuery } from '#contracts';
-
-/** `limit` is the size of each page, and `cursor` is where the list begins. */
-export type Paging = Partial<PageQuery>;
+import type { Page } from '#contracts';
 
 /** A paged list. Iterating it fetches pages as they are needed. */
 export class Listing<Item> implements AsyncIterable<Item> {

@@ -1,6 +1,5 @@
 import { expect, it } from '@jest/globals';
 import { AuditRecord, correlate, redactRecord } from '#contracts';
-import { digestBytes } from '#crypto';
 import { adding, aDossier, REFUND } from '../../../../test/support/fixtures.js';
 
 it('takes argument values out of the whole record, and leaves their names and the resources', () => {
@@ -10,7 +9,7 @@ it('takes argument values out of the whole record, and leaves their names and th
     title: 'A refund of AUD 731.25',
     amount: held.effect.money,
     arguments: [{ name: 'amount', value: '"731.25"' }],
-    attachments: [{ digest: digestBytes('yes'), size: 3, name: 'yes.txt', mediaType: 'text/yes' }],
+    attachments: [{ digest: `sha256:${'1'.repeat(64)}`, size: 3, name: 'yes.txt', mediaType: 'text/yes' }],
   };
   const { intent, decision, entries } = adding(held, 'approval', { display });
   const record = correlate(

@@ -1,4 +1,4 @@
-import { chmodSync, chownSync, cpSync, mkdirSync, readFileSync } from 'node:fs';
+import { chmodSync, chownSync, cpSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { WritOptions } from '../support/stack.js';
@@ -18,7 +18,9 @@ export function asOrdinaryUser(folder: string): { home: string; options: WritOpt
   const copy = (from: string, to: string) => cpSync(from, join(folder, to), { recursive: true });
   for (const path of ['package.json', 'dist', 'infra', ...needed]) copy(path, path);
   copy(process.execPath, 'node');
-  copy(resolve(homedir(), process.env.XDG_CACHE_HOME || '.cache', 'writ'), 'cache/writ');
+  const cache = resolve(homedir(), process.env.XDG_CACHE_HOME || '.cache', 'writ');
+  for (const name of readdirSync(cache).filter((each) => each.startsWith('kafka-')))
+    copy(join(cache, name), `cache/writ/${name}`);
   chmodSync(folder, 0o755);
   chownSync(home, NOBODY, NOBODY);
   return {

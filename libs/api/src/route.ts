@@ -52,6 +52,7 @@ export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 export type RouteTable = Record<`${Method} /${string}`, Route>;
 
 /** The query and the answer of a route that lists items a page at a time. A query with filters extends `PageQuery`. */
+// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- the inferred result uses it
 export const paged = <Item extends z.ZodType, Query extends z.ZodType<PageQuery> = typeof PageQuery>(
   item: Item,
   query?: Query,

@@ -39,6 +39,7 @@ export function correlateLasting(
   known: Map<string, Document>,
 ): AuditRecord {
   const signed = { ...summarized, ...byKind(inOrder(known)) };
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- it pairs a row with its own value
   return recordOf(<Key extends keyof AuditRecord>(key: Key) => {
     const field = RECORD_FIELDS[key];
     if (field.verified === 'with values') return claimed[key];

@@ -1,12 +1,13 @@
 // Removes each guard in turn from a scratch copy, and sees that something notices.
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { GUARDS, without } from './guards.js';
 
-const COPIED = ['apps', 'libs', 'infra', 'test', 'dist', 'package.json', 'jest.config.js', '.swcrc'];
+const settings = readdirSync('.', { withFileTypes: true }).filter((entry) => entry.isFile());
+const COPIED = ['apps', 'libs', 'infra', 'test', 'dist', ...settings.map(({ name }) => name)];
 
 /** Returns the last line of its output, as JSON. */
 function run(cwd, command, args, replicas = 1) {

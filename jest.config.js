@@ -32,18 +32,17 @@ const DRILLS = [
   'upgrade/upgrade',
 ].map((name) => `${name}.spec.ts`);
 
-// Most specs share the stack, each in tenants of its own. One that stops a process or starts a stack runs alone.
+// Most specs share the stack, each in tenants of its own. One that stops or cuts off its services runs alone.
 const tests = join(import.meta.dirname, 'test');
 const specs = readdirSync(tests, { recursive: true }).filter(
   (file) => file.endsWith('.spec.ts') && !/^(faults|bench|docs)\//.test(file) && !DRILLS.includes(file),
 );
-const disturbs = (file) =>
-  /\b(freeze|restart|cutOff|startStack)\(/.test(readFileSync(join(tests, file), 'utf8'));
+const disturbs = (file) => /\b(freeze|restart|cutOff)\(/.test(readFileSync(join(tests, file), 'utf8'));
 const matching = (files) => files.map((file) => `<rootDir>/test/${file}`);
 
 export default {
   testTimeout: 120_000,
-  maxWorkers: 3,
+  maxWorkers: 4,
   projects: [
     {
       ...shared,

@@ -27,9 +27,15 @@ async function inTurn(groups, send, isRight) {
   return faults;
 }
 
-/** Reads first, while the tenant is as it was made. */
+const namesAnId = ({ route }) => route.includes('{');
+
+/**
+ * Reads first, while the tenant is as it was made. Lists come before reads by id, since the caller's own trail
+ * records each id that they have asked the audit for.
+ */
 const phasesOf = (calls) => [
-  calls.filter(isRead),
+  calls.filter((call) => isRead(call) && !namesAnId(call)),
+  calls.filter((call) => isRead(call) && namesAnId(call)),
   calls.filter((call) => !isRead(call) && !call.isLast),
   ...calls.filter(({ isLast }) => isLast).map((call) => [call]),
 ];

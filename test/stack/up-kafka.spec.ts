@@ -34,11 +34,15 @@ describeKafka('writ up on Kafka and PostgreSQL, as an ordinary user', () => {
   });
 
   test('puts no password on a command line', () => {
-    const commands = processes()
-      .map(({ args }) => args)
-      .join('\n');
-    expect(commands).toContain('kafka.Kafka');
-    for (const { kafka, postgres } of [stack.connection(), connection()]) {
+    const all = processes();
+    // Other specs give the shared stack's passwords to clients of their own, so only its own processes count.
+    const shared = all.filter(({ pid }) => Object.values(connection().pids).flat().includes(pid));
+    for (const [{ kafka, postgres }, running] of [
+      [stack.connection(), all],
+      [connection(), shared],
+    ]) {
+      const commands = running.map(({ args }) => args).join('\n');
+      expect(commands).toContain('kafka.Kafka');
       expect(commands).not.toContain(kafka.sasl.password);
       expect(commands).not.toContain(new URL(postgres).password);
     }

@@ -18,6 +18,7 @@ import { isWithinReach } from './permissions/reachable.js';
 import { mixedDuties } from './separations.js';
 import { chainOf, isReason, liveChainOf, notStarted, permissionsOf, type LiveChain } from './chain.js';
 import { currentTool } from '../bundle/tools.js';
+import { callerAndTool } from '../effect/effect.js';
 
 /** The permissions that the user, every agent and every grant of the chain all hold. */
 export const permissionsInForce = ({ grant, principal, links }: LiveChain): Permissions =>
@@ -28,22 +29,11 @@ export const permissionsInForce = ({ grant, principal, links }: LiveChain): Perm
   );
 
 /** An effect with only what all calls of a tool share, so the decision's own checks can say whether the tool is usable. */
-const anyCallOf = ({ definition, connector, version }: CatalogTool, grant: Grant): Effect => ({
-  tenant: grant.tenant,
-  principal: grant.principal,
-  actor: grant.actor,
-  task: grant.task,
-  purpose: grant.purpose,
-  audience: connector.audience ?? connector.id,
-  connector: connector.id,
-  destination: connector.baseUrl,
-  tool: definition.name,
-  toolVersion: version,
-  category: definition.category,
-  scope: definition.scope,
+const anyCallOf = (tool: CatalogTool, grant: Grant): Effect => ({
+  ...callerAndTool(tool, grant),
   resources: [],
   arguments: {},
-  money: definition.money === 'unknown' ? 'unknown' : undefined,
+  money: tool.definition.money === 'unknown' ? 'unknown' : undefined,
 });
 
 /**

@@ -13,6 +13,24 @@ export interface Fingerprinted {
   fingerprint: string;
 }
 
+type Caller = Pick<Grant, 'tenant' | 'principal' | 'actor' | 'task' | 'purpose'>;
+
+/** The part of an effect that no argument can change. */
+export const callerAndTool = ({ definition, connector, version }: CatalogTool, grant: Caller) => ({
+  tenant: grant.tenant,
+  principal: grant.principal,
+  actor: grant.actor,
+  task: grant.task,
+  purpose: grant.purpose,
+  audience: connector.audience ?? connector.id,
+  connector: connector.id,
+  destination: connector.baseUrl,
+  tool: definition.name,
+  toolVersion: version,
+  category: definition.category,
+  scope: definition.scope,
+});
+
 /** Normalizes before the schema, which must check what is sent, and again for the defaults that the schema adds. */
 const argumentsOf = (tool: CatalogTool, submitted: JsonObject): JsonObject =>
   normalizeText(tool.definition, tool.checkArguments(normalizeText(tool.definition, submitted)));
@@ -24,10 +42,10 @@ const argumentsOf = (tool: CatalogTool, submitted: JsonObject): JsonObject =>
 export function deriveEffect(
   tool: CatalogTool,
   submitted: JsonObject,
-  grant: Pick<Grant, 'tenant' | 'principal' | 'actor' | 'task' | 'purpose'>,
+  grant: Caller,
   authority: Authority,
 ): Fingerprinted {
-  const { definition, connector } = tool;
+  const { definition } = tool;
   const args = argumentsOf(tool, submitted);
   const money = normalizeMoney(definition, args);
   const { recipients, groups } = resolveRecipients(definition, args, authority);
@@ -35,20 +53,9 @@ export function deriveEffect(
   for (const { checks } of callFormsOf(definition)) checks.checkArguments?.(definition, args);
 
   const effect: Effect = {
-    tenant: grant.tenant,
-    principal: grant.principal,
-    actor: grant.actor,
-    task: grant.task,
-    purpose: grant.purpose,
-    audience: connector.audience ?? connector.id,
-    connector: connector.id,
-    destination: connector.baseUrl,
-    tool: definition.name,
-    toolVersion: tool.version,
+    ...callerAndTool(tool, grant),
     description: definition.description,
     consequence: definition.consequence,
-    category: definition.category,
-    scope: definition.scope,
     resources: [...resourcesOf(definition, args), ...(recipients ?? []).map(resourceOfRecipient)],
     ...storedArguments(args),
     money,

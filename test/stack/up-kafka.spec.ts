@@ -34,15 +34,11 @@ describeKafka('writ up on Kafka and PostgreSQL, as an ordinary user', () => {
   });
 
   test('puts no password on a command line', () => {
-    const all = processes();
-    // Other specs give the shared stack's passwords to clients of their own, so only its own processes count.
-    const shared = all.filter(({ pid }) => Object.values(connection().pids).flat().includes(pid));
-    for (const [{ kafka, postgres }, running] of [
-      [stack.connection(), all],
-      [connection(), shared],
-    ]) {
-      const commands = running.map(({ args }) => args).join('\n');
-      expect(commands).toContain('kafka.Kafka');
+    const commands = processes()
+      .map(({ args }) => args)
+      .join('\n');
+    expect(commands).toContain('kafka.Kafka');
+    for (const { kafka, postgres } of [stack.connection(), connection()]) {
       expect(commands).not.toContain(kafka.sasl.password);
       expect(commands).not.toContain(new URL(postgres).password);
     }

@@ -67,3 +67,19 @@ test('an observed agent goes on, the audit lists what would have happened, and t
   const evidence = await text(await world.admin.ledger.evidence());
   expect(await verifyEvidence(evidence.split('\n'), { keys })).toMatchObject({ faults: [] });
 });
+
+test('a suggestion counts the prompts that observed calls would have met once a consent was used up', async () => {
+  const world = await World.create();
+  const task = await world.task();
+  const send = async (words) => world.record(await unasked(world, task, message('a@else.example', words)));
+  await world.rep.consents.give({ ...TERMS, tools: ['messages.send'], limits: { calls: 3 } });
+  await send('Before');
+  const from = new Date().toISOString();
+  await world.apply(until(inDays(7)));
+  for (const words of ['One', 'Two', 'Three', 'Four']) await send(words);
+
+  for (const range of [{}, { from }]) {
+    const suggestion = await world.admin.reports.suggest({ agent: 'assistant', ...range });
+    expect(suggestion).toMatchObject({ observed: 4, prompts: 2 });
+  }
+});

@@ -1,9 +1,10 @@
 import { describe, expect, it } from '@jest/globals';
 import { ConsentRequest, toTime } from '#contracts';
-import { deriveEffect } from '#domain';
+import { deriveEffect, NOTHING_SPENT } from '#domain';
 import { anAgent, aSituation, may, NOW, REFUND } from '../../../../test/support/fixtures.js';
 import { Drafter } from './drafter.js';
 import { judge } from './past-call.js';
+import { Spending } from './spending.js';
 
 const ORDER = { targets: { order: 'order' } };
 const refunds = { tool: { ...REFUND, ...ORDER } };
@@ -15,9 +16,10 @@ const ended = (status, layer = 'approval') => ({
 const OBSERVED = { approval: null, observed: { verdict: 'require_approval' } };
 
 /** Unless it says otherwise, each call is grounded, was approved and succeeded. */
-function suggest(calls, world, brief = {}) {
+async function suggest(calls, world, brief = {}) {
   const { authority, grant, trackRecord } = aSituation(world);
-  const past = calls.map(({ order = 'o-1', amount, currency, origin = 'request', erased, ...fields }) => {
+  const spending = new Spending(async () => NOTHING_SPENT);
+  const judged = calls.map(({ order = 'o-1', amount, currency, origin = 'request', erased, ...fields }) => {
     const args = { order, ...(amount && { amount }), ...(currency && { currency }) };
     const { effect } = deriveEffect(authority.catalog.tool('orders.call'), args, grant, authority);
     const decision = {
@@ -32,8 +34,10 @@ function suggest(calls, world, brief = {}) {
       decisions: [],
       ...fields,
     };
-    return judge(record, erased ? undefined : decision, authority);
+    return () => judge(record, erased ? undefined : decision, authority, spending);
   });
+  const past = [];
+  for (const next of judged) past.push(await next());
   const drafter = new Drafter({
     agent: anAgent(),
     catalog: authority.catalog,
@@ -48,8 +52,8 @@ const aud = (amount) => ({ amount, currency: 'AUD' });
 const whyOf = ({ stillAsks }) => Object.fromEntries(stillAsks.map(({ why, prompts }) => [why, prompts]));
 
 describe('a suggestion', () => {
-  it('takes its resources and its limits, for each currency, only from calls that went on', () => {
-    const suggestion = suggest(
+  it('takes its resources and its limits, for each currency, only from calls that went on', async () => {
+    const suggestion = await suggest(
       [
         { amount: '10' },
         { order: 'o-2', amount: '25.50' },
@@ -74,8 +78,8 @@ describe('a suggestion', () => {
     expect(second.limits.each).toEqual({ amount: '10.00', currency: 'USD' });
   });
 
-  it('does not round a limit up over a rejected call', () => {
-    const suggestion = suggest([{ amount: '45', ...ended('rejected') }, { amount: '30' }], refunds);
+  it('does not round a limit up over a rejected call', async () => {
+    const suggestion = await suggest([{ amount: '45', ...ended('rejected') }, { amount: '30' }], refunds);
     expect(suggestion.consents).toEqual([]);
   });
 
@@ -84,28 +88,30 @@ describe('a suggestion', () => {
     ['the same, for all that is known', { amount: '900', erased: true }, 0],
     ['larger', { amount: '900' }, 1],
     ['not grounded', { amount: '10', origin: 'untrusted_text' }, 1],
-  ])('never answers a rejected call on the same order that is %s', (_, call, saved) => {
-    const suggestion = suggest([{ ...call, ...ended('rejected') }, { amount: '10' }], refunds);
+  ])('never answers a rejected call on the same order that is %s', async (_, call, saved) => {
+    const suggestion = await suggest([{ ...call, ...ended('rejected') }, { amount: '10' }], refunds);
     expect(suggestion).toMatchObject({ prompts: 1, saved, consents: { length: saved } });
   });
 
-  it('has a wildcard only if it reaches no refused call and adds no right', () => {
+  it('has a wildcard only if it reaches no refused call and adds no right', async () => {
     const calls = Array.from({ length: 30 }, (_, n) => ({ order: `o-${n}`, amount: '1' }));
     const sizes = ({ agent, consents }) =>
       [agent.permissions[0], consents[0].request].map(({ resources }) => resources.length);
     const other = { order: 'other', amount: '1' };
-    expect(sizes(suggest(calls, refunds))).toEqual([1, 1]);
-    expect(sizes(suggest([...calls, { ...other, ...ended(undefined, 'limit') }], refunds))).toEqual([1, 1]);
-    expect(sizes(suggest([...calls, { ...other, ...ended('rejected') }], refunds))).toEqual([30, 30]);
+    expect(sizes(await suggest(calls, refunds))).toEqual([1, 1]);
+    expect(sizes(await suggest([...calls, { ...other, ...ended(undefined, 'limit') }], refunds))).toEqual([
+      1, 1,
+    ]);
+    expect(sizes(await suggest([...calls, { ...other, ...ended('rejected') }], refunds))).toEqual([30, 30]);
     const agent = anAgent({ permissions: may(...calls.slice(1).map(({ order }) => `order:${order}`)) });
-    const narrowed = suggest(calls, refunds, { agent });
+    const narrowed = await suggest(calls, refunds, { agent });
     expect([sizes(narrowed), narrowed.leftOut]).toEqual([[29, 29], { not_held: 1 }]);
   });
 
-  it("marks what was only observed, and leaves out what today's rules deny", () => {
+  it("marks what was only observed, and leaves out what today's rules deny", async () => {
     const rules = [{ id: 'no', when: 'args.order == "o-2"', then: 'deny' }];
     const world = { tool: { category: 'write', ...ORDER }, bundle: { rules } };
-    const suggestion = suggest([{}, OBSERVED, { ...OBSERVED, order: 'o-2' }], world);
+    const suggestion = await suggest([{}, OBSERVED, { ...OBSERVED, order: 'o-2' }], world);
     expect(suggestion).toMatchObject({ calls: 2, observed: 1, saved: 2, leftOut: { would_deny: 1 } });
     expect(suggestion.consents).toMatchObject([
       { calls: 2, observed: 1, request: { resources: ['order:o-1'] } },
@@ -118,29 +124,29 @@ describe('a suggestion', () => {
     ['other_principal', {}, refunds, { principal: 'bob' }],
     ['rule', {}, { ...refunds, bundle: { rules: [{ id: 'ask', then: 'require_approval' }] } }, {}],
     ['delete', { amount: undefined }, { tool: { category: 'delete', ...ORDER } }, {}],
-  ])('drafts no consent, and says why: %s', (why, call, world, brief) => {
-    const suggestion = suggest([{ amount: '10', ...call }], world, brief);
+  ])('drafts no consent, and says why: %s', async (why, call, world, brief) => {
+    const suggestion = await suggest([{ amount: '10', ...call }], world, brief);
     expect([suggestion.consents, whyOf(suggestion)]).toEqual([[], { [why]: 1 }]);
   });
 
-  it('drafts no consent without a limit on money for a tool that takes an amount', () => {
-    const suggestion = suggest([{}], { tool: { ...refunds.tool, category: 'write' } });
+  it('drafts no consent without a limit on money for a tool that takes an amount', async () => {
+    const suggestion = await suggest([{}], { tool: { ...refunds.tool, category: 'write' } });
     expect([suggestion.consents, whyOf(suggestion)]).toEqual([[], { other: 1 }]);
   });
 
-  it("counts a call that a consent answered as a prompt only if today's rules ask", () => {
-    const calls = [{ amount: '10', approval: { status: 'approved', consent: 'given' } }];
+  it("counts a call that a consent answered as a prompt only if today's rules ask", async () => {
+    const calls = [{ amount: '10', approval: { status: 'approved', consent: { id: 'given', limits: {} } } }];
     const ruled = { ...refunds, bundle: { rules: [{ id: 'ask', then: 'require_approval' }] } };
-    expect(suggest(calls, refunds).prompts).toBe(0);
-    expect(whyOf(suggest(calls, ruled))).toEqual({ rule: 1 });
+    expect((await suggest(calls, refunds)).prompts).toBe(0);
+    expect(whyOf(await suggest(calls, ruled))).toEqual({ rule: 1 });
   });
 
-  it("counts an erased call and a delegate's for the permissions alone", () => {
+  it("counts an erased call and a delegate's for the permissions alone", async () => {
     const calls = [
       { amount: '1', erased: true },
       { order: 'o-2', amount: '1', actor: 'helper' },
     ];
-    const suggestion = suggest(calls, refunds);
+    const suggestion = await suggest(calls, refunds);
     expect(suggestion).toMatchObject({ calls: 2, erased: 1, prompts: 0, consents: [] });
     expect(suggestion.agent.permissions).toEqual(may('order:o-1', 'order:o-2'));
   });

@@ -1,6 +1,7 @@
-import type { AuditRecord, Decision, Effect, LeftOut, Requirement, Tool } from '#contracts';
+import type { AuditRecord, Consent, Decision, Effect, LeftOut, Requirement, Tool } from '#contracts';
 import { consentsFor, decide, isReason, type Authority, type Ruling, type Situation } from '#domain';
 import { situationOf } from '#dossier';
+import type { Spending } from './spending.js';
 
 /** A recorded call, as it would be judged under today's bundle if nobody were observed. */
 export interface PastCall {
@@ -41,8 +42,16 @@ function whyLeftOut(
   return (today ?? observed)?.verdict === 'deny' ? 'would_deny' : undefined;
 }
 
-/** @param authority as it stood at the decision, with today's bundle less its `observe` */
-export function judge(record: AuditRecord, decision: Decision | undefined, authority: Authority): PastCall {
+/**
+ * Give it the calls in order, since each may spend a consent.
+ * @param authority as it stood at the decision, with today's bundle less its `observe`
+ */
+export async function judge(
+  record: AuditRecord,
+  decision: Decision | undefined,
+  authority: Authority,
+  spending: Spending,
+): Promise<PastCall> {
   const { approval, observed } = record;
   const tool = authority.catalog.tool(record.tool ?? '');
   const effect = decision?.effect?.toolVersion === tool?.version ? decision?.effect : undefined;
@@ -53,10 +62,12 @@ export function judge(record: AuditRecord, decision: Decision | undefined, autho
 
   // No consent answers a rule, though one may have answered the call before the rule was added.
   const isRuled = today?.requirements.some(({ rule }) => rule !== undefined) ?? false;
-  // The record says whether a consent had enough left. An observed call has no approval, and spent nothing.
-  const isAnswered = approval
-    ? approval.consent !== undefined && !isRuled
-    : again !== undefined && consentsFor(again.requirements, again.effect, again.situation).length > 0;
+  const needsYes = (today ?? observed ?? decision)?.verdict === 'require_approval';
+  // An observed call has no approval and spent nothing, but it would have, and left less for the calls after it.
+  const given = approval?.consent && (authority.consent(approval.consent.id) ?? approval.consent);
+  const covering = again ? consentsFor(again.requirements, again.effect, again.situation) : [];
+  const consents: Consent[] = approval && !approval.consent ? [] : [...(given ? [given] : []), ...covering];
+  const isAnswered = needsYes && !isRuled && (await spending.spend(consents, record, decision?.effect));
   return {
     record,
     tool: tool?.definition,
@@ -64,7 +75,7 @@ export function judge(record: AuditRecord, decision: Decision | undefined, autho
     again,
     leftOut: whyLeftOut(record, today),
     isUnseen: !approval && observed !== undefined && observed.verdict !== 'allow',
-    asks: !isAnswered && (today ?? observed ?? decision)?.verdict === 'require_approval',
+    asks: needsYes && !isAnswered,
   };
 }
 

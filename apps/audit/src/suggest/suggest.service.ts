@@ -6,15 +6,19 @@ import {
   Problem,
   type AuditRecord,
   type Bundle,
+  type Spent,
   type SuggestionLine,
   type SuggestionRequest,
 } from '#contracts';
 import { Keyring } from '#crypto';
 import { Database } from '#database';
+import { NOTHING_SPENT, take } from '#domain';
 import { hasRole, type Person } from '#service';
+import { Finder } from '../records/finder.js';
 import { PastAuthority } from '../replay/past-authority.js';
 import { Drafter } from './drafter.js';
 import { judge } from './past-call.js';
+import { isCharged, Spending } from './spending.js';
 
 const PAGE = 200;
 
@@ -37,6 +41,7 @@ export class SuggestService {
     private readonly database: Database,
     private readonly keyring: Keyring,
     private readonly view: AuthorityView,
+    private readonly finder: Finder,
   ) {}
 
   /** Checks the request at once, and drafts as the answer is read. */
@@ -74,6 +79,7 @@ export class SuggestService {
 
     for (const visit of drafter.passes()) {
       const history = new PastAuthority(this.database, this.keyring, tenant, { bundle });
+      const spending = new Spending(({ id }, inSandbox) => this.#spentBefore(tenant, from, id, inSandbox));
       let last: Omit<Row, 'body'> | undefined = { position: -2, id: '00000000-0000-0000-0000-000000000000' };
       while (last) {
         const page: Row[] = await this.database.query<Row>(RECORDS, [
@@ -86,15 +92,34 @@ export class SuggestService {
         const own = page.filter(({ body }) => [body, ...body.chain].some(({ actor }) => actor === agent));
         const decisions = await this.#decisionsOf(own);
         for (const { id, position, body } of own)
-          visit(judge(body, decisions.get(id), await history.at(position)));
+          visit(await judge(body, decisions.get(id), await history.at(position), spending));
         yield { type: 'progress' };
       }
     }
     yield { type: 'suggestion', suggestion: drafter.result() };
   }
 
+  async #spentBefore(
+    tenant: string,
+    to: string | undefined,
+    consent: string,
+    inSandbox: boolean,
+  ): Promise<Spent> {
+    let spent = NOTHING_SPENT;
+    if (to === undefined) return spent;
+    let cursor: string | undefined;
+    do {
+      const { items, next } = await this.finder.page(tenant, { consent, to, cursor, limit: PAGE }, 'ASC');
+      const charged = items.filter(({ body }) => isCharged(body) && (body.sandbox ?? false) === inSandbox);
+      const decisions = await this.#decisionsOf(charged);
+      for (const { id } of charged) spent = take(spent, decisions.get(id)?.effect?.money, {}) ?? spent;
+      cursor = next ?? undefined;
+    } while (cursor);
+    return spent;
+  }
+
   /** An erased record has none. */
-  async #decisionsOf(records: Row[]): Promise<Map<string, Decision>> {
+  async #decisionsOf(records: { id: string }[]): Promise<Map<string, Decision>> {
     const rows = await this.database.query<{ id: string; payload: string }>(
       "SELECT intent_id AS id, payload FROM ledger.documents WHERE intent_id = ANY($1) AND kind = 'decision'",
       [records.map(({ id }) => id)],

@@ -298,3 +298,40 @@ test('an extension, an elevation and a proposed bundle need the passkey too', as
     );
   }
 });
+
+test("a plain auditor learns neither a consent's nor a plan's money or condition, and still verifies the yes", async () => {
+  const world = await World.create();
+  const { rep, admin } = world;
+  const [task, sign] = [await world.task(), await enrol(world)];
+  const each = { amount: '7312.25', currency: 'AUD' };
+  const terms = { ...TERMS, limits: { calls: 5, each, spend: [each] }, when: 'args.amount != "9182.50"' };
+  const request = await signedConsent(world, sign, { ...CONSENT, ...terms });
+  await rep.consents.give(request);
+  const consented = await world.record(await world.send(task, refund('13')));
+  await rep.consents.withdraw(request.draft.id);
+  const proposed = await task.workload.plans.propose(terms);
+  const plan = await rep.consents.plan(proposed.id);
+  const assertion = await sign({ kind: 'plan', item: plan });
+  await rep.consents.approvePlan(plan.id, { fingerprint: plan.fingerprint, assertion });
+  const planned = await world.record(await world.send(task, refund('14')));
+  for (const { approval } of [consented, planned])
+    expect(approval.consent).toMatchObject({ limits: terms.limits, when: request.when });
+
+  const token = await world.token('eve', { roles: ['auditor'] });
+  const read = async (path) =>
+    (await fetch(world.url + path, { headers: { authorization: `Bearer ${token}` } })).text();
+  await eventually(async () => expect((await read('/v1/audit/changes')).match(/"given"/g)).toHaveLength(2));
+  const paths = ['records', 'changes', 'evidence?log=records', 'evidence?log=changes'];
+  const seen = await Promise.all(paths.map((path) => read(`/v1/audit/${path}`)));
+  for (const answer of seen) {
+    expect(answer).toContain(plan.id);
+    for (const hidden of ['7312.25', '9182.50', consented.approval.consent.salt, plan.terms.salt])
+      expect(answer).not.toContain(hidden);
+  }
+  const keys = (await world.http('GET', '/.well-known/jwks.json')).body;
+  for (const lines of [seen[2], await text(await admin.ledger.evidence({}))])
+    expect(await verifyEvidence(lines.trimEnd().split('\n'), { keys })).toMatchObject({
+      withPasskey: 2,
+      faults: [],
+    });
+});

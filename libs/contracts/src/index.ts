@@ -12,7 +12,7 @@ export * from './audit/audit.js';
 export * from './audit/authors.js';
 export * from './audit/correlate.js';
 export * from './audit/ledger.js';
-export { RECORD_FIELDS, RECORD_KEYS, type Lasting } from './audit/record-fields.js';
+export { RECORD_FIELDS, RECORD_KEYS, withoutBounds, type Lasting } from './audit/record-fields.js';
 export * from './audit/redact.js';
 export * from './audit/reports.js';
 export * from './audit/suggestions.js';

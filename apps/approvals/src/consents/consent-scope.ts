@@ -21,7 +21,7 @@ function allGroundable({ catalog }: Authority): string[] {
 
 /** The tools and resources that a request is for. "All" is spelled out, so that a tool which is added later is not covered. */
 export function scopeOf(
-  request: ConsentRequest,
+  request: ConsentRequest & { salt: string },
   authority: Authority,
 ): Pick<ConsentTerms, 'tools' | 'resources'> {
   for (const field of ['tools', 'resources'] as const)

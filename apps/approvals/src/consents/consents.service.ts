@@ -16,7 +16,8 @@ import {
   type Reviewed,
   type Revocation,
 } from '#contracts';
-import { subjectOfConsent } from '#contracts/statements';
+import { digestBounds, subjectOfConsent } from '#contracts/statements';
+import { digestBytes, Signer } from '#crypto';
 import { byTime, Database, mapPage, paginate, type Transaction } from '#database';
 import { needsOf } from '#domain';
 import { assertSpeaksFor, fitApprover, proveYes } from '#prompts';
@@ -25,6 +26,7 @@ import { PlanRow } from '../plans/plan.entity.js';
 import { consentItemOf } from './consent-item.js';
 import { refuse, scopeOf, unmatchedInScope } from './consent-scope.js';
 import { ConsentRow, newConsentRow } from './consent.entity.js';
+import { forTrail } from './for-trail.js';
 
 const tooMany = (who: string, limit: number): Problem =>
   new Problem('limit_exceeded', `${who} may have ${limit} standing consents. Withdraw one first.`);
@@ -43,6 +45,7 @@ export class ConsentsService {
     private readonly view: AuthorityView,
     private readonly log: AuthorityLog,
     private readonly events: Events,
+    private readonly signer: Signer,
     @Inject(ENVIRONMENT) private readonly environment: ServiceEnvironment,
   ) {}
 
@@ -55,12 +58,14 @@ export class ConsentsService {
     assertSpeaksFor(user, principal, authority, 'consent_refused');
     const agent = authority.agent(request.agent);
     if (!agent?.active) throw refuse(`There is no active agent ${request.agent}.`);
-    const { tools, resources } = scopeOf(request, authority);
 
     const latest = Date.now() + toMilliseconds(request.expiresIn);
     const { id, expiresAt } = request.draft ?? { id: randomUUID(), expiresAt: toTime(latest) };
     if (Date.parse(expiresAt) <= Date.now() || Date.parse(expiresAt) > latest + LIMITS.requestLead)
       throw refuse('draft.expiresAt must be in the future, and within expiresIn. Make a new draft.');
+    // Ed25519 signs the same text alike each time, so every replica derives this salt, and nobody else can.
+    const salt = digestBytes(this.signer.sign({ saltOfConsent: id }).signature).slice(-32);
+    const { tools, resources } = scopeOf({ ...request, salt }, authority);
     const terms: ConsentTerms = {
       id,
       kind: 'standing',
@@ -72,6 +77,7 @@ export class ConsentsService {
       hours,
       grounded,
       when,
+      salt,
       epochs: { giver, agent: agent.epoch },
       expiresAt,
     };
@@ -102,10 +108,19 @@ export class ConsentsService {
 
   async give(tx: Transaction, tenant: string, body: Consent): Promise<ConsentRow> {
     const { id, givenBy } = body;
-    const row = newConsentRow(tenant, body);
+    const row = newConsentRow(tenant, { ...body, boundsDigest: await digestBounds(body) });
     await tx.writeAll(ConsentRow, [row]);
     await this.publish(tx, row);
-    tx.emit(this.events.change({ tenant, by: givenBy, kind: 'consent', id, action: 'given', after: body }));
+    tx.emit(
+      this.events.change({
+        tenant,
+        by: givenBy,
+        kind: 'consent',
+        id,
+        action: 'given',
+        after: forTrail(row.body),
+      }),
+    );
     return row;
   }
 
@@ -138,8 +153,8 @@ export class ConsentsService {
         const at = toTime(await tx.now());
         row.withdrawal = { id: randomUUID(), kind: 'consent', target: id, reason, by, at, lifted: false };
         await tx.writeAll(ConsentRow, [row], 'replace');
-        // The money spent is left out: it may reveal one call's amount, and the trail is neither redacted nor erased.
-        const before = { ...row.body, spent: { calls: row.spent.calls } };
+        // The money spent is left out too: it may reveal one call's amount.
+        const before = { ...forTrail(row.body), spent: { calls: row.spent.calls } };
         const after = row.withdrawal;
         tx.emit(this.events.change({ tenant, by, kind: 'consent', id, action: 'withdrawn', before, after }));
       }

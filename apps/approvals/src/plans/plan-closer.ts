@@ -6,6 +6,7 @@ import { isUnchanged, isReason, liveChainOf, type Authority } from '#domain';
 import { Events } from '#service';
 import { ExposureCopies } from '#stage';
 import { Deliveries } from '../channels/deliveries.js';
+import { forTrail } from '../consents/for-trail.js';
 import { releaseQuota } from '../prompts/prompt-quota.js';
 import { planNotice, planItemOf } from './plan-item.js';
 import { PlanRow } from './plan.entity.js';
@@ -30,7 +31,7 @@ export class PlanCloser {
     private readonly deliveries: Deliveries,
   ) {}
 
-  /** The audit trail gets the plan as it was shown. It is never erased, so words to and from the agent are left out. */
+  /** The audit trail gets the plan as it was shown. It is never erased, so its bounds and words to and from the agent are left out. */
   async close(
     tx: Transaction,
     row: PlanRow,
@@ -46,7 +47,14 @@ export class PlanCloser {
     const kept = structuredClone(row);
     delete kept.terms.unverified;
     delete kept.vote?.feedback;
-    const after = { ...planItemOf(kept, await this.exposures.of(row.task, tx)), fingerprint: undefined, why };
+    const { terms, display, ...item } = planItemOf(kept, await this.exposures.of(row.task, tx));
+    const after = {
+      ...item,
+      terms: forTrail(terms),
+      display: { ...display, limits: undefined },
+      fingerprint: undefined,
+      why,
+    };
     tx.emit(
       this.events.change({ tenant, by: vote?.user ?? 'writ', kind: 'plan', id, action: status, after }),
     );

@@ -7,6 +7,7 @@ import {
   type PlanTerms,
   type Risk,
 } from '#contracts';
+import { newSalt } from '#crypto';
 import {
   assertCanHold,
   assertMatchable,
@@ -20,7 +21,11 @@ import {
 export const highest = (risks: Risk[]): Risk =>
   RISK_LEVELS.findLast((level) => risks.includes(level)) ?? 'low';
 
-function plannedTool(name: string, data: PlanData, authority: Authority): PlanTerms['tools'][number] {
+function plannedTool(
+  name: string,
+  data: PlanData & { salt: string },
+  authority: Authority,
+): PlanTerms['tools'][number] {
   const tool = authority.catalog.tool(name);
   if (!tool) throw new Problem('plan_refused', `The bundle has no tool ${name}.`);
   const missing = missingLimit(tool.definition, data.limits);
@@ -48,7 +53,8 @@ export function termsOf(
   now: number,
 ): PlanTerms {
   assertMatchable(data, authority.catalog);
-  const tools = data.tools.map((name) => plannedTool(name, data, authority));
+  const salt = newSalt();
+  const tools = data.tools.map((name) => plannedTool(name, { ...data, salt }, authority));
   assertCanHold(
     data.when,
     data.tools.flatMap((name) => authority.catalog.tool(name)?.definition ?? []),
@@ -68,6 +74,7 @@ export function termsOf(
     tools,
     grounded,
     when,
+    salt,
     validUntil: toTime(Math.min(wanted, Date.parse(grant.expiresAt))),
     unverified: (reason ?? evidence) === undefined ? undefined : { reason, evidence },
   };

@@ -8,6 +8,7 @@ import { floorWaitOf, isReason, liveChainOf } from '#domain';
 import { Events, type SignedBytes } from '#service';
 import { Deliveries } from '../channels/deliveries.js';
 import { findConsentItem } from '../consents/consent-item.js';
+import { forTrail } from '../consents/for-trail.js';
 import { countersFor, PromptBacklog, PromptQuota } from '../prompts/prompt-quota.js';
 import { Sweeper } from '../prompts/sweeper.js';
 import { planNotice, progressOf } from './plan-item.js';
@@ -75,7 +76,7 @@ export class SubmissionsService {
       await tx.writeAll(PlanRow, [row]);
       await this.deliveries.enqueue(tx, [planNotice(row, authority, now)]);
       // The trail is neither redacted nor erased, so the agent's own words stay out of it.
-      const after = { ...terms, unverified: undefined };
+      const after = { ...forTrail(terms), unverified: undefined };
       tx.emit(this.events.change({ tenant, by: actor, kind: 'plan', id, action: 'proposed', after }));
       return progressOf(row);
     });

@@ -3,6 +3,7 @@ import {
   AuditRecord,
   AUTHORITY_OWNERS,
   Passkeys,
+  RecordDetails,
   type KeptAssertion,
   type Passkey,
   type Signed,
@@ -14,6 +15,7 @@ import { dateOf } from './retirement.js';
 import { demand, readGenuine, validateOpenly } from './signed.js';
 
 const Enrolled = z.object({ kind: z.string(), tenant: z.string(), body: Passkeys });
+const Details = RecordDetails.pick({ consent: true });
 const Answered = AuditRecord.pick({
   tenant: true,
   intentId: true,
@@ -42,13 +44,13 @@ function keysOf(user: string, tenant: string, changes: Signed[], keyring: Keyrin
 
 /**
  * Verifies the assertions of a call that dispatch allowed, against keys that `grants` signed, and returns whether it
- * has any. They cover no argument value but through the fingerprint, so redaction and erasure take nothing from this.
+ * has any. They cover a value only through a digest, so redaction and erasure take nothing from this.
  * A forgery that dispatch refused is part of a true record, and so is no fault of the export.
  * @param entry has passed `checkEntry`
  * @throws InvalidInput
  */
 export async function checkAssertions(
-  { content, passkeys = [] }: Pick<Entry, 'content' | 'passkeys'>,
+  { content, details, passkeys = [] }: Pick<Entry, 'content' | 'details' | 'passkeys'>,
   keyring: Keyring,
 ): Promise<boolean> {
   const { tenant, intentId, principal, tool, fingerprint, decisions, approval } = validateOpenly(
@@ -82,7 +84,11 @@ export async function checkAssertions(
 
   const consent = approval?.consent;
   if (!consent?.assertion) return signers.size > 0;
-  await verify(consent.givenBy, consent.assertion, await subjectOfConsent(consent));
+  const whole = Details.safeParse(details).data?.consent;
+  // One that was stored with no digest of its bounds can be proved only with them.
+  if (!details && !consent.boundsDigest) return signers.size > 0;
+  const subject = await subjectOfConsent(whole ?? consent, whole ? undefined : consent.boundsDigest);
+  await verify(consent.givenBy, consent.assertion, subject);
   demand(
     consent.principal === principal && consent.tools.some(({ name }) => name === tool),
     'its consent was signed for other calls',

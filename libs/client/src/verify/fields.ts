@@ -8,6 +8,7 @@ import {
   redactRecord,
   withDetails,
   withGrants,
+  withoutBounds,
   type AuditLink,
   type AuditRecord,
   type Document,
@@ -85,9 +86,16 @@ function derivableKeys({ documents, digests, approvals }: Testimony, hasArgument
   return RECORD_KEYS.filter((key) => !excused.includes(key));
 }
 
-const withoutAttachments = ({ approval, ...record }: AuditRecord): AuditRecord => ({
+/** Format 1 sealed attachments with only their names redacted. A consent without a digest of its bounds was sealed whole. */
+const asSealedToday = ({ approval, ...record }: AuditRecord, isFormat1: boolean): AuditRecord => ({
   ...record,
-  approval: approval && { ...approval, display: { ...approval.display, attachments: undefined } },
+  approval: approval && {
+    ...approval,
+    consent: approval.consent?.boundsDigest
+      ? approval.consent
+      : approval.consent && withoutBounds(approval.consent),
+    display: isFormat1 ? { ...approval.display, attachments: undefined } : approval.display,
+  },
 });
 
 /**
@@ -100,9 +108,9 @@ export function checkFields(
   testimony: Testimony,
 ): void {
   const { intent, documents, summaries, grants, digests } = testimony;
-  // Format 1 had no summaries. It sealed attachments with only their names redacted.
+  // Format 1 had no summaries.
   const isFormat1 = summaries.length === 0;
-  const claimed = isFormat1 ? withoutAttachments(sealed) : sealed;
+  const claimed = asSealedToday(sealed, isFormat1);
   const grantOf = (id: string) => grants.find((grant) => grant.id === id);
 
   const summarized = { ...decisionOf(claimed, testimony), approval: approvalOf(claimed, testimony), digests };
@@ -117,5 +125,5 @@ export function checkFields(
   const whole = withGrants(correlate(wasUnread ? '' : (intent ?? ''), decision, documents), grantOf);
   const keys = derivableKeys(testimony, decision.effect !== undefined || intent !== undefined);
   requireSame(redactRecord(whole), claimed, keys);
-  if (details) requireSame(whole, withDetails(claimed, details), keys);
+  if (details) requireSame(whole, withDetails(sealed, details), keys);
 }

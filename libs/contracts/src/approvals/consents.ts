@@ -52,6 +52,10 @@ export const Consent = z.object({
   limits: ConsentLimits,
   hours: Hours.optional(),
   ...Narrowing.shape,
+  /** Random, so that nothing made from the terms confirms a guess at a limit or a condition. */
+  salt: z.string().optional(),
+  /** Of `limits`, `when` and `salt`. It stands in for them where they are redacted. */
+  boundsDigest: Digest.optional(),
   /** The principal, or a service's owner. */
   givenBy: Id,
   authentication: Authentication,
@@ -69,6 +73,7 @@ export const ConsentTerms = Consent.omit({
   authentication: true,
   createdAt: true,
   assertion: true,
+  boundsDigest: true,
 });
 export type ConsentTerms = z.infer<typeof ConsentTerms>;
 
@@ -128,6 +133,8 @@ export const ConsentItem = Consent.omit({
   authentication: true,
   epochs: true,
   assertion: true,
+  salt: true,
+  boundsDigest: true,
 }).extend({
   /** A standing consent has an agent, and a plan has a task. */
   agent: Id.optional(),

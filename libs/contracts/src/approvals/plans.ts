@@ -46,6 +46,7 @@ export const PlanTerms = z.object({
   resources: z.array(z.string()),
   limits: PlanData.shape.limits,
   ...Narrowing.shape,
+  salt: Consent.shape.salt,
   validUntil: z.string(),
   unverified: Unverified.optional(),
 });

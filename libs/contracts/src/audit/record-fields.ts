@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Consent } from '../approvals/consents.js';
 import { orInvalid } from '../base/invalid-input.js';
 import { JsonObject } from '../base/primitives.js';
 import type { Decision, Document, Summary } from '../intents/documents.js';
@@ -64,6 +65,16 @@ const REDACTED = '[redacted]';
 const removed = (): undefined => undefined;
 const withoutValues = (targets: Target[] | undefined): Target[] | undefined =>
   targets?.map((target) => (target.value === undefined ? target : { ...target, value: REDACTED }));
+
+/** A limit on money is often made from one call's amount, and a condition quotes arguments. */
+export const withoutBounds = <Terms extends Partial<Pick<Consent, 'limits' | 'when' | 'salt'>>>(
+  terms: Terms,
+): Terms => ({
+  ...terms,
+  limits: { calls: terms.limits?.calls },
+  when: terms.when && REDACTED,
+  salt: undefined,
+});
 
 /** Only the members that the schema names. Unlike parsing, this passes a code that a later release has added. */
 export function pick<Schema extends z.ZodObject>(schema: Schema, value: z.infer<Schema>): z.infer<Schema> {
@@ -208,7 +219,7 @@ export const RECORD_FIELDS: { [Key in keyof Required<AuditRecord>]: Field<AuditR
       status: 'kept',
       approvers: 'kept',
       rejectedBy: 'kept',
-      consent: 'kept',
+      consent: (consent) => consent && withoutBounds(consent),
       expiresAt: 'kept',
       display: {
         title: () => REDACTED,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Display } from '../approvals/approvals.js';
+import { Consent } from '../approvals/consents.js';
 import { AuditRecord } from './audit.js';
 import { RECORD_FIELDS, RECORD_KEYS } from './record-fields.js';
 
@@ -27,12 +28,12 @@ export const redactRecord = (record: AuditRecord): AuditRecord => ({
 });
 
 /**
- * The fields that redaction changes, whole, and of the approval only its display. Erasure deletes this.
+ * The fields that redaction changes, whole, and of the approval only its display and consent. Erasure deletes this.
  * The salt keeps the leaf's digest of it from confirming a guess.
  */
 export const RecordDetails = AuditRecord.omit({ approval: true })
   .partial()
-  .extend({ salt: z.string(), display: Display.nullable() });
+  .extend({ salt: z.string(), display: Display.nullable(), consent: Consent.optional() });
 export type RecordDetails = z.infer<typeof RecordDetails>;
 
 const sensitiveIn = (fields: { [Key in keyof AuditRecord]?: unknown }): Partial<AuditRecord> =>
@@ -40,13 +41,17 @@ const sensitiveIn = (fields: { [Key in keyof AuditRecord]?: unknown }): Partial<
 
 export function detailsOf(record: AuditRecord, salt: string): RecordDetails {
   const { approval, ...fields } = sensitiveIn(record);
-  return { ...fields, salt, display: approval?.display ?? null };
+  return { ...fields, salt, display: approval?.display ?? null, consent: approval?.consent };
 }
 
 /** Takes only what redaction took, so that details can never overrule the rest of a sealed record. */
-export const withDetails = (record: AuditRecord, { display, ...fields }: RecordDetails): AuditRecord => ({
+export const withDetails = (
+  record: AuditRecord,
+  { display, consent, ...fields }: RecordDetails,
+): AuditRecord => ({
   ...record,
   ...sensitiveIn(fields),
   redacted: false,
-  approval: record.approval && display && { ...record.approval, display },
+  approval: record.approval &&
+    display && { ...record.approval, display, consent: consent ?? record.approval.consent },
 });

@@ -3,8 +3,8 @@ import type { Money } from '../base/money.js';
 const MOST_WHOLE_DIGITS = 14;
 
 /**
- * The first of 10, 20, 50, 100 and so on, in minor units, that admits an amount. Every auditor reads a consent's limits,
- * so one that Writ proposes must not be a copy of what a call moved.
+ * The first of 10, 20, 50, 100 and so on, in minor units, that admits an amount. A limit that Writ proposes so
+ * leaves room for the next call like it.
  */
 export function roundLimit({ amount, currency }: Money): Money {
   const decimals = amount.split('.')[1]?.length ?? 0;

@@ -62,6 +62,7 @@ export function termsOfPlan(
     limits,
     grounded,
     when,
+    salt,
     validUntil,
   }: PlanTerms,
 ) {
@@ -76,6 +77,7 @@ export function termsOfPlan(
     limits,
     grounded,
     when,
+    salt,
     tools: tools.map(({ name, version }) => ({ name, version })),
     expiresAt: validUntil,
   };

@@ -13,16 +13,18 @@ import { readsUngroundedUrl } from './floor.js';
 /** Enough for a simple test of each of 1,000 recipients. */
 export const MOST_COST = 2_000_000;
 
+type Salted = Narrowing & { salt?: string | undefined };
+
 /**
  * A tool's version as a consent or a plan holds it. A narrowed one mixes in what narrows it. A replica that does not know
  * `grounded` or `when` drops them, but then finds no such version, and so asks a person.
  */
-export const versionUnder = ({ grounded, when }: Narrowing, version: string): string =>
-  grounded || when !== undefined ? digestJson({ version, grounded, when }) : version;
+export const versionUnder = ({ grounded, when, salt }: Salted, version: string): string =>
+  grounded || when !== undefined ? digestJson({ version, grounded, when, salt }) : version;
 
 /** Whether the tool is still as it was when these terms were set. */
 export function isUnchanged(
-  terms: Narrowing,
+  terms: Salted,
   { name, version }: { name: string; version: string },
   { catalog }: Situation['authority'],
 ): boolean {

@@ -177,7 +177,7 @@ test('an event that was committed and never published goes out, however old its 
     ['earlier row', 3600],
   ]) {
     await sql(
-      `INSERT INTO audit.outbox (id, topic, value, due_at) VALUES (gen_random_uuid(), $1, $2, now() - $3 * interval '1 s')`,
+      `INSERT INTO audit.outbox (id, topic, value, due_at) VALUES (gen_random_uuid(), $1, ARRAY[$2], now() - $3 * interval '1 s')`,
       [`writ.alerts.${world.tenant}`, value, age],
     );
     await eventually(() => expect(alerts).toContain(value));

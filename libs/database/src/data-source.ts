@@ -2,9 +2,9 @@ import pg from 'pg';
 import { DataSource, MigrationExecutor } from 'typeorm';
 import { explainPostgresTls, postgresSettings } from '#config';
 import { SECOND } from '#contracts';
-import { commit, commitWatcher } from './commit.js';
+import { Connection } from './connection.js';
 import { migration, type Migration } from './migration.js';
-import { outboxMigration } from './outbox.js';
+import { outboxMigrations } from './outbox.js';
 import { Transaction } from './transaction.js';
 
 export interface SchemaOptions {
@@ -28,13 +28,14 @@ export const dataSourceOf = ({ url, schema, entities, migrations, onError }: Sch
     url,
     schema,
     entities,
-    migrations: [outboxMigration(schema), restoreGuardMigration(schema), ...migrations],
+    migrations: [...outboxMigrations(schema), restoreGuardMigration(schema), ...migrations],
     installExtensions: false,
     poolSize: 8,
     connectTimeoutMS: 10 * SECOND,
     poolErrorHandler: onError,
     extra: {
       ...postgresSettings(url),
+      pipeline: true,
       keepAlive: true,
       // Left to the system, a query to a server that has vanished would wait two hours.
       keepAliveInitialDelayMillis: 10 * SECOND,
@@ -47,10 +48,9 @@ export const dataSourceOf = ({ url, schema, entities, migrations, onError }: Sch
 /** Connects and migrates, and says how many migrations that took. A lock keeps two replicas from migrating at once. */
 export async function openSchema(source: DataSource, schema: string): Promise<number> {
   await source.initialize().catch(explainPostgresTls);
-  source.subscribers.push(commitWatcher);
   const runner = source.createQueryRunner();
-  return commit(runner, async () => {
-    await new Transaction(runner).lock([`migrations of ${schema}`]);
+  return Transaction.run(await Connection.of(runner), async (tx) => {
+    await tx.lock([`migrations of ${schema}`]);
     return (await new MigrationExecutor(source, runner).executePendingMigrations()).length;
   }).finally(() => runner.release());
 }

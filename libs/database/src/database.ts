@@ -1,11 +1,11 @@
-import type { DataSource, EntityManager, QueryRunner } from 'typeorm';
-import type { Publisher } from '#bus';
+import type { DataSource, EntityManager } from 'typeorm';
+import type { Message, Publisher } from '#bus';
 import { Problem } from '#contracts';
-import { commit } from './commit.js';
+import { Connection } from './connection.js';
 import { dataSourceOf, openSchema, type SchemaOptions } from './data-source.js';
 import { isDeadlock } from './errors.js';
-import { Outbox, type Stored } from './outbox.js';
-import { rowsOf, Transaction } from './transaction.js';
+import { Outbox } from './outbox.js';
+import { Transaction } from './transaction.js';
 
 export interface DatabaseOptions extends SchemaOptions {
   bus: Publisher;
@@ -13,11 +13,12 @@ export interface DatabaseOptions extends SchemaOptions {
 
 const DEADLOCK_TRIES = 5;
 
-/** A service's own schema. It keeps no state on a connection, because embedded mode has only one. */
+/** A service's own schema. It relies on no state of a connection, because embedded mode and poolers share them. */
 export class Database {
   readonly schema: string;
   readonly outbox: Outbox;
   readonly #source: DataSource;
+  #prepares = false;
 
   constructor(options: DatabaseOptions) {
     const { schema, bus, onError } = options;
@@ -34,6 +35,7 @@ export class Database {
   /** Connects and migrates. */
   async open(): Promise<void> {
     await openSchema(this.#source, this.schema);
+    this.#prepares = await this.#connected((connection) => connection.hasOwnSession());
   }
 
   async close(): Promise<void> {
@@ -42,7 +44,7 @@ export class Database {
   }
 
   query<Row>(sql: string, parameters: unknown[] = []): Promise<Row[]> {
-    return this.#withRunner((runner) => rowsOf(runner, sql, parameters));
+    return this.#connected(async (connection) => (await connection.query(sql, parameters)).rows as Row[]);
   }
 
   /**
@@ -50,38 +52,41 @@ export class Database {
    * After a deadlock the work runs again, so it must change nothing outside the transaction.
    */
   async transaction<Value>(work: (tx: Transaction) => Promise<Value> | Value): Promise<Value> {
-    const { value, stored, tx } = await this.#inTransaction(async (runner) => {
-      const tx = new Transaction(runner);
-      return { tx, value: await work(tx), stored: await this.outbox.store(tx) };
-    });
-    await this.#publish(stored, tx.acknowledged);
-    return value;
-  }
-
-  async #publish(stored: Stored[], acknowledged: Set<string>): Promise<void> {
-    const failed = await this.outbox.publish(stored, { patiently: acknowledged.size > 0 });
+    const { value, stored, tx } = await this.#inTransaction(async (tx) => ({
+      tx,
+      value: await work(tx),
+      stored: this.outbox.store(tx),
+    }));
+    const { acknowledged, relayed } = tx;
+    const failed = await this.outbox.publish(stored, { relayed, patiently: acknowledged.size > 0 });
     if ([...acknowledged].some((topic) => failed.has(topic))) {
       throw new Problem(
         'unavailable',
         'The change is stored, but is not in force until the bus takes it. Send it again to be sure.',
       );
     }
+    return value;
   }
 
-  async #inTransaction<Value>(work: (runner: QueryRunner) => Promise<Value>): Promise<Value> {
+  /** As `Transaction.relay`, for a stage that has nothing to commit. */
+  async relay(relayed: Message[]): Promise<void> {
+    await this.outbox.publish([], { relayed });
+  }
+
+  async #inTransaction<Value>(work: (tx: Transaction) => Promise<Value>): Promise<Value> {
     for (let tries = 1; ; tries++) {
       try {
-        return await this.#withRunner((runner) => commit(runner, work));
+        return await this.#connected((connection) => Transaction.run(connection, work));
       } catch (error) {
         if (!isDeadlock(error) || tries === DEADLOCK_TRIES) throw error;
       }
     }
   }
 
-  async #withRunner<Value>(work: (runner: QueryRunner) => Promise<Value>): Promise<Value> {
+  async #connected<Value>(work: (connection: Connection) => Promise<Value>): Promise<Value> {
     const runner = this.#source.createQueryRunner();
     try {
-      return await work(runner);
+      return await work(await Connection.of(runner, this.#prepares));
     } finally {
       await runner.release();
     }

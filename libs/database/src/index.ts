@@ -5,5 +5,6 @@ export * from './database.js';
 export * from './errors.js';
 export * from './migration.js';
 export * from './paging.js';
+export * from './text-array.js';
 export { Transaction } from './transaction.js';
 export * from './purge.js';

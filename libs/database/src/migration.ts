@@ -21,3 +21,12 @@ export const migration = (name: string, sql: string): Migration =>
 
 /** For a table that every intent passes through. A row that fits a page is then neither compressed nor moved out. */
 export const UNCOMPRESSED = 'WITH (toast_tuple_target = 8160)';
+
+/**
+ * SQL that has these columns' long values compressed with lz4, which costs a tenth of PostgreSQL's own method. A server
+ * that was built without it keeps its own.
+ */
+export const compressed = (table: string, columns: string[]): string =>
+  `DO $$ BEGIN
+     ALTER TABLE ${table} RESET (toast_tuple_target), ${columns.map((column) => `ALTER "${column}" SET COMPRESSION lz4`).join(', ')};
+   EXCEPTION WHEN feature_not_supported THEN NULL; END $$;`;

@@ -1,10 +1,7 @@
-import type { EntityManager, EntityTarget, ObjectLiteral, QueryRunner } from 'typeorm';
+import type { EntityManager, EntityTarget, ObjectLiteral } from 'typeorm';
 import type { Message } from '#bus';
+import type { Connection } from './connection.js';
 import { textArray } from './text-array.js';
-
-export async function rowsOf<Row>(runner: QueryRunner, sql: string, parameters: unknown[]): Promise<Row[]> {
-  return (await runner.query(sql, parameters, true)).records as Row[];
-}
 
 const arrayLiteral = (items: string[]): string =>
   `{${items.map((item) => `"${item.replace(/["\\]/g, '\\$&')}"`).join(',')}}`;
@@ -24,18 +21,54 @@ export class Transaction {
   /** Topics whose failure the caller must hear of. Their messages stay in the outbox either way. */
   readonly acknowledged = new Set<string>();
 
-  constructor(private readonly runner: QueryRunner) {}
+  readonly relayed: Message[] = [];
+  /** Of the first statement that failed while nobody waited for it. */
+  #failure: { error: unknown } | undefined;
+
+  private constructor(private readonly connection: Connection) {}
+
+  /** Resolves only once the work is committed, even if it has caught the error of one of its statements. */
+  static async run<Value>(connection: Connection, work: (tx: Transaction) => Promise<Value>): Promise<Value> {
+    const tx = new Transaction(connection);
+    // TypeORM would otherwise refuse to lock rows, and begin a transaction of its own.
+    Object.assign(connection.runner, { isTransactionActive: true });
+    tx.send('START TRANSACTION');
+    try {
+      const value = await work(tx);
+      // After a failed statement, PostgreSQL answers COMMIT with the tag ROLLBACK, and no error.
+      if ((await connection.query('COMMIT')).command === 'COMMIT' && !tx.#failure) return value;
+      throw new Error('The transaction was rolled back, because a statement in it failed.');
+    } catch (error) {
+      await connection.query('ROLLBACK').catch(() => undefined);
+      throw tx.#failure ? tx.#failure.error : error;
+    }
+  }
 
   get manager(): EntityManager {
-    return this.runner.manager;
+    return this.connection.runner.manager;
   }
 
-  query<Row>(sql: string, parameters: unknown[] = []): Promise<Row[]> {
-    return rowsOf(this.runner, sql, parameters);
+  /** Statements run in the order of the calls, so those that are awaited together cost one round trip. */
+  async query<Row>(sql: string, parameters: unknown[] = []): Promise<Row[]> {
+    return (await this.connection.query(sql, parameters)).rows as Row[];
   }
 
+  /** Does not wait for the statement. If it fails, so does the transaction, with its error. */
+  send(sql: string, parameters: unknown[] = []): void {
+    this.connection.query(sql, parameters).catch((error: unknown) => (this.#failure ??= { error }));
+  }
+
+  /** The messages are committed with the transaction, in the outbox. */
   emit(...messages: Message[]): void {
     this.messages.push(...messages);
+  }
+
+  /**
+   * The messages are published after the commit, and not stored. A crash in between loses them, so this is only for a
+   * stage that says the same again when its record is delivered again.
+   */
+  relay(...messages: Message[]): void {
+    this.relayed.push(...messages);
   }
 
   /** The database's clock, which all replicas share. */
@@ -73,6 +106,7 @@ export class Transaction {
   /**
    * Writes any number of whole rows in one statement.
    * `onConflict` says what happens to a row whose primary key exists. Returns the rows that were written.
+   * Only `keep` waits for the statement: the others are as `send`.
    */
   async writeAll<Row extends ObjectLiteral>(
     entity: EntityTarget<Row>,
@@ -94,14 +128,18 @@ export class Transaction {
       keep: `ON CONFLICT DO NOTHING RETURNING ${key}`,
       replace: `ON CONFLICT (${key}) DO UPDATE SET ${list(({ name }) => `${name} = excluded.${name}`)}`,
     };
-    const written = await this.query<Record<string, unknown>>(
-      `INSERT INTO ${tablePath} (${list(({ name }) => name)})
+    const sql = `INSERT INTO ${tablePath} (${list(({ name }) => name)})
        SELECT ${list(({ name, type }) => `${name}::${type}`)}
        FROM unnest(${list((_, index) => `$${index + 1}::text[]`)}) AS given (${list(({ name }) => name)})
-       ${conflict[onConflict]}`,
-      columns.map(({ propertyName, type }) => textArray(rows.map((row) => asText(row[propertyName], type)))),
+       ${conflict[onConflict]}`;
+    const values = columns.map(({ propertyName, type }) =>
+      textArray(rows.map((row) => asText(row[propertyName], type))),
     );
-    if (onConflict !== 'keep') return rows;
+    if (onConflict !== 'keep') {
+      this.send(sql, values);
+      return rows;
+    }
+    const written = await this.query<Record<string, unknown>>(sql, values);
     const fresh = new Set(written.map((row) => JSON.stringify(Object.values(row))));
     return rows.filter((row) =>
       fresh.delete(JSON.stringify(primaryColumns.map(({ propertyName }): unknown => row[propertyName]))),

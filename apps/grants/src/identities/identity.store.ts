@@ -16,15 +16,6 @@ import {
   type IdentityKind,
 } from './identity.js';
 
-interface Unpublished {
-  id: string;
-  topic: string;
-  partition: number;
-  key: string;
-  value: string;
-  signature: string;
-}
-
 const USER_BYTES = 4 * LIMITS.requestBytes;
 
 /**
@@ -78,10 +69,10 @@ export class IdentityStore {
     await this.database.outbox.flush();
     const { earlier, value } = await this.database.transaction(async (tx) => {
       await this.lock(tx, tenant, 'user');
-      const earlier = await tx.query<Unpublished>(
-        `SELECT id, topic, partition, key, value, signature FROM grants.outbox
-         WHERE topic = $1 AND partition = $2 AND value IS NOT NULL`,
-        [this.view.topic, this.view.partitionOf(tenant)],
+      const earlier = await this.database.outbox.waitingFor(
+        tx,
+        this.view.topic,
+        this.view.partitionOf(tenant),
       );
       return { earlier, value: await work(tx) };
     });

@@ -31,6 +31,21 @@ const keys = new LRUCache<Grant, KeyObject>({
 const refuse = (why: string): Problem =>
   new Problem('unauthenticated', `The request cannot be authenticated: ${why}.`);
 
+/** The tenant of the grant that a request names, if the view knows that grant. Nothing is verified. */
+export function claimedTenant(
+  { signature: jws }: Pick<SignedBytes, 'signature'>,
+  view: AuthorityView,
+): string | undefined {
+  const signature = orInvalid(() => readSignature(jws));
+  return signature instanceof InvalidInput ? undefined : view.grant(signature.kid)?.tenant;
+}
+
+/** Catches up for these requests' tenants. A grant that is not known yet may be in any partition. */
+export function catchUpFor(requests: Pick<SignedBytes, 'signature'>[], view: AuthorityView): Promise<number> {
+  const tenants = [...new Set(requests.map((request) => claimedTenant(request, view)))];
+  return view.catchUp(tenants.every((tenant) => tenant !== undefined) ? tenants : undefined);
+}
+
 /**
  * Finds the grant whose key signed a workload's request. Catch up first, or a new grant is unknown.
  * @throws Problem, InvalidInput
@@ -80,7 +95,7 @@ type Receiver<More = unknown> = <Request extends WorkloadRequest>(
 ) => Promise<{ grant: Grant; request: Request } & More>;
 
 const read: Receiver<{ meter: () => void }> = async (bytes, schema, view) => {
-  await view.catchUp();
+  await catchUpFor([bytes], view);
   const { grant, signed } = await authenticate(bytes, view);
   const request = validate(schema, parseCall(signed.payload));
   const stale = staleness(request.time, Date.now());

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { Batcher, retryForever, within } from '#async';
 import type { Bus, BusRecord } from '#bus';
 import {
@@ -48,7 +49,8 @@ export class AuthorityView {
   readonly #listeners: ((logged: Logged) => void)[] = [];
   readonly #watchers: Watcher[] = [];
   readonly #pace = new Pace();
-  readonly #catchingUp = new Batcher<null, number>(() => this.#pace.hurry(() => this.#catchUp()));
+  /** By the partitions that they mark, so that one without a leader holds up only its own tenants. */
+  readonly #catchingUp = new LRUCache<string, Batcher<null, number>>({ max: 1000 });
   #partitions: Progress[] = [];
 
   constructor(
@@ -67,9 +69,16 @@ export class AuthorityView {
   /**
    * Resolves once the view holds every change that was acknowledged before this call, with the time, on the
    * monotonic clock, as of which that is so. Callers share the round trip.
+   * @param tenants whose changes are needed. Left out, everyone's
    */
-  catchUp(): Promise<number> {
-    return this.#catchingUp.add(null);
+  catchUp(tenants?: string[]): Promise<number> {
+    const marked = tenants?.map((tenant) => this.partitionOf(tenant)) ?? this.#partitions.keys();
+    const partitions = [...new Set(marked)].sort();
+    const batcher =
+      this.#catchingUp.get(partitions.join()) ??
+      new Batcher<null, number>(() => this.#pace.hurry(() => this.#catchUp(partitions)));
+    this.#catchingUp.set(partitions.join(), batcher);
+    return batcher.add(null);
   }
 
   /** Resolves once the view is at least as new as an earlier decision. It costs no round trip. */
@@ -89,8 +98,14 @@ export class AuthorityView {
     return this.#grants.get(id);
   }
 
+  /** How far the tenant's partition has been read. It never goes back, even after compaction and a restart. */
   positionOf(tenant: string): number {
     return this.#partitions[this.partitionOf(tenant)]?.offset ?? -1;
+  }
+
+  /** The same state as `positionOf`, named by its last change. Other readers are nearly always that far already. */
+  lastChangeOf(tenant: string): number {
+    return this.#partitions[this.partitionOf(tenant)]?.lastChange ?? -1;
   }
 
   /** A tenant lives in one partition, so its changes have one order. */
@@ -140,9 +155,9 @@ export class AuthorityView {
   }
 
   /** A deposed leader can report a stale end of the log, but it cannot acknowledge a write. */
-  async #catchUp(): Promise<number> {
+  async #catchUp(partitions: number[]): Promise<number> {
     const asOf = performance.now();
-    const markers = this.#partitions.map((_, partition) => ({
+    const markers = partitions.map((partition) => ({
       topic: this.topic,
       partition,
       key: 'marker',
@@ -152,9 +167,10 @@ export class AuthorityView {
       this.log.retrying(error);
       throw behind();
     });
-    for (const [partition, progress] of this.#partitions.entries()) {
+    for (const partition of partitions) {
       const marker = places.find((place) => place.partition === partition);
-      if (!marker || !(await progress.reach(marker.offset, CATCH_UP_LIMIT))) throw behind();
+      if (!marker || !(await this.#partitions[partition]?.reach(marker.offset, CATCH_UP_LIMIT)))
+        throw behind();
     }
     return asOf;
   }
@@ -166,7 +182,7 @@ export class AuthorityView {
   #apply(record: BusRecord): void {
     const change = this.#take(record);
     for (const watcher of this.#watchers) watcher(record, change);
-    this.#partitions[record.partition]?.advance(record.offset);
+    this.#partitions[record.partition]?.advance(record.offset, Boolean(record.value?.length));
   }
 
   #take(record: BusRecord): AuthorityChange | undefined {

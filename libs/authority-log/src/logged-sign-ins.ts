@@ -12,7 +12,7 @@ export class LoggedSignIns implements SignIns {
   constructor(private readonly view: AuthorityView) {}
 
   async admit({ tenant, user: id, authentication }: Person): Promise<void> {
-    await this.view.catchUp();
+    await this.view.catchUp([tenant]);
     const authority = this.view.of(tenant);
     const user = authority.user(id);
     if (user?.active === false)

@@ -5,6 +5,7 @@ interface Waiter {
 
 /** How far one partition has been applied, and who waits for it to go further. */
 export class Progress {
+  lastChange = -1;
   #offset = -1;
   readonly #waiters = new Set<Waiter>();
 
@@ -12,7 +13,8 @@ export class Progress {
     return this.#offset;
   }
 
-  advance(offset: number): void {
+  advance(offset: number, isChange: boolean): void {
+    if (isChange) this.lastChange = Math.max(this.lastChange, offset);
     this.#offset = Math.max(this.#offset, offset);
     for (const waiter of this.#waiters) if (waiter.offset <= this.#offset) waiter.finish(true);
   }

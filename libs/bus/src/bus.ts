@@ -34,9 +34,14 @@ export interface Interest {
   group?: string | undefined;
   /** Where to begin when there is nothing to resume. */
   from: 'start' | 'now';
+  /**
+   * Says whose each record is. The subscriber then reads ahead, and the parties take turns: records keep their order
+   * only within a party, and the handler may have batches of several parties at once. It must not reject.
+   */
+  partiesOf?: ((records: BusRecord[]) => Promise<string[]> | string[]) | undefined;
 }
 
-/** Called with one batch at a time. If it rejects, it gets those records again, and none after them. */
+/** Called with one batch at a time, unless the interest has `partiesOf`. If it rejects, it gets those records again, and none after them. */
 export type Handler = (records: BusRecord[]) => Promise<void>;
 
 export interface Subscription {
@@ -50,8 +55,8 @@ export interface Bus {
   publish(messages: Message[]): Promise<Place[]>;
   /** Resolves once nothing published later can be missed. From then on it reconnects by itself. */
   subscribe(interest: Interest, handler: Handler): Promise<Subscription>;
-  /** Resolves once the handler has had what the topic holds now, from that time on. It leaves no trace. */
-  read(topic: string, since: number, handler: Handler): Promise<void>;
+  /** Resolves once the handler has had what the topic holds now, from that time on, or once it `hasEnough`. It leaves no trace. */
+  read(topic: string, since: number, handler: Handler, hasEnough?: () => boolean): Promise<void>;
   partitionCount(topic: string): Promise<number>;
   /** Creates those that are missing, and resolves once all can be written to. */
   ensureTopics(topics: TopicSpec[], partitions?: number): Promise<void>;
@@ -63,6 +68,8 @@ export type Publisher = Pick<Bus, 'publish'>;
 export interface BusOptions {
   /** Hears of faults that the bus is already retrying. */
   onError: (error: unknown) => void;
+  /** Compresses what it publishes to Kafka, with gzip, which every client can read. */
+  compresses?: boolean;
 }
 
 /** The account lacks the right, so trying again will not help. */

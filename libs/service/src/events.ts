@@ -13,6 +13,7 @@ import {
 } from '#contracts';
 import type { Signer } from '#crypto';
 import type { VerifiedMessage } from '#dossier';
+import { keyOfDossier } from './parties.js';
 
 type Address =
   | { topic: TenantTopicKey; tenant: string }
@@ -51,7 +52,7 @@ export class Events {
   handOn(topic: SharedTopicKey, message: VerifiedMessage): Message {
     return {
       topic: this.topics.shared(topic),
-      key: message.dossier.intentId,
+      key: keyOfDossier(message.dossier.decision),
       // A getter, so that it is serialized at the commit, when the batch's documents can share one signature.
       get value() {
         return JSON.stringify(message);

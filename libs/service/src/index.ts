@@ -11,6 +11,7 @@ export { Fallback, type Handlers } from './http/routes.js';
 export { reportKeys } from './keys.js';
 export * from './lifecycle.js';
 export * from './log.js';
+export * from './parties.js';
 export * from './rate-limiter.js';
 export * from './tracing.js';
 export { BUS, Consumes } from './transport.js';

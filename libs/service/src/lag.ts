@@ -5,7 +5,8 @@ import { MINUTE, SECOND } from '#contracts';
 /** A batch that failed comes back within this long, unless its partition has gone to another replica. */
 const RETRY_TIME = MINUTE;
 
-const currentBatches = new Map<string, { oldest: number; until: number }>();
+/** By topic: the oldest record of each batch that is under way or has failed, and until when it counts. */
+const current = new Map<string, Map<BusRecord, number>>();
 
 new Gauge({
   name: 'writ_lag_seconds',
@@ -13,8 +14,10 @@ new Gauge({
   labelNames: ['topic'],
   collect() {
     const now = Date.now();
-    for (const [topic, { oldest, until }] of currentBatches)
-      this.set({ topic }, now < until ? Math.max(now - oldest, 0) / SECOND : 0);
+    for (const [topic, batches] of current) {
+      for (const [record, until] of batches) if (now >= until) batches.delete(record);
+      this.set({ topic }, Math.max(0, ...Array.from(batches.keys(), ({ at }) => now - at)) / SECOND);
+    }
   },
 });
 
@@ -24,16 +27,19 @@ export async function measuringLag(
   records: BusRecord[],
   handle: () => Promise<unknown>,
 ): Promise<void> {
-  const batch = {
-    oldest: records.reduce((least, { at }) => Math.min(least, at), Date.now()),
-    until: Infinity,
-  };
-  currentBatches.set(topic, batch);
+  const oldest = records.reduce((least, record) => (record.at < least.at ? record : least));
+  const batches = current.get(topic) ?? new Map<BusRecord, number>();
+  current.set(topic, batches);
+  // A batch that comes back replaces its earlier try.
+  for (const earlier of batches.keys())
+    if (records.some(({ partition, offset }) => partition === earlier.partition && offset === earlier.offset))
+      batches.delete(earlier);
+  batches.set(oldest, Infinity);
   try {
     await handle();
-    batch.until = 0;
+    batches.delete(oldest);
   } catch (error) {
-    batch.until = Date.now() + RETRY_TIME;
+    batches.set(oldest, Date.now() + RETRY_TIME);
     throw error;
   }
 }

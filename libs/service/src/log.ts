@@ -1,4 +1,16 @@
-import { pino, type Logger } from 'pino';
+import { LRUCache } from 'lru-cache';
+import { pino, type DestinationStream, type Logger } from 'pino';
+import { messageOf, SECOND } from '#contracts';
+import { isDatabaseOutage } from '#database';
+
+/** A fault that lasts is logged once in this time. */
+const QUIET = 30 * SECOND;
+
+/** One outage fails every loop and request, each in its own words. */
+function outageOf(error: unknown): string | undefined {
+  if (error instanceof Error && error.name.startsWith('KafkaJS')) return 'bus';
+  return isDatabaseOutage(error) ? 'database' : undefined;
+}
 
 /** Keeps only what says where an error arose. TypeORM's errors, for one, carry their query's parameters. */
 function describe(error: unknown, depth = 0): unknown {
@@ -14,9 +26,15 @@ function describe(error: unknown, depth = 0): unknown {
 
 export class Log {
   readonly #pino: Logger;
+  readonly #lasting = new LRUCache<string, { loggedAt: number; unlogged: number }>({ max: 100 });
 
-  constructor(service: string, level: string) {
-    this.#pino = pino({ name: service, level, serializers: { error: describe } });
+  constructor(
+    service: string,
+    level: string,
+    destination?: DestinationStream,
+    private readonly now = () => performance.now(),
+  ) {
+    this.#pino = pino({ name: service, level, serializers: { error: describe } }, destination);
   }
 
   debug(message: string, fields: object = {}): void {
@@ -32,11 +50,22 @@ export class Log {
   }
 
   error(message: string, error: unknown, fields: object = {}): void {
-    this.#pino.error({ ...fields, error }, message);
+    const outage = outageOf(error);
+    const repeats = outage === undefined ? {} : this.#due(outage);
+    if (repeats) this.#pino.error({ ...fields, ...repeats, error }, message);
   }
 
   /** For faults that something is already retrying. */
   readonly retrying = (error: unknown): void => {
-    this.#pino.warn({ error }, 'failed, and will be tried again');
+    const repeats = this.#due(outageOf(error) ?? messageOf(error));
+    if (repeats) this.#pino.warn({ ...repeats, error }, 'failed, and will be tried again');
   };
+
+  /** If this fault is due a line, how many times it went without one. */
+  #due(fault: string): { unlogged?: number } | undefined {
+    const last = this.#lasting.get(fault);
+    if (last && this.now() < last.loggedAt + QUIET) return void last.unlogged++;
+    this.#lasting.set(fault, { loggedAt: this.now(), unlogged: 0 });
+    return last?.unlogged ? { unlogged: last.unlogged } : {};
+  }
 }

@@ -17,6 +17,7 @@ import { Lifecycle } from './lifecycle.js';
 import { Log } from './log.js';
 import { renewingPublisher } from './renewing-publisher.js';
 import { Tracing } from './tracing.js';
+import { Parties } from './parties.js';
 import { BatchTransport, BUS } from './transport.js';
 
 /** The tables of a service, or of one of its features. */
@@ -53,7 +54,7 @@ async function assemble(
   const lifecycle = new Lifecycle(log);
   const keys = openKeys(name, environment, lifecycle, log);
   const { keyring, signer } = keys;
-  const bus = await connectBus(busSettings(environment), { onError: log.retrying });
+  const bus = await connectBus(busSettings(environment), { onError: log.retrying, compresses: true });
   const database = new Database({
     url: environment.WRIT_DATABASE_URL,
     schema: name,
@@ -69,7 +70,9 @@ async function assemble(
   collectDefaultMetrics({ eventLoopMonitoringPrecision: 250 });
 
   const tracing = await Tracing.start(name, environment);
+  const parties = new Parties();
   const instances = [
+    parties,
     log,
     topics,
     keyring,
@@ -90,7 +93,7 @@ async function assemble(
     environment,
     log,
   );
-  const transport = new BatchTransport(name, bus, topics, log);
+  const transport = new BatchTransport(name, bus, topics, parties, log);
   app.connectMicroservice({ strategy: transport });
 
   return {

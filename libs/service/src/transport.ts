@@ -2,10 +2,11 @@ import { applyDecorators, Catch, UseFilters, type RpcExceptionFilter } from '@ne
 import { EventPattern, Server, type CustomTransportStrategy } from '@nestjs/microservices';
 import { lastValueFrom, throwError, type Observable } from 'rxjs';
 import { retryForever } from '#async';
-import type { Bus, Handler, Subscription } from '#bus';
+import type { Bus, Handler, Interest, Subscription } from '#bus';
 import type { Service, SharedTopicKey, Topics } from '#contracts';
 import { measuringLag } from './lag.js';
 import type { Log } from './log.js';
+import type { Parties } from './parties.js';
 
 /** Injects the `Bus`. */
 export const BUS = Symbol('Bus');
@@ -30,6 +31,7 @@ export class BatchTransport extends Server implements CustomTransportStrategy {
     private readonly service: Service,
     private readonly bus: Bus,
     private readonly topics: Topics,
+    private readonly parties: Parties,
     private readonly log: Log,
   ) {
     super();
@@ -37,8 +39,8 @@ export class BatchTransport extends Server implements CustomTransportStrategy {
 
   async listen(ready: () => void): Promise<void> {
     this.#subscriptions = await Promise.all(
-      this.#consumers().map(({ topic, group, handle }) =>
-        retryForever(() => this.bus.subscribe({ topic, group, from: 'start' }, handle), this.log.retrying),
+      this.#consumers().map(({ handle, ...interest }) =>
+        retryForever(() => this.bus.subscribe({ ...interest, from: 'start' }, handle), this.log.retrying),
       ),
     );
     ready();
@@ -49,10 +51,11 @@ export class BatchTransport extends Server implements CustomTransportStrategy {
     for (const { topic, handle } of this.#consumers()) await this.bus.read(topic, since, handle);
   }
 
-  #consumers(): { topic: string; group: string; handle: Handler }[] {
+  #consumers(): (Omit<Interest, 'from'> & { handle: Handler })[] {
     return Array.from(this.getHandlers(), ([key, handler]) => ({
       topic: this.topics.shared(key as SharedTopicKey),
       group: `${this.service}-${key}`,
+      partiesOf: this.parties.in(key as SharedTopicKey),
       handle: (records) =>
         measuringLag(this.topics.shared(key as SharedTopicKey), records, async () =>
           lastValueFrom(this.transformToObservable<unknown>(await handler(records)), {

@@ -76,9 +76,9 @@ export class EmbeddedBus implements Bus {
     };
   }
 
-  async read(topic: string, since: number, handler: Handler): Promise<void> {
+  async read(topic: string, since: number, handler: Handler, hasEnough = () => false): Promise<void> {
     const end = await this.#endOf(topic);
-    for (let next = 0; ;) {
+    for (let next = 0; !hasEnough();) {
       const records = await fetchRecords(this.#pool, topic, next, { end, since });
       const last = records.at(-1);
       if (!last) return;

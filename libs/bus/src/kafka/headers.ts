@@ -2,6 +2,8 @@ import { CLOUD_EVENT_TYPE, isJsonObject, SIGNATURE_HEADER, withoutBom } from '#c
 import type { Message } from '../bus.js';
 
 function isCloudEvent(value: Message['value']): boolean {
+  // Writ's own events begin so, which spares them the parsing.
+  if (typeof value === 'string' && value.startsWith('{"specversion":"')) return true;
   try {
     const content: unknown = JSON.parse(withoutBom(value?.toString() ?? 'null'));
     return isJsonObject(content) && typeof content.specversion === 'string';

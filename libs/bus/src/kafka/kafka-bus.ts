@@ -3,6 +3,7 @@ import type { KafkaSettings, TopicSpec } from '#contracts';
 import type { Bus, BusOptions, Handler, Interest, Message, Place, Subscription } from '../bus.js';
 import { ensureTopics, withAdmin } from './admin.js';
 import { createClient } from './client.js';
+import { quickGzip } from './gzip.js';
 import { Publisher } from './publisher.js';
 import { readTopic } from './read-topic.js';
 import { Subscriber } from './subscriber.js';
@@ -19,7 +20,7 @@ export class KafkaBus implements Bus {
   ) {
     this.#kafka = createClient(settings);
     this.#account = settings.sasl?.username ?? settings.account ?? 'writ';
-    this.#publisher = new Publisher(this.#kafka);
+    this.#publisher = new Publisher(this.#kafka, options.compresses ? quickGzip() : undefined);
   }
 
   publish(messages: Message[]): Promise<Place[]> {
@@ -37,8 +38,8 @@ export class KafkaBus implements Bus {
     };
   }
 
-  read(topic: string, since: number, handler: Handler): Promise<void> {
-    return readTopic(this.#kafka, this.#account, { topic, since }, handler, this.options);
+  read(topic: string, since: number, handler: Handler, hasEnough = () => false): Promise<void> {
+    return readTopic(this.#kafka, this.#account, { topic, since, hasEnough }, handler, this.options);
   }
 
   async partitionCount(topic: string): Promise<number> {

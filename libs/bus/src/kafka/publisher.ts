@@ -1,5 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
-import kafkajs, { type Kafka, type Producer, type RecordMetadata, type TopicMessages } from 'kafkajs';
+import kafkajs, {
+  type CompressionTypes,
+  type Kafka,
+  type Producer,
+  type RecordMetadata,
+  type TopicMessages,
+} from 'kafkajs';
 import { groupBy } from '#async';
 import { SECOND } from '#contracts';
 import type { Message, Place } from '../bus.js';
@@ -9,6 +15,8 @@ import { headersOf } from './headers.js';
 /** Under a broker's default limit for one batch. A larger message goes alone. */
 const REQUEST_BYTES = 900_000;
 const RECORD_OVERHEAD = 400;
+/** A smaller request would gain too little. */
+const WORTH_COMPRESSING = 2000;
 const TRIES = 3;
 const RETRY_DELAY = 50;
 
@@ -41,14 +49,26 @@ const byTopic = (messages: Message[]): TopicMessages[] =>
  * Each try sends the whole request. kafkajs's own retry passes over the brokers that have answered, and so loses the
  * records of a partition that one of them has just taken over.
  */
-async function write(producer: Producer, request: Message[], tries = 1): Promise<Place[]> {
+async function write(
+  producer: Producer,
+  request: Message[],
+  codec: CompressionTypes | undefined,
+  tries = 1,
+): Promise<Place[]> {
+  const size = request.reduce((sum, { value }) => sum + (value?.length ?? 0), 0);
+  const compression = size < WORTH_COMPRESSING ? undefined : codec;
   let written: RecordMetadata[];
   try {
-    written = await producer.sendBatch({ acks: -1, timeout: 8 * SECOND, topicMessages: byTopic(request) });
+    written = await producer.sendBatch({
+      acks: -1,
+      timeout: 8 * SECOND,
+      compression,
+      topicMessages: byTopic(request),
+    });
   } catch (error) {
     if (tries === TRIES || (error as Error).name !== 'KafkaJSNumberOfRetriesExceeded') throw error;
     await setTimeout(tries * RETRY_DELAY);
-    return write(producer, request, tries + 1);
+    return write(producer, request, codec, tries + 1);
   }
   const places = written.map(({ topicName: topic, partition, baseOffset }) => ({
     topic,
@@ -77,7 +97,10 @@ interface SharedProducer {
 export class Publisher {
   #shared: SharedProducer | undefined;
 
-  constructor(private readonly kafka: Kafka) {}
+  constructor(
+    private readonly kafka: Kafka,
+    private readonly codec?: CompressionTypes,
+  ) {}
 
   async publish(messages: Message[]): Promise<Place[]> {
     const topics = [...new Set(messages.map(({ topic }) => topic))];
@@ -100,7 +123,8 @@ export class Publisher {
     try {
       await shared.connected;
       const places: Place[] = [];
-      for (const request of requestsOf(messages)) places.push(...(await write(shared.producer, request)));
+      for (const request of requestsOf(messages))
+        places.push(...(await write(shared.producer, request, this.codec)));
       return places;
     } catch (error) {
       // A producer that has met a deleted topic fails every later metadata request, so none outlives a failure.

@@ -7,7 +7,7 @@ import { Subscriber } from './subscriber.js';
 export async function readTopic(
   kafka: Kafka,
   account: string,
-  { topic, since }: { topic: string; since: number },
+  { topic, since, hasEnough }: { topic: string; since: number; hasEnough: () => boolean },
   handler: Handler,
   options: BusOptions,
 ): Promise<void> {
@@ -30,6 +30,7 @@ export async function readTopic(
     if (wanted.length > 0) await handler(wanted);
     for (const { partition, offset } of records)
       if (offset + 1 >= (unread.get(partition) ?? 0)) unread.delete(partition);
+    if (hasEnough()) unread.clear();
     if (unread.size === 0) finish();
   };
   const subscriber = new Subscriber(kafka, account, { topic, from: 'start' }, take, options);

@@ -1,15 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import type { Consumer, EachBatchPayload, Kafka } from 'kafkajs';
-import { Batcher, Loop, retryForever } from '#async';
+import { Loop, retryForever } from '#async';
 import { SECOND, SIGNATURE_HEADER } from '#contracts';
-import type { BusOptions, BusRecord, Handler, Interest, Subscription } from '../bus.js';
+import type { BusOptions, Handler, Interest, Subscription } from '../bus.js';
 import { withAdmin } from './admin.js';
 import { isElecting, translate } from './client.js';
+import { Inbox } from './inbox.js';
 
 const HEARTBEAT_INTERVAL = 1.5 * SECOND;
 /** A reader with no group has a long session, and no rebalance to hear of. */
 const LONE_HEARTBEAT_INTERVAL = 6 * SECOND;
+const MEBIBYTE = 2 ** 20;
 const COMMIT_INTERVAL = SECOND;
 const ELECTION_TIME = 30 * SECOND;
 /** Joining can succeed where every fetch fails, as it does without the right to read. */
@@ -18,17 +20,13 @@ const REJOIN_DELAY = SECOND / 2;
 /** One subscription, which outlives the kafkajs consumers that serve it. */
 export class Subscriber implements Subscription {
   readonly #stopping = new AbortController();
-  /** The next offset in each partition: what a group has yet to commit, or where a reader with no group is. */
-  readonly #next = new Map<number, number>();
   /**
    * Where "now" was in each partition. It is kept after it is committed, as kafkajs's first fetch may miss the
    * commit.
    */
   readonly #first = new Map<number, number>();
-  /** Joins the batches of the partitions that one fetch brought. */
-  readonly #batcher: Batcher<BusRecord[]>;
+  readonly #inbox: Inbox;
   readonly #committer: Loop;
-  readonly #deliveries = new Set<Promise<void>>();
   #consumer: Consumer | undefined;
   #rejoining: Promise<void> = Promise.resolve();
 
@@ -39,13 +37,13 @@ export class Subscriber implements Subscription {
     handler: Handler,
     private readonly options: BusOptions,
   ) {
-    this.#batcher = new Batcher((batches) => handler(batches.flat()));
+    this.#inbox = new Inbox(handler, options.onError, interest.partiesOf !== undefined);
     this.#committer = new Loop(COMMIT_INTERVAL, () => this.#commit(), this.#onCommitError);
   }
 
   /** @param offsets where a reader with no group begins, by partition */
   async start(offsets = new Map<number, number>()): Promise<void> {
-    for (const [partition, offset] of offsets) this.#next.set(partition, offset);
+    for (const [partition, offset] of offsets) this.#inbox.add(partition, [], [], offset);
     const deadline = performance.now() + ELECTION_TIME;
     const begin = async (): Promise<void> => {
       if (this.interest.from === 'now') await this.#startAtEnd();
@@ -60,7 +58,7 @@ export class Subscriber implements Subscription {
   async stop(): Promise<void> {
     this.#stopping.abort();
     await this.#rejoining;
-    await Promise.allSettled(this.#deliveries);
+    await this.#inbox.close();
     await this.#committer.stop();
     await this.#commit().catch(this.#onCommitError);
     await this.#consumer?.disconnect();
@@ -86,13 +84,13 @@ export class Subscriber implements Subscription {
         const committed = resumed?.partitions.find((known) => known.partition === partition)?.offset ?? '-1';
         if (committed !== '-1') continue;
         this.#first.set(partition, Number(high));
-        this.#next.set(partition, Number(high));
+        this.#inbox.add(partition, [], [], Number(high));
       }
     });
   }
 
   async #join(): Promise<void> {
-    const { topic, group } = this.interest;
+    const { topic, group, partiesOf } = this.interest;
     const consumer = this.kafka.consumer({
       groupId: this.#groupId,
       allowAutoTopicCreation: false,
@@ -100,7 +98,7 @@ export class Subscriber implements Subscription {
       rebalanceTimeout: 8 * SECOND,
       heartbeatInterval: group === undefined ? LONE_HEARTBEAT_INTERVAL : HEARTBEAT_INTERVAL,
       maxWaitTimeInMs: SECOND,
-      maxBytesPerPartition: 512 * 1024,
+      maxBytesPerPartition: partiesOf ? 4 * MEBIBYTE : MEBIBYTE / 2,
       retry: {
         retries: 5,
         initialRetryTime: 100,
@@ -110,12 +108,12 @@ export class Subscriber implements Subscription {
     });
     // `run` resolves even when joining failed, so only these events tell.
     const joined = new Promise<void>((resolve, reject) => {
-      consumer.on(consumer.events.GROUP_JOIN, () => {
+      consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
         // Not for a group: another member may have gone further, so it resumes from its commits.
         if (group === undefined) {
-          for (const [partition, offset] of this.#next)
+          for (const [partition, offset] of this.#inbox.uncommitted())
             consumer.seek({ topic, partition, offset: String(offset) });
-        }
+        } else this.#inbox.keepOnly(payload.memberAssignment[topic] ?? []);
         resolve();
       });
       consumer.on(consumer.events.CRASH, ({ payload }) => {
@@ -126,11 +124,7 @@ export class Subscriber implements Subscription {
     try {
       await consumer.connect();
       await consumer.subscribe({ topics: [topic], fromBeginning: true });
-      const eachBatch = (payload: EachBatchPayload) => {
-        const delivery = this.#deliver(payload).finally(() => this.#deliveries.delete(delivery));
-        this.#deliveries.add(delivery);
-        return delivery;
-      };
+      const eachBatch = (payload: EachBatchPayload) => this.#deliver(payload);
       await Promise.all([
         joined,
         consumer.run({ autoCommit: false, partitionsConsumedConcurrently: 16, eachBatch }),
@@ -154,46 +148,46 @@ export class Subscriber implements Subscription {
 
   async #deliver(payload: EachBatchPayload): Promise<void> {
     const { topic, partition, messages } = payload.batch;
-    const next = this.#next.get(partition) ?? this.#first.get(partition) ?? 0;
     const records = messages
-      .map(({ offset, key, value, headers, timestamp }) => {
-        return {
-          topic,
-          partition,
-          offset: Number(offset),
-          key: key?.toString(),
-          value,
-          signature: headers?.[SIGNATURE_HEADER]?.toString(),
-          at: Number(timestamp),
-        };
-      })
-      .filter(({ offset }) => offset >= next);
+      .map(({ offset, key, value, headers, timestamp }) => ({
+        topic,
+        partition,
+        offset: Number(offset),
+        key: key?.toString(),
+        value,
+        signature: headers?.[SIGNATURE_HEADER]?.toString(),
+        at: Number(timestamp),
+      }))
+      .filter(({ offset }) => offset >= (this.#first.get(partition) ?? 0));
+    this.#stopping.signal.throwIfAborted();
+    const parties = await this.interest.partiesOf?.(records);
+    this.#inbox.add(partition, records, parties, Number(payload.batch.lastOffset()) + 1);
+    if (this.#inbox.hasRoom(partition)) return;
 
-    // kafkajs sends no heartbeat during a batch. A failed one means a rebalance, which a retrying handler must not
-    // hold up.
-    const leaving = new AbortController();
-    const leave = (): void => leaving.abort();
-    const heart = setInterval(() => void payload.heartbeat().catch(leave), HEARTBEAT_INTERVAL);
-    this.#stopping.signal.addEventListener('abort', leave);
-    try {
-      this.#stopping.signal.throwIfAborted();
-      if (records.length > 0)
-        await retryForever(() => this.#batcher.add(records), this.options.onError, leaving.signal);
-      this.#next.set(partition, Math.max(next, Number(payload.batch.lastOffset()) + 1));
-    } finally {
-      clearInterval(heart);
-      this.#stopping.signal.removeEventListener('abort', leave);
-    }
+    // kafkajs sends no heartbeat during a batch. A failed one means a rebalance, which a full inbox must not hold up.
+    await new Promise<void>((resolve, reject) => {
+      const heart = setInterval(
+        () =>
+          void payload.heartbeat().catch((error: Error) => {
+            clearInterval(heart);
+            reject(error);
+          }),
+        HEARTBEAT_INTERVAL,
+      );
+      this.#inbox.whenRoom(partition, () => {
+        clearInterval(heart);
+        resolve();
+      });
+    });
   }
 
   async #commit(): Promise<void> {
     const { topic, group } = this.interest;
-    const due = [...this.#next];
+    const due = this.#inbox.uncommitted();
     if (group === undefined || due.length === 0 || !this.#consumer) return;
     await this.#consumer.commitOffsets(
       due.map(([partition, offset]) => ({ topic, partition, offset: String(offset) })),
     );
-    for (const [partition, offset] of due)
-      if (this.#next.get(partition) === offset) this.#next.delete(partition);
+    this.#inbox.committed(due);
   }
 }

@@ -14,6 +14,7 @@ import { initial } from './migrations/initial.js';
 import { recordsByPrincipal } from './migrations/records-by-principal.js';
 import { repeats } from './migrations/repeats.js';
 import { salts } from './migrations/salts.js';
+import { shortLine } from './migrations/short-line.js';
 import { whereabouts } from './migrations/whereabouts.js';
 import { PolicyModule } from './policy.module.js';
 
@@ -37,5 +38,6 @@ await runService({
     feedback,
     whereabouts,
     grounding,
+    shortLine,
   ],
 });

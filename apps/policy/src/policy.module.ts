@@ -19,6 +19,8 @@ import { IntentsConsumer } from './intents/intents.consumer.js';
 import { IntentsController } from './intents/intents.controller.js';
 import { IntentsService } from './intents/intents.service.js';
 import { IntentsSweeper } from './intents/intents.sweeper.js';
+import { Overdue } from './intents/overdue.js';
+import { ApprovalsConsumer } from './outcomes/approvals.consumer.js';
 import { OutcomeWatcher } from './outcomes/outcome-watcher.js';
 import { OutcomesConsumer } from './outcomes/outcomes.consumer.js';
 import { PreviewsService } from './previews/previews.service.js';
@@ -37,6 +39,7 @@ import { TrialsModule } from './trials/trials.module.js';
     IntentsController,
     IntentsConsumer,
     OutcomesConsumer,
+    ApprovalsConsumer,
     RejectionsConsumer,
     RequestsConsumer,
   ],
@@ -55,6 +58,7 @@ import { TrialsModule } from './trials/trials.module.js';
     IntentsService,
     IntentsSweeper,
     OutcomeWatcher,
+    Overdue,
     PastDossiers,
     Recovery,
     Telemetry,

@@ -46,7 +46,7 @@ export class SuggestService {
 
   /** Checks the request at once, and drafts as the answer is read. */
   async suggest(person: Person, request: SuggestionRequest): Promise<AsyncGenerator<SuggestionLine>> {
-    await this.view.catchUp();
+    await this.view.catchUp([person.tenant]);
     const today = this.view.of(person.tenant);
     const { catalog } = today;
     const { principal } = request;

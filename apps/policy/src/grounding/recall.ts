@@ -21,16 +21,22 @@ import { toolThatSaid, type TextFilter } from './text-filter.js';
 
 type OriginOf = (spellings: Named[]) => Origin;
 
+/** What the task was told, and the secret of what it has read. */
+interface Known {
+  words: TaskWords | null;
+  secret: string | null;
+}
+
+const KNOWN = `
+  SELECT (SELECT words FROM policy.requests WHERE task = begun_as), (SELECT secret FROM policy.memories WHERE task = own)
+  FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS given (own, begun_as, place) ORDER BY place`;
+
 /** Looks up only these calls' values, and reads the task's bounded filters only if a target is not grounded. */
 async function recall(
   tx: Transaction,
-  { task, begunAs, catalog }: { task: string; begunAs: string | undefined; catalog: Catalog },
+  { task, known, catalog }: { task: string; known: Known | undefined; catalog: Catalog },
   calls: CallValues[],
 ): Promise<OriginOf> {
-  const [known] = await tx.query<{ words: TaskWords | null; secret: string | null }>(
-    `SELECT (SELECT words FROM policy.requests WHERE task = $2), (SELECT secret FROM policy.memories WHERE task = $1)`,
-    [task, begunAs ?? null],
-  );
   const isRequested = requestedBy(known?.words ?? {});
   const secret = known?.secret;
   if (!secret) return (spellings) => ({ origin: spellings.some(isRequested) ? 'request' : 'unseen' });
@@ -90,13 +96,18 @@ export async function loadGroundings<Asker>(
     return values ? [{ call, catalog, values }] : [];
   });
   const found = new Map<Asker, () => Grounding>();
-  for (const [task, ofTask] of groupBy(sought, ({ call }) => call.grant.task)) {
+  if (sought.length === 0) return () => ({});
+  const tasks = [...groupBy(sought, ({ call }) => call.grant.task)];
+  const known = await tx.query<Known>(KNOWN, [
+    tasks.map(([task]) => task),
+    tasks.map(([, [first]]) => (first && beginningOf(first.call.grant, view)?.task) ?? null),
+  ]);
+  const recalling = tasks.map(async ([task, ofTask], index) => {
     const [first] = ofTask;
-    if (!first) continue;
-    const place = { task, begunAs: beginningOf(first.call.grant, view)?.task, catalog: first.catalog };
+    if (!first) return;
     const originOf = await recall(
       tx,
-      place,
+      { task, known: known[index], catalog: first.catalog },
       ofTask.map(({ values }) => values),
     );
     for (const { call, catalog, values } of ofTask) {
@@ -110,6 +121,7 @@ export async function loadGroundings<Asker>(
         return changed ? groundingOf(changed, () => ({ origin: 'unseen' })) : {};
       });
     }
-  }
+  });
+  await Promise.all(recalling);
   return (asker) => found.get(asker)?.() ?? {};
 }

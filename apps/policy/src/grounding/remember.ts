@@ -23,6 +23,7 @@ export interface Release {
 }
 
 interface Evidence {
+  intentId: string;
   task: string;
   expiresAt: string;
   tool: string;
@@ -36,7 +37,7 @@ export const digestOfKey = (secret: string, key: string): string =>
 const usesTargets = (grant: Grant | undefined, view: AuthorityView): boolean =>
   grant !== undefined && view.of(grant.tenant).catalog.bundle.tools.some(hasTargets);
 
-function evidenceOf({ grant: id, tool, result, effect }: Release, view: AuthorityView): Evidence[] {
+function evidenceOf({ intentId, grant: id, tool, result, effect }: Release, view: AuthorityView): Evidence[] {
   const grant = view.grant(id);
   if (!grant) return [];
   const { task, tenant } = grant;
@@ -46,13 +47,13 @@ function evidenceOf({ grant: id, tool, result, effect }: Release, view: Authorit
     effect && called?.version === effect.toolVersion ? vouchedIn(called.definition, effect, result) : [];
   const phrases = phrasesIn(result);
   const { expiresAt } = chainOf(grant, authority).find((each) => each.task === task) ?? grant;
-  return keys.length + phrases.size > 0 ? [{ task, expiresAt, tool, keys, phrases }] : [];
+  return keys.length + phrases.size > 0 ? [{ intentId, task, expiresAt, tool, keys, phrases }] : [];
 }
 
-async function keepVouched(tx: Transaction, task: string, secret: string, room: number, all: Evidence[]) {
+function keepVouched(tx: Transaction, task: string, secret: string, room: number, all: Evidence[]) {
   const vouched = all.flatMap(({ tool, keys }) => keys.map((key) => ({ tool, key })));
   if (vouched.length === 0 || room <= 0) return;
-  await tx.query(
+  tx.send(
     `WITH added AS (
        INSERT INTO policy.vouched (task, digest, tool)
        SELECT $1, digest, tool FROM unnest($2::text[], $3::text[]) AS given (digest, tool)
@@ -72,46 +73,53 @@ async function keepText(tx: Transaction, task: string, secret: string, tool: str
   );
   const changed = addPhrases(latest, tool, secret, phrases);
   for (const filter of changed) {
-    await tx.query(
+    tx.send(
       `INSERT INTO policy.text_filters (task, id, tool, phrases, bits) VALUES ($1, $2, $3, $4, $5)
        ON CONFLICT (task, id) DO UPDATE SET phrases = $4, bits = $5, written_at = clock_timestamp()`,
       [task, filter.id, tool, filter.phrases, filter.bits],
     );
   }
   if (changed.every((filter) => filter === latest)) return;
-  await tx.query(
+  tx.send(
     `DELETE FROM policy.text_filters WHERE task = $1 AND id IN (
        SELECT id FROM policy.text_filters WHERE task = $1 ORDER BY written_at DESC OFFSET $2)`,
     [task, MOST_FILTERS],
   );
 }
 
+async function keepAll(tx: Transaction, task: string, all: Evidence[]): Promise<void> {
+  // The update changes nothing. It locks the task's memory, against other replicas and against an erasure.
+  const [memory] = await tx.query<{ secret: string; vouched: number }>(
+    `INSERT INTO policy.memories (task, secret, expires_at) VALUES ($1, $2, $3)
+     ON CONFLICT (task) DO UPDATE SET secret = memories.secret RETURNING secret, vouched`,
+    [task, newSalt(), all[0]?.expiresAt],
+  );
+  if (!memory) return;
+  keepVouched(tx, task, memory.secret, MOST_VOUCHED - memory.vouched, all);
+  for (const [tool, said] of groupBy(all, (each) => each.tool)) {
+    const phrases = said.flatMap((each) => [...each.phrases]);
+    await keepText(tx, task, memory.secret, tool, phrases);
+  }
+}
+
 /** Call it in the transaction that releases the results, so that none reaches an agent before its evidence is stored. */
 export async function remember(tx: Transaction, view: AuthorityView, releases: Release[]): Promise<void> {
-  const wanted = releases.filter(({ grant }) => usesTargets(view.grant(grant), view));
-  if (wanted.length === 0) return;
+  const evidence = releases
+    .filter(({ grant }) => usesTargets(view.grant(grant), view))
+    .flatMap((release) => evidenceOf(release, view));
+  if (evidence.length === 0) return;
   // Audit can erase an intent before its result arrives here.
   const erased = await tx.query<{ id: string }>(
     'SELECT id FROM policy.intents WHERE id = ANY($1) AND is_erasable',
-    [wanted.map(({ intentId }) => intentId)],
+    [evidence.map(({ intentId }) => intentId)],
   );
-  const evidence = wanted
+  const kept = evidence
     .filter(({ intentId }) => !erased.some(({ id }) => id === intentId))
-    .flatMap((release) => evidenceOf(release, view))
     .sort((a, b) => a.task.localeCompare(b.task));
-
-  for (const [task, all] of groupBy(evidence, (each) => each.task)) {
-    // The update changes nothing. It locks the task's memory, against other replicas and against an erasure.
-    const [memory] = await tx.query<{ secret: string; vouched: number }>(
-      `INSERT INTO policy.memories (task, secret, expires_at) VALUES ($1, $2, $3)
-       ON CONFLICT (task) DO UPDATE SET secret = memories.secret RETURNING secret, vouched`,
-      [task, newSalt(), all[0]?.expiresAt],
-    );
-    if (!memory) continue;
-    await keepVouched(tx, task, memory.secret, MOST_VOUCHED - memory.vouched, all);
-    for (const [tool, said] of groupBy(all, (each) => each.tool)) {
-      const phrases = said.flatMap((each) => [...each.phrases]);
-      await keepText(tx, task, memory.secret, tool, phrases);
-    }
-  }
+  await Promise.all(
+    Array.from(
+      groupBy(kept, ({ task }) => task),
+      ([task, all]) => keepAll(tx, task, all),
+    ),
+  );
 }

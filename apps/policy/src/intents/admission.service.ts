@@ -81,7 +81,7 @@ export class AdmissionService {
       await batch.ids.save();
       await batch.exposures.save(this.events);
       await remember(tx, this.view, batch.shared);
-      await countEndings(
+      countEndings(
         tx,
         batch.decided.filter(({ outcome }) => outcome),
       );
@@ -96,17 +96,14 @@ export class AdmissionService {
       ({ grant, tool = '' }) => this.view.of(grant.tenant).catalog.tool(tool)?.definition.attachments,
     );
     const fingerprints = candidates.flatMap((candidate) => callOf(candidate)?.fingerprint ?? []);
-    return {
-      tx,
+    const [ids, situations, salts, isStored] = await Promise.all([
       // First, so that what follows is read under the lock.
-      ids: await RequestIds.lock(tx, candidates),
-      ...(await loadSituations(tx, this.view, candidates, callOf)),
-      salts: await Salts.load(tx, candidates.map(taskOf), fingerprints),
-      isStored: await loadStored(tx, attaching.map(taskOf)),
-      decided: [],
-      shared: [],
-      door,
-    };
+      RequestIds.lock(tx, candidates),
+      loadSituations(tx, this.view, candidates, callOf),
+      Salts.load(tx, candidates.map(taskOf), fingerprints),
+      loadStored(tx, attaching.map(taskOf)),
+    ]);
+    return { tx, ids, ...situations, salts, isStored, decided: [], shared: [], door };
   }
 
   #admitOne(candidate: Candidate, batch: Batch): Admitted | Problem {
@@ -126,7 +123,7 @@ export class AdmissionService {
   #decide(candidate: Candidate, situation: Situation, excess: string | undefined, batch: Batch): Answer {
     const { tx, ids, exposures, salts, isStored } = batch;
     const { grant } = candidate;
-    const position = this.view.positionOf(grant.tenant);
+    const position = this.view.lastChangeOf(grant.tenant);
     const { dossier, charges } = openDossier(
       candidate,
       { ...situation, excess, isTaken: ids.isTaken(candidate), position, salts, isStored },
@@ -141,10 +138,7 @@ export class AdmissionService {
       row.state = outcome.status;
       row.sequence = outcome.sequence;
     }
-    if (dossier.isCleared) {
-      row.dossier = dossier.toJSON();
-      row.overdueAt = new Date(dossier.deadline);
-    }
+    if (dossier.isCleared) row.overdueAt = new Date(dossier.deadline);
     ids.remember(row);
 
     const answer = answerTo(grant.id, row, { withContent: true });

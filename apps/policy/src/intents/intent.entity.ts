@@ -29,7 +29,7 @@ export class IntentRow {
   @Column('json', { name: 'result_terms' }) resultTerms!: string[];
   /** The exposure that a task gains by reading the result. */
   @Column('json', { name: 'result_exposure' }) resultExposure!: Exposure;
-  /** Kept while the intent is cleared but has not ended, so that it can be published again at `overdueAt`. */
+  /** Kept once the intent is overdue, so that it can be published again at each `overdueAt`. */
   @Column('json', { nullable: true }) dossier!: Dossier | null;
   @Column('timestamptz', { name: 'overdue_at', nullable: true }) overdueAt!: Date | null;
   /** The intent's task if the call may change something, and null for a read or for a denial by policy. */

@@ -1,11 +1,15 @@
 import { Controller } from '@nestjs/common';
-import { authenticate, AuthorityView } from '#authority-log';
+import { within } from '#async';
+import { authenticate, AuthorityView, catchUpFor, claimedTenant } from '#authority-log';
 import type { BusRecord } from '#bus';
-import { Consumes } from '#service';
+import { SECOND } from '#contracts';
+import { Consumes, Parties } from '#service';
 import { Stage } from '#stage';
 import { AdmissionService } from './admission.service.js';
 import { IntentScreen } from './intent-screen.js';
 import { readCandidate } from './candidate.js';
+
+const WAIT_FOR_GRANTS = SECOND / 4;
 
 @Controller()
 export class IntentsConsumer {
@@ -14,15 +18,26 @@ export class IntentsConsumer {
     private readonly view: AuthorityView,
     private readonly screen: IntentScreen,
     private readonly admission: AdmissionService,
-  ) {}
+    parties: Parties,
+  ) {
+    parties.set('intents', (records) => this.#tenantsOf(records));
+  }
 
   @Consumes('intents')
   async intents(records: BusRecord[]): Promise<void> {
-    await this.view.catchUp();
+    await catchUpFor(records, this.view);
     await this.stage.run(
       records,
       async (record) => this.screen.check(readCandidate(await authenticate(record, this.view))),
       (candidates) => this.admission.admit(candidates, 'bus'),
     );
+  }
+
+  /** Those whose grant is still unknown take their turns as one party, so made-up grants crowd out no tenant. */
+  async #tenantsOf(records: BusRecord[]): Promise<string[]> {
+    const claimed = records.map((record) => claimedTenant(record, this.view));
+    if (claimed.includes(undefined))
+      await within(WAIT_FOR_GRANTS, this.view.catchUp(), () => new Error('late')).catch(() => undefined);
+    return records.map((record, index) => claimed[index] ?? claimedTenant(record, this.view) ?? '');
   }
 }

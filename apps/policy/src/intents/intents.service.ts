@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Batcher } from '#async';
-import { authenticate, AuthorityView } from '#authority-log';
+import { FairBatcher } from '#async';
+import { authenticate, AuthorityView, catchUpFor } from '#authority-log';
 import {
   isMcpTry,
   Problem,
@@ -22,15 +22,10 @@ import { deliver } from './mcp-tries.js';
 import { readCandidate, type Candidate } from './candidate.js';
 import { loadWhereabouts } from './unknowns.js';
 
-const BATCH = 100;
-
 /** Intents over HTTP. */
 @Injectable()
 export class IntentsService {
-  readonly #batcher = new Batcher(
-    (candidates: Candidate[]) => this.admission.admit(candidates, 'http'),
-    BATCH,
-  );
+  readonly #batcher = new FairBatcher((candidates: Candidate[]) => this.admission.admit(candidates, 'http'));
 
   constructor(
     private readonly database: Database,
@@ -61,11 +56,11 @@ export class IntentsService {
     wait: number,
   ): Promise<Answer> {
     if (isOutcome(answer) || answer.state === 'awaiting_approval') return answer;
-    if (!(await this.watcher.hasNewsWithin(answer.intentId, wait))) return answer;
+    const row = await this.watcher.newsWithin(answer.intentId, wait);
+    if (!row) return answer;
 
     // A repeat is admitted again, which checks that its grant may read the result.
     if (isRepeat) return (await this.#admit(bytes)).answer;
-    const row = await this.database.manager.findOneByOrFail(IntentRow, { id: answer.intentId });
     return answerTo(grant.id, row, { withContent: true });
   }
 
@@ -100,11 +95,11 @@ export class IntentsService {
   }
 
   async #admit(bytes: SignedBytes): Promise<Admitted & { grant: Grant }> {
-    await this.view.catchUp();
+    await catchUpFor([bytes], this.view);
     const candidate = await this.screen.check(readCandidate(await authenticate(bytes, this.view)));
     // If the batch fails, the intent is tried alone, so that one caller's fault does not fail another's request.
     const admitted = await this.#batcher
-      .add(candidate)
+      .add(candidate.grant.tenant, candidate, candidate.signed.payload.length)
       .catch(() => this.admission.admit([candidate], 'http'));
     const own = found(admitted.get(candidate), 'intent');
     if (own instanceof Problem) throw own;

@@ -24,12 +24,12 @@ export class RequestIds {
     private readonly tx: Transaction,
     private readonly taken: Set<string>,
     private readonly calls: Map<string, IntentRow>,
+    private readonly hasRepeats = calls.size > 0,
   ) {}
 
   static async lock(tx: Transaction, candidates: Candidate[]): Promise<RequestIds> {
     const keys = candidates.map(({ requestKey }) => requestKey);
-    await tx.lock(keys);
-    const taken = await takenKeys(tx, keys);
+    const [, taken] = await Promise.all([tx.lock(keys), takenKeys(tx, keys)]);
     const rows =
       taken.size === 0
         ? []
@@ -64,6 +64,6 @@ export class RequestIds {
   }
 
   async save(): Promise<void> {
-    await this.tx.writeAll(IntentRow, [...this.#changed], 'replace');
+    await this.tx.writeAll(IntentRow, [...this.#changed], this.hasRepeats ? 'replace' : 'fail');
   }
 }

@@ -27,12 +27,14 @@ export async function loadSituations<Asker extends { grant: Grant }>(
     const data = callOf(asker);
     return data ? [{ asker, grant: asker.grant, data }] : [];
   });
-  const unresolved = await loadUnresolved(tx, calls, view);
-  const groundingOf = await loadGroundings(tx, calls, view);
   const grants = askers.map(({ grant }) => grant);
   const tasks = grants.map(({ task }) => task);
-  const exposures = await Exposures.load(tx, tasks);
-  const trackRecordOf = await loadTrackRecords(tx, grants);
+  const [unresolved, groundingOf, trackRecordOf, exposures] = await Promise.all([
+    loadUnresolved(tx, calls, view),
+    loadGroundings(tx, calls, view),
+    loadTrackRecords(tx, grants),
+    Exposures.load(tx, tasks),
+  ]);
   return {
     exposures,
     situationOf: (asker, now) => ({

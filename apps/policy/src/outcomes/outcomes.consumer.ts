@@ -1,33 +1,29 @@
 import { Controller } from '@nestjs/common';
 import { AuthorityView } from '#authority-log';
 import type { BusRecord } from '#bus';
-import { InvalidInput, type Unspent } from '#contracts';
+import type { Unspent } from '#contracts';
 import { Database, type Transaction } from '#database';
-import { canReach, decide, hideMembers } from '#domain';
+import { decide } from '#domain';
 import type { VerifiedDossier, VerifiedMessage } from '#dossier';
 import { Consumes, Events } from '#service';
 import { Stage } from '#stage';
 import { remember, type Release } from '../grounding/remember.js';
 import { Announcer } from '../intents/announcer.js';
 import { answerTo, hasContent } from '../intents/answers.js';
-import { IntentRow } from '../intents/intent.entity.js';
+import type { IntentRow } from '../intents/intent.entity.js';
 import { mayRead } from '../intents/result-terms.js';
 import { loadSituations } from '../intents/situations.js';
 import { trackUnknowns } from '../intents/unknowns.js';
 import { Telemetry } from '../telemetry/telemetry.js';
 import { countEndings } from '../track-records/track-records.js';
 import { OutcomeWatcher } from './outcome-watcher.js';
-
-/** Changes the row and returns true, or returns false for a message that is a duplicate or out of date. */
-type Advance = (row: IntentRow, message: VerifiedMessage, tx: Transaction) => Promise<boolean> | boolean;
+import { storeEndings, type Ending } from './store-endings.js';
 
 class MustCatchUp extends Error {}
 
 /** An outcome that was settled later may never reach the agent, so only a first one vouches. */
-function releaseOf(
-  { id, grant, tool, result, state, sequence }: IntentRow,
-  { decision }: VerifiedDossier,
-): Release[] {
+function releaseOf({ row, dossier: { decision } }: Ending): Release[] {
+  const { id, grant, tool, result, state, sequence } = row;
   const effect = state === 'succeeded' && sequence === 1 ? decision.effect : undefined;
   return result && tool !== null ? [{ intentId: id, grant, tool, result, effect }] : [];
 }
@@ -45,50 +41,13 @@ export class OutcomesConsumer {
     private readonly telemetry: Telemetry,
   ) {}
 
-  @Consumes('asked')
-  async asked(records: BusRecord[]): Promise<void> {
-    await this.stage.dossiers(
-      records,
-      ({ dossier }) => dossier.all('prompt').length > 0 || 'nobody was asked about the dossier',
-      (messages) =>
-        this.#advance(messages, (row, _message, tx) => {
-          if (row.state !== 'policy_checked') return false;
-          row.state = 'awaiting_approval';
-          for (const grant of [row.grant, ...row.repeaters]) {
-            tx.emit(...this.announce.reply(row, answerTo(grant, row, { withContent: false }), grant));
-          }
-          return true;
-        }),
-    );
-    this.watcher.wake();
-  }
-
-  @Consumes('approved')
-  approved(records: BusRecord[]): Promise<void> {
-    return this.stage.dossiers(
-      records,
-      ({ dossier }) => dossier.isCleared || 'the dossier is not approved',
-      (messages) =>
-        this.#advance(messages, (row, { dossier }) => {
-          if (!canReach(row.state, 'approved')) return false;
-          Object.assign(row, {
-            state: 'approved',
-            dossier: dossier.toJSON(),
-            overdueAt: new Date(dossier.deadline),
-          });
-          return true;
-        }),
-    );
-  }
-
   @Consumes('ended')
-  async ended(records: BusRecord[]): Promise<void> {
-    await this.stage.dossiers(
+  ended(records: BusRecord[]): Promise<void> {
+    return this.stage.dossiers(
       records,
       ({ dossier }) => dossier.outcome !== undefined || 'the dossier has no outcome',
       (messages) => this.#endAll(messages),
     );
-    this.watcher.wake();
   }
 
   /**
@@ -102,72 +61,59 @@ export class OutcomesConsumer {
       result,
     } of messages)
       if (result) await this.view.reach(decision.tenant, decision.authorityPosition);
-    try {
-      await this.#advance(messages, (row, message, tx) => {
-        if (row.repeaters.length > 0) throw new MustCatchUp();
-        return this.#end(row, message, tx);
-      });
-    } catch (error) {
+    const commit = (hasCaughtUp: boolean) =>
+      this.database.transaction((tx) => this.#end(tx, messages, hasCaughtUp));
+    const endings = await commit(false).catch(async (error: unknown) => {
       if (!(error instanceof MustCatchUp)) throw error;
-      await this.view.catchUp();
-      await this.#advance(messages, (row, message, tx) => this.#end(row, message, tx));
-    }
-  }
-
-  async #advance(messages: VerifiedMessage[], advance: Advance): Promise<void> {
-    const committed = await this.database.transaction(async (tx) => {
-      const rows = await tx.lockAll(
-        IntentRow,
-        messages.map(({ dossier }) => dossier.intentId),
-      );
-      const changed = new Set<IntentRow>();
-      const ended: VerifiedDossier[] = [];
-      const releases: Release[] = [];
-      for (const message of messages) {
-        const row = rows.get(message.dossier.intentId);
-        if (!row) throw new InvalidInput('policy does not know this intent');
-        if (!(await advance(row, message, tx))) continue;
-        changed.add(row);
-        if (!message.dossier.outcome) continue;
-        ended.push(message.dossier);
-        releases.push(...releaseOf(row, message.dossier));
-      }
-      const endedAt = ended.length > 0 ? new Date(await tx.now()) : null;
-      for (const row of changed) if (row.sequence > 0) row.endedAt ??= endedAt;
-      await tx.writeAll(IntentRow, [...changed], 'replace');
-      await trackUnknowns(
-        tx,
-        messages.map(({ dossier }) => dossier),
-        (id) => rows.get(id)?.state,
-        this.view,
-      );
-      await remember(tx, this.view, releases);
-      await countEndings(tx, ended);
-      return ended;
+      await this.view.catchUp(messages.map(({ dossier }) => dossier.decision.tenant));
+      return commit(true);
     });
-    for (const dossier of committed) this.telemetry.ended(dossier);
+    this.watcher.tell(endings.map(({ row }) => row));
+    for (const { dossier } of endings) this.telemetry.ended(dossier);
   }
 
-  async #end(row: IntentRow, { dossier, result: whole }: VerifiedMessage, tx: Transaction): Promise<boolean> {
-    const { outcome } = dossier;
-    if (!outcome || outcome.sequence <= row.sequence || !canReach(row.state, outcome.status)) return false;
-    const { status: state, sequence } = outcome;
-    const { reason, result } = hideMembers(dossier.decision.effect, outcome.reason, whole);
-    Object.assign(row, { state, sequence, reason, result: result ?? null, dossier: null, overdueAt: null });
-    row.feedback = dossier.approval?.feedback ?? null;
+  /** Returns the endings that are news. */
+  async #end(tx: Transaction, messages: VerifiedMessage[], hasCaughtUp: boolean): Promise<Ending[]> {
+    const endings = await storeEndings(tx, messages);
+    const fresh = endings.filter(({ isRepeat }) => !isRepeat);
+    if (!hasCaughtUp && fresh.some(({ row }) => row.repeaters.length > 0)) throw new MustCatchUp();
+    for (const ending of endings) await this.#announce(tx, ending);
+    const states = new Map(endings.map(({ row }) => [row.id, row.state]));
+    await trackUnknowns(
+      tx,
+      endings.map(({ dossier }) => dossier),
+      (id) => states.get(id),
+      this.view,
+    );
+    await remember(tx, this.view, fresh.flatMap(releaseOf));
+    countEndings(
+      tx,
+      fresh.map(({ dossier }) => dossier),
+    );
+    return fresh;
+  }
 
-    tx.emit(
+  /**
+   * A final outcome stays in its row, so a redelivery can say it again, and it needs no outbox. A later outcome may
+   * replace an unknown one before that.
+   */
+  async #announce(tx: Transaction, { row, dossier, outcome, isRepeat }: Ending): Promise<void> {
+    // Policy announced its own denials when it made them.
+    if (isRepeat && dossier.decision.verdict === 'deny') return;
+    const { state } = row;
+    const news = [
       this.announce.outcome(row, outcome),
       ...this.announce.reply(row, answerTo(row.grant, row, { withContent: true })),
-    );
-    if (dossier.approval?.consent && (state === 'denied' || state === 'failed')) {
+    ];
+    if (state !== 'unknown') tx.relay(...news);
+    if (isRepeat) return;
+    if (state === 'unknown') tx.emit(...news);
+    if (dossier.approval?.consent && (state === 'denied' || state === 'failed'))
       tx.emit(this.events.notice('unspent', row.id, { unspent: row.id } satisfies Unspent));
-    }
     for (const grant of row.repeaters) {
       const withContent = hasContent(row) && (await this.#share(grant, row, dossier, tx));
       tx.emit(...this.announce.reply(row, answerTo(grant, row, { withContent }), grant));
     }
-    return true;
   }
 
   /** A repeater gets the result or feedback only if its own grant covers the call now. A result exposes its task. */

@@ -10,7 +10,7 @@ test.each([
   const outcome = { status, reason: { code } };
   const decision = { tenant: 'acme', actor: 'bot', principal: 'ann', observed: verdict && { verdict } };
   const counted: { ending: string }[] = [];
-  const tx = { query: (_, [rows]) => counted.push(...JSON.parse(rows)) };
+  const tx = { send: (_, [rows]) => counted.push(...JSON.parse(rows)) };
   await countEndings(tx as never, [{ decision, outcome, all: () => [outcome] }] as never);
   expect(counted.map(({ ending }) => ending)).toEqual(endings);
 });

@@ -30,7 +30,7 @@ export async function loadTrackRecords(
 const AGAINST_THE_AGENT = ['denied', 'rejected'];
 
 /** Each of these dossiers has just ended, or has been reconciled. */
-export async function countEndings(tx: Transaction, dossiers: VerifiedDossier[]): Promise<void> {
+export function countEndings(tx: Transaction, dossiers: VerifiedDossier[]): void {
   const endings = dossiers.flatMap((dossier) => {
     const earlier = dossier.all('outcome').at(-2);
     const outcome = dossier.outcome;
@@ -44,7 +44,7 @@ export async function countEndings(tx: Transaction, dossiers: VerifiedDossier[])
     ].filter(({ ending }) => earnsTrust || AGAINST_THE_AGENT.includes(ending));
   });
   if (endings.length === 0) return;
-  await tx.query(
+  tx.send(
     `INSERT INTO policy.endings SELECT agent, current_date, ending, sum(count), false
      FROM json_to_recordset($1) AS given (agent text, ending text, count integer) GROUP BY agent, ending`,
     [JSON.stringify(endings)],

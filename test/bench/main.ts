@@ -4,12 +4,13 @@ import { Option, program } from 'commander';
 import { atRest } from './measures/at-rest.js';
 import { compare } from './measures/compare.js';
 import { decideAtScale } from './measures/decide.js';
+import { fairness } from './measures/fairness.js';
 import { history } from './measures/history.js';
 import { rebuild } from './measures/rebuild.js';
 import { soak } from './measures/soak.js';
 import { plotAsSvg, plotAsText } from './plot.js';
 
-const MEASURES = { peers: compare, rest: atRest, history, rebuild, soak, decide: decideAtScale };
+const MEASURES = { peers: compare, fairness, rest: atRest, history, rebuild, soak, decide: decideAtScale };
 
 const options = program
   .name('npm run bench --')
@@ -40,11 +41,12 @@ const ratios = peers && {
   effectsRatio: peers.effects.ratio,
   decisionsRatio: peers.decisions.ratio,
   latencyRatio: peers.latency.ratio,
+  httpLatencyRatio: peers.latencyByHttp.ratio,
 };
 if (peers) {
   console.log(`\n${plotAsText(peers)}\n`);
   console.log(
-    `Writ over its peers: effects ${ratios.effectsRatio}, decisions ${ratios.decisionsRatio}, latency ${ratios.latencyRatio}.`,
+    `Writ over its peers: effects ${ratios.effectsRatio}, decisions ${ratios.decisionsRatio}, latency ${ratios.latencyRatio}, by HTTP ${ratios.httpLatencyRatio}.`,
   );
   if (options.plot) writeFileSync(options.plot, plotAsSvg(peers));
 }

@@ -81,6 +81,7 @@ export async function withPeers(writ, work) {
     return await work({
       effects: (seconds) => atBest('workflow', seconds),
       latency: (seconds) => downstream.witness(() => measure('workflow', 1, seconds)),
+      latencyByHttp: (seconds) => downstream.witness(() => measure('workflow', 1, seconds)),
       decisions: (seconds) => atBest('check', seconds),
     });
   } finally {

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 
 export const TASKS = 1000;
 export const TOOL = 'invoices.adjust';
+export const READ = 'invoices.get';
 
 /** The arguments of one call. With them, a signed intent has about 1 KB. */
 export const argumentsFor = (task) => ({
@@ -22,6 +23,7 @@ const toolNamed = (name) => ({
   scope: 'invoices:write',
   resources: ['invoice:{invoice}'],
   money: { amount: 'amount', currency: 'currency' },
+  targets: { invoice: 'invoice' },
   arguments: {
     type: 'object',
     required: ['invoice', 'amount', 'currency'],
@@ -30,6 +32,18 @@ const toolNamed = (name) => ({
   request: { method: 'POST', path: '/invoices/{invoice}' },
   result: { trust: 'trusted', classification: 'public', externalId: '/id' },
 });
+
+/** Its result is a stranger's text, and vouches for an id, so policy remembers both. */
+const read = {
+  name: READ,
+  connector: 'billing',
+  category: 'read',
+  scope: 'invoices:write',
+  resources: ['invoice:{invoice}'],
+  arguments: { type: 'object', required: ['invoice'], properties: { invoice: text } },
+  request: { method: 'GET', path: '/invoices/{invoice}' },
+  result: { trust: 'untrusted', vouches: { '/id': 'invoice' } },
+};
 
 const ceilingOn = (tool) => ({
   id: `ceiling-${tool}`,
@@ -49,6 +63,6 @@ export const bundleFor = (baseUrl, tools = [TOOL]) => ({
       auth: { kind: 'bearer', secret: 'billing-key' },
     },
   ],
-  tools: tools.map(toolNamed),
+  tools: [...tools.map(toolNamed), read],
   rules: tools.map(ceilingOn),
 });

@@ -1,13 +1,13 @@
 import pg from 'pg';
 import { Batcher } from '#async';
-import { connectBus, developmentToken, WritClient } from '#client';
+import { connectBus, developmentToken, HttpChannel, WritClient } from '#client';
 import { ROLES, SERVICES, Topics } from '#contracts';
 import { startStack } from '../support/stack-process.js';
 import { Downstream } from './downstream.js';
 import { inParallel, pump } from './pump.js';
 import { startReplicaOf } from './replica.js';
 import { eachOf, withCpu } from './usage.js';
-import { argumentsFor, bundleFor, permissionsOn, TASKS, TOOL } from './workload.js';
+import { argumentsFor, bundleFor, permissionsOn, READ, TASKS, TOOL } from './workload.js';
 
 export const TENANT = 'bench';
 const TERMS = { maxEffect: 'high_impact', expiresIn: '4h' };
@@ -15,6 +15,17 @@ const AT_ONCE = 1000;
 const REBALANCE_SECONDS = 5;
 const PATIENCE = 120_000;
 const topics = new Topics();
+
+/** What each kind of call is, and the terms of the tasks that make it. */
+const KINDS = {
+  write: { tasks: TASKS, intent: (task) => ({ tool: TOOL, arguments: argumentsFor(task) }) },
+  read: { tasks: 100, intent: (task) => ({ tool: READ, arguments: { invoice: `i-${task}` } }) },
+  budgeted: {
+    tasks: 100,
+    intent: (task) => ({ tool: TOOL, arguments: argumentsFor(task) }),
+    limits: { calls: 1_000_000, spend: [{ amount: '100000000', currency: 'AUD' }] },
+  },
+};
 
 /** Runs `work` on a Kafka stack of its own, as `writ up` starts it. */
 export async function withWrit(work) {
@@ -31,12 +42,15 @@ export async function withWrit(work) {
 }
 
 /** Writ's side of the benchmark: one tenant, and an integration that reaches it over Kafka. */
-class Writ {
+export class Writ {
   readonly downstream = new Downstream();
   admin;
   user;
   bus;
   #workloads;
+  #kind;
+  readonly #started = {};
+  #isListening = false;
   #turn = 0;
   #signed = [];
   #frozen = [];
@@ -48,6 +62,7 @@ class Writ {
   constructor(
     readonly stack,
     readonly secondsToStart,
+    readonly tenant = TENANT,
   ) {}
 
   get pids() {
@@ -60,7 +75,7 @@ class Writ {
     const signIn = async (user, roles) =>
       new WritClient({
         ...connection,
-        token: await developmentToken(connection, { tenant: TENANT, user, roles }),
+        token: await developmentToken(connection, { tenant: this.tenant, user, roles }),
       });
     [this.admin, this.user] = [await signIn('root', [...ROLES]), await signIn('user')];
     const { admin, downstream } = this;
@@ -75,20 +90,26 @@ class Writ {
   }
 
   /** A task with so many delegates. */
-  async startTask(number, delegates = 1) {
-    const terms = { ...TERMS, permissions: permissionsOn(`i-${number}`) };
+  async startTask(number, delegates = 1, limits = undefined) {
+    const terms = { ...TERMS, limits, permissions: permissionsOn(`i-${number}`) };
     const task = await this.user.startTask({
       ...terms,
       ...{ agent: 'agent', integration: 'desk', purpose: 'Correct an invoice', maxDepth: 1 },
+      given: { invoice: [`i-${number}`] },
     });
     const delegate = () => task.workload.delegate({ ...terms, agent: 'helper' });
     return { ...task, delegates: await inParallel(delegates, delegate) };
   }
 
-  async startTasks() {
-    this.#workloads = await inParallel(TASKS, async (n) => (await this.startTask(n)).delegates[0].workload);
-    await this.#hear('reply', topics.replies(TENANT, 'desk'), ({ status }) => status === 'succeeded');
-    await this.#hear('record', topics.ofTenant('records', TENANT), ({ complete }) => complete);
+  /** From here on, every call is of this kind. */
+  async startTasks(kind = 'write', count = KINDS[kind].tasks) {
+    [this.#kind, this.#signed] = [KINDS[kind], []];
+    const start = async (n) => (await this.startTask(n, 1, this.#kind.limits)).delegates[0].workload;
+    this.#workloads = this.#started[kind] ??= await inParallel(count, start);
+    if (this.#isListening) return;
+    this.#isListening = true;
+    await this.#hear('reply', topics.replies(this.tenant, 'desk'), ({ status }) => status === 'succeeded');
+    await this.#hear('record', topics.ofTenant('records', this.tenant), ({ complete }) => complete);
   }
 
   effects(seconds) {
@@ -99,9 +120,22 @@ class Writ {
     return this.downstream.witness(() => this.#measure({ atOnce: 1, seconds }, ['reply']));
   }
 
+  latencyByHttp(seconds) {
+    const channel = new HttpChannel(this.stack.connection());
+    const call = async () => {
+      const answer = await channel.post(this.#signed.pop() ?? this.sign(), 20);
+      if (answer.status !== 'succeeded') throw new Error(`Writ answered ${JSON.stringify(answer)}`);
+    };
+    return this.downstream.witness(() => withCpu(this.pids, () => pump({ atOnce: 1, seconds }, call)));
+  }
+
   /** From here on, only `decisions` can be measured. One process can use one core, so policy gets a second. */
   async leavePolicyAlone() {
-    await this.#hear('decision', topics.ofTenant('decisions', TENANT), ({ verdict }) => verdict === 'allow');
+    await this.#hear(
+      'decision',
+      topics.ofTenant('decisions', this.tenant),
+      ({ verdict }) => verdict === 'allow',
+    );
     this.freezeAllBut('policy');
     this.#secondPolicy = await startReplicaOf(this.pids.policy);
     await this.decisions(REBALANCE_SECONDS);
@@ -118,7 +152,7 @@ class Writ {
 
   /** Signing is the agents' work, so it is done before the clock starts. Should these run out, it is timed too. */
   signAhead(count) {
-    this.#signed = Array.from({ length: Math.round(count) }, () => this.#sign());
+    this.#signed = Array.from({ length: Math.round(count) }, () => this.sign());
   }
 
   async sql(text, values) {
@@ -134,17 +168,20 @@ class Writ {
     this.downstream.close();
   }
 
-  #sign() {
-    const task = this.#turn++ % TASKS;
-    return this.#workloads[task].sign({ tool: TOOL, arguments: argumentsFor(task) });
+  /** @param more arguments beside the usual ones */
+  sign(more = {}) {
+    const task = this.#turn++ % this.#workloads.length;
+    const intent = this.#kind.intent(task);
+    return this.#workloads[task].sign({ ...intent, arguments: { ...intent.arguments, ...more } });
   }
 
   #measure(load, events) {
-    return withCpu(this.pids, () => pump(load, () => this.#call(events)));
+    return withCpu(this.pids, () => pump(load, () => this.call(events)));
   }
 
-  #call(events) {
-    const { requestId, key, payload: value, signature } = this.#signed.pop() ?? this.#sign();
+  /** Resolves once these events have come, and rejects if one is not of a success. */
+  call(events = ['reply'], intent = this.#signed.pop() ?? this.sign()) {
+    const { requestId, key, payload: value, signature } = intent;
     let timer;
     return new Promise((resolve, reject) => {
       timer = setTimeout(() => reject(new Error(`The intent ${requestId} was not answered.`)), PATIENCE);

@@ -1,21 +1,28 @@
 import { SERVICES } from '#contracts';
+import { withStorage } from '../storage.js';
 import { memoryOf } from '../usage.js';
 import { withWrit } from '../writ.js';
 
 const MINUTES = 10;
 
-/** Each service's resident memory after each minute at full load. */
+async function runMinutes(writ, log) {
+  const minutes = [];
+  let count = 0;
+  while (minutes.length < MINUTES) {
+    const { perSecond, count: calls } = await writ.effects(60);
+    count += calls;
+    minutes.push({
+      perSecond,
+      ...Object.fromEntries(SERVICES.map((name) => [name, memoryOf(writ.pids[name])])),
+    });
+    log(JSON.stringify(minutes.at(-1)));
+  }
+  return { count, minutes, tenthOverSecond: minutes.at(-1).perSecond / minutes[1].perSecond };
+}
+
+/** The rate and each service's resident memory after each minute at full load, and what the calls leave on disk. */
 export const soak = ({ log }) =>
   withWrit(async (writ) => {
     await writ.startTasks();
-    const minutes = [];
-    while (minutes.length < MINUTES) {
-      const { perSecond } = await writ.effects(60);
-      minutes.push({
-        perSecond,
-        ...Object.fromEntries(SERVICES.map((name) => [name, memoryOf(writ.pids[name])])),
-      });
-      log(JSON.stringify(minutes.at(-1)));
-    }
-    return minutes;
+    return withStorage(writ, () => runMinutes(writ, log));
   });

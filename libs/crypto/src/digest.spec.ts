@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from '@jest/globals';
-import { canonicalJson, digestBytes, digestJson } from '#crypto';
+import canonicalize from 'canonicalize';
+import fc from 'fast-check';
+import { canonicalJson, digestBytes, digestJson, newSalt } from '#crypto';
 
 const data = process.env.WRIT_JCS_DATA;
 const withData = data ? it : it.skip;
@@ -25,6 +27,19 @@ it('digests the canonical form, in which an undefined member is absent', () => {
   );
 });
 
-it.each([undefined, NaN, Infinity])('has no canonical form for %s', (value) => {
-  expect(() => canonicalJson(value)).toThrow();
+it.each([undefined, NaN, Infinity, 'half \ud83d', { '\udc00': 1 }])(
+  'has no canonical form for %s',
+  (value) => {
+    expect(() => canonicalJson(value)).toThrow();
+  },
+);
+
+it('agrees with the library by which a browser derives a fingerprint', () => {
+  const agrees = (value) =>
+    canonicalJson([value, undefined, new Date(0)]) === canonicalize([value, undefined, new Date(0)]);
+  fc.assert(fc.property(fc.jsonValue({ stringUnit: 'binary' }), agrees), { seed: 8785, numRuns: 300 });
+});
+
+it('never gives a salt twice', () => {
+  expect(new Set(Array.from({ length: 1000 }, newSalt).filter((salt) => salt.length === 22)).size).toBe(1000);
 });

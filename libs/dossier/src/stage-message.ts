@@ -1,6 +1,9 @@
+import { z } from 'zod';
 import { decodeText, InvalidInput, StageMessage, parseOwnJson, validate, type Result } from '#contracts';
 import { digestBytes, type Keyring } from '#crypto';
 import { VerifiedDossier } from './verified-dossier.js';
+
+const QuickMessage = z.compile(StageMessage);
 
 export interface VerifiedMessage {
   dossier: VerifiedDossier;
@@ -15,7 +18,7 @@ export interface VerifiedMessage {
  */
 export function verifyMessage(value: Buffer | null, keyring: Keyring): VerifiedMessage {
   if (value === null) throw new InvalidInput('the record has no value');
-  const { sealed, result, ...message } = validate(StageMessage, parseOwnJson(decodeText(value)));
+  const { sealed, result, ...message } = validate(QuickMessage, parseOwnJson(decodeText(value)));
   const dossier = VerifiedDossier.verify(message.dossier, keyring);
 
   const last = dossier.entries.at(-1)?.document;

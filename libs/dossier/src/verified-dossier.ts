@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import {
   belongsTo,
   Document,
@@ -16,6 +16,9 @@ import {
   type Signed,
 } from '#contracts';
 import { digestBytes, digestJson, newSalt, salted, type Keyring, type Signer } from '#crypto';
+
+// Every service reads these for each call.
+const [QuickDocument, QuickSummary] = [z.compile(Document), z.compile(Summary)];
 
 export type DocumentOf<Kind extends Document['kind']> = Extract<Document, { kind: Kind }>;
 
@@ -41,9 +44,10 @@ function entryOf<Content>(document: Content, signer: Signer): Entry<Content> {
 
 /** Only a document that holds argument values has a summary. Parsing keeps the fields that a summary names, and no others. */
 function summaryOf(document: Document, digest: string): Summary | undefined {
-  if (document.kind === 'approval') return Summary.parse({ ...document, kind: 'approval-summary', digest });
+  if (document.kind === 'approval')
+    return QuickSummary.parse({ ...document, kind: 'approval-summary', digest });
   if (document.kind !== 'decision') return undefined;
-  return Summary.parse({
+  return QuickSummary.parse({
     ...document,
     kind: 'decision-summary',
     digest,
@@ -105,7 +109,7 @@ export class VerifiedDossier {
 
   /** @throws InvalidInput */
   static verify({ intent, documents, summaries = [] }: Dossier, keyring: Keyring): VerifiedDossier {
-    const entries = documents.map((signed) => verifyDocument(Document, signed, keyring));
+    const entries = documents.map((signed) => verifyDocument(QuickDocument, signed, keyring));
     const [decision, ...additions] = entries.map(({ document }) => document);
     if (decision?.kind !== 'decision') throw new InvalidInput('the dossier does not begin with a decision');
     if (decision.intentDigest !== digestBytes(intent.payload))
@@ -116,7 +120,7 @@ export class VerifiedDossier {
         throw new InvalidInput(`the ${document.kind} belongs to another dossier`);
     }
     const own = summaries
-      .map((signed) => verifyDocument(Summary, signed, keyring))
+      .map((signed) => verifyDocument(QuickSummary, signed, keyring))
       .filter(({ document }) => entries.some(({ digest }) => digest === document.digest));
     return new VerifiedDossier(intent, decision, entries, own);
   }

@@ -35,8 +35,9 @@ export interface Candidate extends Authenticated {
   searched?: string[];
 }
 
-const Identified = z.object({ id: Id });
-const Submitted = z.object({ data: z.object({ tool: Id, arguments: JsonObject.default({}) }) });
+const Identified = z.compile(z.object({ id: Id }));
+const Submitted = z.compile(z.object({ data: z.object({ tool: Id, arguments: JsonObject.default({}) }) }));
+const Request = z.compile(IntentRequest);
 
 /** A request id means nothing to another tenant, integration or principal. */
 export const requestKeyOf = (
@@ -71,6 +72,6 @@ export function readCandidate({ grant, signed }: Authenticated): Candidate {
     requestId,
     requestKey: requestKeyOf(grant, requestId),
     ...submittedIn(signed, content),
-    request: content instanceof InvalidInput ? content : orInvalid(() => validate(IntentRequest, content)),
+    request: content instanceof InvalidInput ? content : orInvalid(() => validate(Request, content)),
   };
 }

@@ -1,9 +1,8 @@
-import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { AuthorityView, LeakScreen } from '#authority-log';
-import { InvalidInput, JsonObject, leakOf, withheldId, type IntentRequest, type Leak } from '#contracts';
-import { digestBytes } from '#crypto';
+import { InvalidInput, isJsonObject, leakOf, withheldId, type IntentRequest, type Leak } from '#contracts';
+import { digestBytes, newSalt } from '#crypto';
 import { Database, readContent } from '#database';
 import type { Detector } from '#egress';
 import type { Candidate } from './candidate.js';
@@ -45,7 +44,7 @@ function partsOf({ request, signed }: Candidate, isKnownTool: boolean): Part[] {
 const digestsIn = ({ data }: IntentRequest): string[] =>
   Object.values(data.arguments)
     .flat()
-    .map((value) => JsonObject.safeParse(value).data?.digest)
+    .map((value) => (isJsonObject(value) ? value.digest : undefined))
     .filter((digest) => typeof digest === 'string');
 
 /**
@@ -56,7 +55,7 @@ async function withheld(candidate: Candidate, leak: Leak, detector: Detector): P
   const { request, signed } = candidate;
   const unless = async (text: string, standIn: string): Promise<string> =>
     (await detector.find(Buffer.from(text))) === undefined ? text : standIn;
-  const salt = randomBytes(16).toString('base64url');
+  const salt = newSalt();
   const requestId = await unless(candidate.requestId, withheldId(signed));
   const tool = candidate.tool && (await unless(candidate.tool, WITHHELD));
   return {

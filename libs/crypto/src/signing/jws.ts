@@ -1,5 +1,6 @@
 import { sign, verify, type KeyObject } from 'node:crypto';
 import { promisify } from 'node:util';
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { InvalidInput, orInvalid, parseOwnJson, type Signed } from '#contracts';
 import { MOST_IN_BATCH, signTogether } from './batch-signature.js';
@@ -15,6 +16,15 @@ const Header = z.object({
   successor: z.unknown().optional(),
   crit: z.never().optional(),
   b64: z.never().optional(),
+});
+
+/** A signer's header is the same in each of its signatures. */
+const headers = new LRUCache<string, { header: z.infer<typeof Header> | undefined }>({
+  max: 10_000,
+  memoMethod: (encoded) => ({
+    header: Header.safeParse(orInvalid(() => parseOwnJson(Buffer.from(encoded, 'base64url').toString())))
+      .data,
+  }),
 });
 
 const verifyAsync = promisify(verify);
@@ -144,9 +154,7 @@ export function readSignature(jws: string | undefined): Signature {
   if (encoded === undefined || signature === undefined) {
     throw new InvalidInput('the writ-signature header is not a detached JWS (header..signature)');
   }
-  const header = Header.safeParse(
-    orInvalid(() => parseOwnJson(Buffer.from(encoded, 'base64url').toString())),
-  ).data;
+  const { header } = headers.memo(encoded);
   if (!header) {
     throw new InvalidInput(
       'the signature needs a kid and an alg of EdDSA, Ed25519 or ES256, and no crit or b64',

@@ -142,8 +142,8 @@ export class Keyring {
    * @throws InvalidInput for a forgery, and KeyringBehind
    */
   signerOf(payload: string | Buffer, given: string | undefined, digestOfPayload?: string): Service {
-    const { jws, bytes, digest } = coveredBy(payload, given, digestOfPayload);
-    const memo = `${digest} ${jws ?? ''}`;
+    const { jws, bytes, name } = coveredBy(payload, given, digestOfPayload);
+    const memo = `${name} ${jws ?? ''}`;
     const known = this.#verified.get(memo);
     if (known) return known;
 

@@ -42,6 +42,7 @@ export const isAmbiguous = (template: string, { normalize }: Tool): boolean =>
 
 /** In `{a}-{b}`, `x-y` and `z` would name the same resource as `x` and `y-z`, and so use its permissions. */
 function assertDelimited(template: string, name: string, filling: string): void {
+  if (template.indexOf('{') === template.lastIndexOf('{')) return;
   const last = filling.slice(filling.lastIndexOf('/') + 1);
   for (const [before, separator] of separatorsIn(template)) {
     if (before === name && (last + separator).indexOf(separator) < last.length)

@@ -12,6 +12,9 @@ const linkify = new LinkifyIt({ fuzzyLink: true, fuzzyIP: true, urlAuth: true })
   ...PRIVATE_DOMAINS,
 ]);
 
+/** Ids, amounts and bare words, which most calls hold nothing but. */
+const PLAIN = /^(?:[\w ,-]*|\d+\.\d+)$/;
+
 /** Stands where a link was found. */
 const FOUND = ' \0 ';
 
@@ -53,6 +56,7 @@ function runsOn(text: string, start: number, end: number): boolean {
  * Undefined if there are too many, or if clients could disagree on where one leads.
  */
 export function linksIn(texts: string[]): Named[] | undefined {
+  if (texts.every((text) => PLAIN.test(text))) return [];
   const text = texts.join('\n').replaceAll('\0', '\uFFFD');
   const matches = linkify.match(text) ?? [];
   if (matches.length > MOST_LINKS) return undefined;

@@ -70,6 +70,8 @@ export interface BusOptions {
   onError: (error: unknown) => void;
   /** Compresses what it publishes to Kafka, with gzip, which every client can read. */
   compresses?: boolean;
+  /** How long a fetch from Kafka waits for records. A longer wait costs less when idle, and delays a stop or a rebalance. */
+  fetchWait?: number;
 }
 
 /** The account lacks the right, so trying again will not help. */

@@ -54,7 +54,11 @@ async function assemble(
   const lifecycle = new Lifecycle(log);
   const keys = openKeys(name, environment, lifecycle, log);
   const { keyring, signer } = keys;
-  const bus = await connectBus(busSettings(environment), { onError: log.retrying, compresses: true });
+  const bus = await connectBus(busSettings(environment), {
+    onError: log.retrying,
+    compresses: true,
+    fetchWait: 2.5 * SECOND,
+  });
   const database = new Database({
     url: environment.WRIT_DATABASE_URL,
     schema: name,
@@ -65,9 +69,9 @@ async function assemble(
   });
   await database.open();
 
-  lifecycle.every(SECOND, () => database.outbox.sweep());
+  lifecycle.every(2 * SECOND, () => database.outbox.sweep());
   lifecycle.readyWhen(() => database.query('SELECT 1'));
-  collectDefaultMetrics({ eventLoopMonitoringPrecision: 250 });
+  collectDefaultMetrics({ eventLoopMonitoringPrecision: SECOND });
 
   const tracing = await Tracing.start(name, environment);
   const parties = new Parties();

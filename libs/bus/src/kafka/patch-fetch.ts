@@ -66,9 +66,15 @@ function markEnd({ messages }: FetchedPartition, end: number): void {
   }
 }
 
-const response = createRequire(import.meta.url)('kafkajs/src/protocol/requests/fetch/v11/response.js') as {
-  decode: (raw: Buffer) => Promise<FetchResponse>;
-};
+interface Protocols {
+  protocol(of: { version: number }): (request: object) => {
+    response: { decode: (raw: Buffer) => Promise<FetchResponse> };
+  };
+}
+
+// kafkajs requires this module at every fetch, which Node makes quick only for whoever loaded it first.
+const protocols = createRequire(import.meta.url)('kafkajs/src/protocol/requests/fetch/index.js') as Protocols;
+const { response } = protocols.protocol({ version: 11 })({ topics: [] });
 const decode = response.decode;
 response.decode = async (raw) => {
   const decoded = await decode(raw);

@@ -97,7 +97,7 @@ export class Subscriber implements Subscription {
       sessionTimeout: group === undefined ? 30 * SECOND : 6 * SECOND,
       rebalanceTimeout: 8 * SECOND,
       heartbeatInterval: group === undefined ? LONE_HEARTBEAT_INTERVAL : HEARTBEAT_INTERVAL,
-      maxWaitTimeInMs: SECOND,
+      maxWaitTimeInMs: this.options.fetchWait ?? SECOND,
       maxBytesPerPartition: partiesOf ? 4 * MEBIBYTE : MEBIBYTE / 2,
       retry: {
         retries: 5,

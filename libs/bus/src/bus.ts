@@ -39,6 +39,8 @@ export interface Interest {
    * only within a party, and the handler may have batches of several parties at once. It must not reject.
    */
   partiesOf?: ((records: BusRecord[]) => Promise<string[]> | string[]) | undefined;
+  /** How many milliseconds to let records gather after a fetch that brought some. At most a second. */
+  gather?: number | undefined;
 }
 
 /** Called with one batch at a time, unless the interest has `partiesOf`. If it rejects, it gets those records again, and none after them. */

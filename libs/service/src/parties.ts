@@ -24,6 +24,9 @@ export class Parties {
     trail: (records) => records.map(({ key = '' }) => key),
   };
 
+  /** The topics that nobody waits for, with their `Interest.gather`. Fill it before the service starts. */
+  readonly gather = new Map<SharedTopicKey, number>();
+
   /** Call it before the service starts. */
   set(topic: SharedTopicKey, partiesOf: PartiesOf): void {
     this.#topics[topic] = partiesOf;

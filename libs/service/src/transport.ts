@@ -56,6 +56,7 @@ export class BatchTransport extends Server implements CustomTransportStrategy {
       topic: this.topics.shared(key as SharedTopicKey),
       group: `${this.service}-${key}`,
       partiesOf: this.parties.in(key as SharedTopicKey),
+      gather: this.parties.gather.get(key as SharedTopicKey),
       handle: (records) =>
         measuringLag(this.topics.shared(key as SharedTopicKey), records, async () =>
           lastValueFrom(this.transformToObservable<unknown>(await handler(records)), {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
 import type { Pool } from 'pg';
 import { Loop } from '#async';
 import { SECOND } from '#contracts';
@@ -78,7 +79,7 @@ export class Reader {
   }
 
   async #read(): Promise<boolean> {
-    const { topic, group } = this.interest;
+    const { topic, group, gather } = this.interest;
     const end = this.#end;
     if (this.#next >= end || (group !== undefined && !(await this.#lease(group)))) return false;
     const renewal = group === undefined ? undefined : setInterval(() => this.#renew(group), RENEWAL_INTERVAL);
@@ -86,6 +87,7 @@ export class Reader {
       const records = await fetchRecords(this.pool, topic, this.#next);
       if (records.length > 0) await this.handler(records);
       this.#next = Math.max(this.#next, (records.at(-1)?.offset ?? end - 1) + 1);
+      if (gather && this.#next >= end) await setTimeout(gather);
       return this.#next < this.#end;
     } finally {
       clearInterval(renewal);

@@ -162,6 +162,7 @@ export class Subscriber implements Subscription {
     this.#stopping.signal.throwIfAborted();
     const parties = await this.interest.partiesOf?.(records);
     this.#inbox.add(partition, records, parties, Number(payload.batch.lastOffset()) + 1);
+    if (this.interest.gather) await setTimeout(this.interest.gather);
     if (this.#inbox.hasRoom(partition)) return;
 
     // kafkajs sends no heartbeat during a batch. A failed one means a rebalance, which a full inbox must not hold up.

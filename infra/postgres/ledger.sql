@@ -12,8 +12,8 @@ CREATE TABLE IF NOT EXISTS ledger.documents (
   signature text NOT NULL,
   keep_until timestamptz(3),
   PRIMARY KEY (intent_id, digest)
-) WITH (toast_tuple_target = 8160);
-CREATE INDEX IF NOT EXISTS documents_erasable ON ledger.documents (tenant, keep_until) WHERE keep_until IS NOT NULL;
+);
+DROP INDEX IF EXISTS ledger.documents_erasable;
 
 CREATE TABLE IF NOT EXISTS ledger.records (
   id uuid NOT NULL,
@@ -26,9 +26,10 @@ CREATE TABLE IF NOT EXISTS ledger.records (
   details text NOT NULL,
   leaf float8 NOT NULL,
   PRIMARY KEY (id, sequence)
-) WITH (toast_tuple_target = 8160);
+);
 CREATE INDEX IF NOT EXISTS records_by_time ON ledger.records (tenant, decided_at, id);
-CREATE INDEX IF NOT EXISTS records_by_position ON ledger.records (tenant, position, id);
+CREATE INDEX IF NOT EXISTS records_by_decision ON ledger.records (tenant, position, decided_at, id);
+DROP INDEX IF EXISTS ledger.records_by_position;
 CREATE INDEX IF NOT EXISTS records_by_leaf ON ledger.records (tenant, leaf);
 CREATE INDEX IF NOT EXISTS records_by_term ON ledger.records USING gin (terms);
 
@@ -70,6 +71,15 @@ CREATE TABLE IF NOT EXISTS ledger.changes (
 );
 CREATE INDEX IF NOT EXISTS changes_by_position ON ledger.changes (tenant, position);
 
+CREATE TABLE IF NOT EXISTS ledger.runs (
+  log text NOT NULL,
+  first float8 NOT NULL,
+  size integer NOT NULL,
+  entries text NOT NULL,
+  PRIMARY KEY (log, first)
+);
+
+-- The leaves that were appended before there were runs.
 CREATE TABLE IF NOT EXISTS ledger.leaves (
   log text NOT NULL,
   index float8 NOT NULL,
@@ -93,6 +103,13 @@ CREATE TABLE IF NOT EXISTS ledger.checkpoints (
   signature text NOT NULL,
   PRIMARY KEY (log, size)
 );
+
+-- lz4 costs a tenth of PostgreSQL's own method, which a server that was built without it keeps. No row is rewritten.
+DO $$ BEGIN
+  ALTER TABLE ledger.documents RESET (toast_tuple_target), ALTER payload SET COMPRESSION lz4;
+  ALTER TABLE ledger.records RESET (toast_tuple_target), ALTER body SET COMPRESSION lz4, ALTER terms SET COMPRESSION lz4;
+  ALTER TABLE ledger.runs ALTER entries SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN NULL; END $$;
 
 GRANT USAGE ON SCHEMA ledger TO audit;
 GRANT SELECT, INSERT ON ALL TABLES IN SCHEMA ledger TO audit;

@@ -4,6 +4,7 @@ import pg from 'pg';
 import { Facts } from '../../apps/audit/src/migrations/facts.js';
 import { connection, eventually, writ } from '../support/stack.js';
 import { read, refund } from './support/bundle.js';
+import { PACKED_DOCUMENTS } from './support/ledger.js';
 import { afterTest, World } from './support/world.js';
 
 /** The tenant's facts as they are, and as the migration makes them from the ledger. */
@@ -14,7 +15,10 @@ async function factsBeforeAndAfterMigrating({ tenant }) {
   const query = async (...statement) => (await client.query(...statement)).rows;
   const facts = () => query('SELECT * FROM audit.facts WHERE tenant = $1 ORDER BY id', [tenant]);
   const before = await facts();
-  await query('BEGIN; SET LOCAL ROLE audit; DROP TABLE audit.facts');
+  await query('BEGIN');
+  // The migration only ever meets a row for each document.
+  await query(`INSERT INTO ledger.documents ${PACKED_DOCUMENTS}`, [tenant]);
+  await query('SET LOCAL ROLE audit; DROP TABLE audit.facts');
   await new Facts().up({ query });
   const after = await facts();
   await query('ROLLBACK');

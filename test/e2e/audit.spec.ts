@@ -44,6 +44,23 @@ test('a record is visible while its intent waits, and grows to be complete', asy
   expect((await world.record(held)).revision).toBeGreaterThan(early.revision);
 });
 
+test('a slow call shows while it is under way, and a filter of one call narrows totals and patterns', async () => {
+  const world = await World.create();
+  const task = await world.task();
+  await world.record(await world.send(task, read()));
+  const release = world.shop.hold();
+  const reply = world.send(task, task.workload.sign(read(), { id: 'slow' }));
+  const slow = { requestId: 'slow', resource: 'order:*' };
+  const { intentId } = await eventually(async () => (await world.admin.auditRecords(slow).all())[0] ?? false);
+  release();
+  await world.record(await reply);
+
+  expect(await sql('SELECT FROM audit.drafts WHERE id = $1', [intentId])).toEqual([]);
+  for (const filter of [slow, { intentId }])
+    expect((await world.admin.reports.totals(filter)).items).toMatchObject([{ succeeded: { calls: 1 } }]);
+  expect(await world.admin.auditRecords({ intentId: 'none' }).all()).toEqual([]);
+});
+
 test('only auditor-sensitive sees argument values', async () => {
   const world = await World.create();
   const reply = await world.approved(await world.task(), refund('77.77', { text: 'Card ends 4242' }));

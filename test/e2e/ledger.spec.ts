@@ -5,8 +5,24 @@ import { verifyConsistency, verifyEvidence, verifyInclusion } from '#client';
 import { fromWindows, jsonFromWindows, NON_ASCII } from '../support/saved.js';
 import { eventually, temporaryDirectory, writ } from '../support/stack.js';
 import { note, read, refund } from './support/bundle.js';
-import { sql } from './support/inside.js';
+import { sql, tap } from './support/inside.js';
+import { AS_SINGLE_ROWS } from './support/ledger.js';
 import { World } from './support/world.js';
+
+/** Replaces an intent's documents of one kind, which must be a kind that holds values. */
+async function editDocuments(id, kind, edit) {
+  const own = `intent_id = $1 AND kind = 'values'`;
+  for (const { digest, payload } of await sql(`SELECT * FROM ledger.documents WHERE ${own}`, [id])) {
+    const pack = JSON.parse(payload).flatMap((each) => (each.kind === kind ? edit(each) : each));
+    await sql(`UPDATE ledger.documents SET payload = $3 WHERE ${own} AND digest = $2`, [
+      id,
+      digest,
+      JSON.stringify(pack),
+    ]);
+  }
+}
+
+const innocent = (each) => ({ ...each, payload: each.payload.replace('Private', 'Innocent') });
 
 /** Five sealed records in the order of their leaves, the second of them approved. */
 async function audited(prepare = async () => {}) {
@@ -75,29 +91,22 @@ test('a redacted export holds no argument value and verifies, with no server, fr
 test("what the database's superuser changes, removes, reorders or adds is named", async () => {
   const { ids, log, verify, world } = await audited();
   const seen = new Set();
-  async function expectNew(kind, id, statement, parameters) {
-    await sql(statement, parameters);
+  async function expectNew(kind, id, change, parameters) {
+    await (typeof change === 'string' ? sql(change, parameters) : change);
     const fresh = (await verify()).faults.filter((fault) => fault.id && !seen.has(JSON.stringify(fault)));
     for (const fault of fresh) seen.add(JSON.stringify(fault));
     expect(fresh).toContainEqual(expect.objectContaining({ kind, id }));
   }
-  const editDocument = (kind) =>
-    `UPDATE ledger.documents SET payload = replace(payload, 'Private', 'Innocent') WHERE intent_id = $1 AND kind = '${kind}'`;
 
-  await expectNew('changed', ids[0], editDocument('details'), [ids[0]]);
+  await expectNew('changed', ids[0], editDocuments(ids[0], 'details', innocent));
   await expectNew(
     'changed',
     ids[1],
-    `DELETE FROM ledger.documents WHERE intent_id = $1 AND kind = 'approval'`,
-    [ids[1]],
+    editDocuments(ids[1], 'approval', () => []),
   );
-  await expectNew('changed', ids[1], editDocument('intent'), [ids[1]]);
-  await expectNew(
-    'changed',
-    ids[2],
-    `UPDATE ledger.documents SET signature = left(signature, -8) || 'AAAAAAAA' WHERE intent_id = $1 AND kind = 'intent'`,
-    [ids[2]],
-  );
+  await expectNew('changed', ids[1], editDocuments(ids[1], 'intent', innocent));
+  const misSigned = (each) => ({ ...each, signature: `${each.signature.slice(0, -8)}AAAAAAAA` });
+  await expectNew('changed', ids[2], editDocuments(ids[2], 'intent', misSigned));
   await expectNew('changed', ids[2], `UPDATE ledger.records SET terms = '{}' WHERE id = $1`, [ids[2]]);
   await expectNew(
     'changed',
@@ -113,11 +122,11 @@ test("what the database's superuser changes, removes, reorders or adds is named"
     [forged, ids[3]],
   );
   await expectNew('removed', ids[0], 'DELETE FROM ledger.records WHERE id = $1', [ids[0]]);
-  await expectNew('removed', ids[1], 'DELETE FROM ledger.leaves WHERE log = $1 AND index = 1', [log]);
+  await expectNew('removed', ids[1], 'DELETE FROM ledger.runs WHERE log = $1 AND first = 1', [log]);
   await expectNew(
     'reordered',
     ids[3],
-    `UPDATE ledger.leaves a SET payload = b.payload, signature = b.signature FROM ledger.leaves b WHERE a.log = $1 AND b.log = $1 AND a.index IN (3, 4) AND b.index = 7 - a.index`,
+    `UPDATE ledger.runs a SET entries = b.entries FROM ledger.runs b WHERE a.log = $1 AND b.log = $1 AND a.first IN (3, 4) AND b.first = 7 - a.first`,
     [log],
   );
   expect((await world.admin.ledger.checkpoint()).payload).toContain('"treeSize":5');
@@ -126,13 +135,14 @@ test("what the database's superuser changes, removes, reorders or adds is named"
 test("a record's details are taken only from its own row of that kind", async () => {
   const { world, ids, verify, exported } = await audited();
   await sql(
-    `INSERT INTO ledger.documents SELECT other, digest, tenant, kind, replace(payload, 'Private', 'Innocent'), ''
-     FROM ledger.documents, unnest($2::uuid[]) AS other WHERE intent_id = $1 AND kind = 'details'`,
+    `INSERT INTO ledger.documents SELECT other, digest, tenant, kind, replace(payload, 'Private', 'Innocent'), '', keep_until
+     FROM ledger.documents, unnest($2::uuid[]) AS other WHERE intent_id = $1 AND kind = 'values'`,
     [ids[0], ids.slice(1)],
   );
   expect(JSON.stringify(await world.admin.auditRecords().all())).not.toContain('Innocent');
 
-  await sql(`UPDATE ledger.documents SET kind = 'note' WHERE intent_id = $1 AND kind = 'details'`, [ids[0]]);
+  await sql('DELETE FROM ledger.documents WHERE intent_id = ANY($1) AND payload ~ $2', [ids, 'Innocent']);
+  await editDocuments(ids[0], 'details', (each) => ({ ...each, kind: 'note' }));
   expect((await verify()).faults).toMatchObject([{ id: ids[0], message: 'its details is missing' }]);
   expect((await exported({ redacted: true })).join()).not.toContain('Private');
 });
@@ -165,10 +175,54 @@ test('a draft that cannot be sealed holds up no other', async () => {
   );
 });
 
+test('a broken log loses no dossier, and takes records again once it is mended', async () => {
+  const { world, task, log, verify } = await audited();
+  const move = (from, to) => sql('UPDATE ledger.nodes SET log = $2 WHERE log = $1', [from, to]);
+  await move(log, `${log} aside`);
+  const { intentId } = await world.send(task, read());
+  await eventually(async () =>
+    expect(await world.admin.reports.alerts({ reason: 'log_broken' }).all()).toHaveLength(1),
+  );
+  expect(await world.admin.auditRecord(intentId)).toMatchObject({
+    complete: false,
+    outcome: { sequence: 1 },
+  });
+
+  await move(`${log} aside`, log);
+  await world.record(await world.send(task, read()));
+  expect(await verify()).toMatchObject({ faults: [], unproved: [] });
+});
+
+test('an outcome that is delivered again is announced again, and adds nothing', async () => {
+  const world = await World.create();
+  const [ended, events] = [await tap(world, 'internal.ended'), await tap(world, `records.${world.tenant}`)];
+  const { intentId } = await world.record(await world.send(await world.task(), read()));
+  const value = await eventually(() => ended.find((each) => each.includes(intentId)) ?? false);
+  await world.bus.publish([{ topic: 'writ.internal.ended', key: `${world.tenant}/${intentId}`, value }]);
+
+  await eventually(() => events.length === 2);
+  const [first, second] = events.map((each) => JSON.parse(each));
+  expect(second).toEqual({ ...first, time: second.time });
+  expect((await world.admin.ledger.checkpoint()).payload).toContain('"treeSize":1');
+});
+
+test('what earlier releases stored in single rows is proved, shown, replayed and appended to', async () => {
+  const { world, task, ids, ledger, keys, exported, verify } = await audited();
+  const before = await exported();
+  await sql(AS_SINGLE_ROWS, [world.tenant]);
+  expect(await exported()).toEqual(before);
+
+  await world.record(await world.send(task, read()));
+  expect(await verify()).toMatchObject({ faults: [], unproved: [], counts: { whole: 6 } });
+  expect(verifyInclusion(await ledger.proof(ids[1]), keys).id).toBe(ids[1]);
+  expect((await world.admin.auditRecord(ids[1])).arguments.text).toBe('Private');
+  expect(await world.admin.reports.replay({}, () => {})).toMatchObject({ same: 12, different: 0 });
+});
+
 test('a log that is cut back verifies by itself, and not against an earlier checkpoint', async () => {
   const { ids, log, keys, verify, exported } = await audited();
   await sql('DELETE FROM ledger.checkpoints WHERE log = $1 AND size = 5', [log]);
-  await sql('DELETE FROM ledger.leaves WHERE log = $1 AND index = 4', [log]);
+  await sql('DELETE FROM ledger.runs WHERE log = $1 AND first = 4', [log]);
   await sql('DELETE FROM ledger.records WHERE id = $1', [ids[4]]);
   expect((await verifyEvidence(await exported(), { keys })).faults).toEqual([]);
   expect((await verify()).faults).toMatchObject([{ kind: 'removed', id: ids[4] }]);
@@ -206,7 +260,7 @@ test("audit's own role can change or delete nothing of a record", async () => {
       'permission denied',
     );
   }
-  for (const table of ['records', 'trail', 'changes', 'leaves', 'nodes', 'checkpoints']) {
+  for (const table of ['records', 'trail', 'changes', 'runs', 'leaves', 'nodes', 'checkpoints']) {
     await expect(asAudit(`DELETE FROM ledger.${table} WHERE false`)).rejects.toThrow('permission denied');
   }
   await expect(asAudit('ALTER TABLE ledger.documents DISABLE ROW LEVEL SECURITY')).rejects.toThrow(

@@ -3,6 +3,7 @@ import { digestBytes, digestJson, salted } from '#crypto';
 import { eventually } from '../support/stack.js';
 import { note, refund } from './support/bundle.js';
 import { sql } from './support/inside.js';
+import { PACKED_DOCUMENTS } from './support/ledger.js';
 import { mcpClient, outcomeOf } from './support/mcp-client.js';
 import { World } from './support/world.js';
 
@@ -32,8 +33,9 @@ test('no digest that a plain auditor or a subscriber gets confirms a right guess
     await text(await auditor.ledger.evidence({ log: 'changes' })),
   ]);
   const documents = await sql(
-    `SELECT kind, payload, signature FROM ledger.documents WHERE intent_id = $1 AND kind IN ('intent', 'decision', 'approval')`,
-    [reply.intentId],
+    `SELECT kind, payload, signature FROM (${PACKED_DOCUMENTS}) AS stored
+     WHERE intent_id = $2 AND kind IN ('intent', 'decision', 'approval')`,
+    [world.tenant, reply.intentId],
   );
   const intent = documents.find(({ kind }) => kind === 'intent');
   const guesses = [

@@ -6,6 +6,10 @@ import { AlertsConsumer } from './alerts/alerts.consumer.js';
 import { AlertsController } from './alerts/alerts.controller.js';
 import { AlertsService } from './alerts/alerts.service.js';
 import { BundleWatch } from './alerts/bundle-watch.js';
+import { Filer } from './filing/filer.js';
+import { Ledger } from './filing/ledger.js';
+import { RecordsConsumer } from './filing/records.consumer.js';
+import { Sealer } from './filing/sealer.js';
 import { HistoryConsumer } from './history/history.consumer.js';
 import { HistoryService } from './history/history.service.js';
 import { EvidenceService } from './log/evidence.service.js';
@@ -14,10 +18,8 @@ import { LogController } from './log/log.controller.js';
 import { MerkleLog } from './log/merkle-log.js';
 import { ProofsService } from './log/proofs.service.js';
 import { Finder } from './records/finder.js';
-import { RecordsConsumer } from './records/records.consumer.js';
 import { RecordsController } from './records/records.controller.js';
 import { RecordsService } from './records/records.service.js';
-import { Sealer } from './records/sealer.js';
 import { ReplayService } from './replay/replay.service.js';
 import { ReportsController } from './reports/reports.controller.js';
 import { ReportsService } from './reports/reports.service.js';
@@ -28,6 +30,7 @@ import { ReadsInterceptor } from './trail/reads.interceptor.js';
 import { TrailConsumer } from './trail/trail.consumer.js';
 import { TrailController } from './trail/trail.controller.js';
 import { TrailService } from './trail/trail.service.js';
+import { Turns } from './turns.js';
 
 @Module({
   imports: [AuthorityViewModule],
@@ -58,7 +61,10 @@ import { TrailService } from './trail/trail.service.js';
     ProofsService,
     Finder,
     RecordsService,
+    Filer,
+    Ledger,
     Sealer,
+    Turns,
     RetentionService,
     TrailService,
     { provide: APP_INTERCEPTOR, useClass: ReadsInterceptor },

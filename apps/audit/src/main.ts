@@ -1,13 +1,14 @@
 import { runService, ServiceEnvironment } from '#service';
 import { AlertRow, DeadLetterRow } from './alerts/alert.entities.js';
 import { AuditModule } from './audit.module.js';
+import { DocumentRow } from './documents/document.entity.js';
 import { ChangeRow } from './history/change.entity.js';
-import { CheckpointRow, LeafRow, NodeRow } from './log/log.entities.js';
+import { CheckpointRow, LeafRow, NodeRow, RunRow } from './log/log.entities.js';
 import { expiries } from './migrations/expiries.js';
 import { Facts } from './migrations/facts.js';
 import { initial } from './migrations/initial.js';
+import { readyByTenant } from './migrations/ready-by-tenant.js';
 import { Spellings } from './migrations/spellings.js';
-import { DocumentRow } from './records/document.entity.js';
 import { FactsRow } from './records/facts.js';
 import { DraftRow, RecordRow, RevisionRow } from './records/record.entity.js';
 import { ExpiryRow } from './retention/expiries.js';
@@ -25,6 +26,7 @@ await runService({
     RevisionRow,
     ChangeRow,
     TrailRow,
+    RunRow,
     LeafRow,
     NodeRow,
     CheckpointRow,
@@ -32,5 +34,5 @@ await runService({
     DeadLetterRow,
     ExpiryRow,
   ],
-  migrations: [initial, expiries, Spellings, Facts],
+  migrations: [initial, expiries, Spellings, Facts, readyByTenant],
 });

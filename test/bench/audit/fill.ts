@@ -11,7 +11,6 @@ const COPY = `
   SELECT gen_random_uuid(), 1, tenant, $2::timestamptz + n * interval '${SECONDS_APART} seconds', position,
     ARRAY[
       tenant || ' requestId request-' || n,
-      tenant || ' intentId ' || md5(n::text),
       tenant || ' externalId ext-' || n,
       tenant || ' task task-' || n / 5,
       tenant || ' grant grant-' || n / 5,

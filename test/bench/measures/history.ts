@@ -14,23 +14,23 @@ const TABLES = {
   'credentials.issuances': { intent_id: ID, id: ID, issued_at: WHEN },
   'dispatch.intents': { id: ID, created_at: WHEN },
   'dispatch.attempts': { intent_id: ID, request_id: ID, started_at: WHEN, ended_at: WHEN },
-  'audit.facts': { id: ID, decided_at: WHEN, terms: `terms[3:] || ('${TENANT} intentId ' || ${ID})` },
-  'ledger.documents': { intent_id: ID, payload: `''`, signature: `''` },
-  'ledger.leaves': { log: `log || ' past'`, index: 'n', payload: `''`, signature: `''` },
+  'audit.facts': { id: ID, decided_at: WHEN },
+  'ledger.documents': { intent_id: ID, payload: `''` },
+  'ledger.runs': { log: `log || ' past'`, first: 'n', entries: `''` },
   'ledger.nodes': { log: `log || ' past'`, index: 'n' },
   'ledger.records': {
     ...{ id: ID, decided_at: WHEN, leaf: '-n', body: `'{}'::json` },
-    terms: `array_cat(terms[3:], ARRAY['${TENANT} requestId ' || n, '${TENANT} intentId ' || ${ID}, '${TENANT} externalId p-' || n])`,
+    terms: `array_cat(terms[2:], ARRAY['${TENANT} requestId ' || n, '${TENANT} externalId p-' || n])`,
   },
 };
 
 async function copy(writ, table, changed, original) {
   const { fields } = await writ.sql(`SELECT * FROM ${table} LIMIT 0`);
   const key = ['intent_id', 'id'].find((name) => name in changed);
-  // A log has a leaf for each record, and two nodes.
+  // A log has at most one run for each record, and two nodes.
   const own = key
     ? `${key} = '${original}'`
-    : `log = '${TENANT}/records' AND index = 0 ${table === 'ledger.nodes' ? 'AND level < 2' : ''}`;
+    : `log = '${TENANT}/records' AND ${table === 'ledger.nodes' ? 'index = 0 AND level < 2' : 'first = 0'}`;
   const { rows: indexes } = await writ.sql(
     `SELECT indexrelid::regclass::text AS name, pg_get_indexdef(indexrelid) AS definition FROM pg_index
      WHERE indrelid = $1::regclass AND NOT indisunique`,

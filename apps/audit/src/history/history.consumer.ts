@@ -53,7 +53,7 @@ export class HistoryConsumer {
       if (arrivals.some(({ row }) => row.kind === 'bundle')) this.bundles.wake();
     });
 
-    // Markers count too: a decision's position is usually that of a marker.
+    // Markers count too: a ruling's position may be that of a marker.
     const reached = new Map(records.map(({ partition, offset }) => [partition, offset]));
     await this.database.query(
       `INSERT INTO audit.progress SELECT * FROM unnest($1::integer[], $2::float8[]) ORDER BY 1

@@ -1,36 +1,42 @@
 import { Injectable } from '@nestjs/common';
-import { Between, In } from 'typeorm';
+import { Between } from 'typeorm';
 import { z } from 'zod';
-import { groupBy } from '#async';
 import {
   JsonObject,
   Leaf,
   orInvalid,
   parseOwnJson,
-  SENSITIVE_KINDS,
   type EvidenceLine,
   type Json,
   type Signed,
 } from '#contracts';
 import { digestBytes } from '#crypto';
 import { Database } from '#database';
+import { holdsValues } from '../documents/packs.js';
+import { bySize, documentsOf } from '../documents/stored.js';
 import { HistoryService } from '../history/history.service.js';
-import { DocumentRow } from '../records/document.entity.js';
 import { filingOfRecord, RecordRow } from '../records/record.entity.js';
 import { filingOfChange, TrailRow } from '../trail/trail.entity.js';
 import { latestIntake } from './intakes.js';
-import { LeafRow } from './log.entities.js';
+import type { LeafRow } from './log.entities.js';
 import { MerkleLog, nameOf, type LogId } from './merkle-log.js';
 import { passkeysOf } from './passkeys-of.js';
+import { endOfRunAt, leavesIn } from './runs.js';
 
 const PAGE = 100;
 const TABLES = { records: 'ledger.records', changes: 'ledger.trail' };
 
 const OPEN = `
-  SELECT payload, signature FROM audit.drafts JOIN ledger.documents ON intent_id = id AND kind = 'decision-summary'
+  SELECT id FROM audit.drafts
   WHERE drafts.tenant = $1 AND NOT EXISTS (SELECT FROM ledger.records WHERE records.id = drafts.id) ORDER BY id`;
 
 type Entry = Extract<EvidenceLine, { type: 'entry' }>;
+
+/** A leaf, with the record that claims it. */
+interface Filed {
+  row: LeafRow;
+  record: RecordRow | undefined;
+}
 
 const signedOf = ({ payload, signature }: Signed): Signed => ({ payload, signature });
 const leafOf = ({ payload }: LeafRow): Leaf | undefined =>
@@ -64,15 +70,18 @@ export class EvidenceService {
     };
 
     for (let start = 0; start < size; start += PAGE) {
-      const leaves = await this.database.manager.find(LeafRow, {
-        where: { log: nameOf(id), index: Between(start, Math.min(start + PAGE, size) - 1) },
-        order: { index: 'ASC' },
-      });
-      yield* await (id.log === 'records'
-        ? this.#records(id.tenant, leaves, redacted)
-        : this.#changes(id.tenant, leaves));
+      const leaves = await leavesIn(this.database, nameOf(id), [start, Math.min(start + PAGE, size)]);
+      if (id.log === 'changes') yield* await this.#changes(id.tenant, leaves);
+      else
+        for (const slice of await this.#slices(id.tenant, leaves))
+          yield* await this.#records(id.tenant, slice, redacted);
     }
-    for (const summary of open) yield { type: 'open', summary };
+    for (let start = 0; start < open.length; start += PAGE) {
+      const ids = open.slice(start, start + PAGE).map((draft) => draft.id);
+      const stored = await documentsOf(this.database, ids, 'lasting');
+      for (const document of ids.flatMap((each) => stored.get(each) ?? []))
+        if (document.kind === 'decision-summary') yield { type: 'open', summary: signedOf(document) };
+    }
     for (const stray of await this.#strays(id)) yield { type: 'stray', id: stray.id };
     yield { type: 'end' };
   }
@@ -86,17 +95,29 @@ export class EvidenceService {
       return {
         head,
         intake: await latestIntake(tx, id.tenant),
-        open: await tx.query<Signed>(OPEN, [id.tenant]),
+        open: await tx.query<{ id: string }>(OPEN, [id.tenant]),
       };
     });
   }
 
-  async #records(tenant: string, leaves: LeafRow[], redacted: boolean): Promise<Entry[]> {
+  async #slices(tenant: string, leaves: LeafRow[]): Promise<Filed[][]> {
+    const records = await this.database.manager.findBy(RecordRow, { tenant, leaf: rangeOf(leaves) });
+    return bySize(
+      this.database,
+      leaves.map((row) => {
+        const record = records.find((each) => each.leaf === row.index);
+        return { id: record?.id, row, record };
+      }),
+    );
+  }
+
+  async #records(tenant: string, leaves: Filed[], redacted: boolean): Promise<Entry[]> {
     const { manager } = this.database;
-    const records = await manager.findBy(RecordRow, { tenant, leaf: rangeOf(leaves) });
-    const stored = groupBy(
-      await manager.findBy(DocumentRow, { intentId: In(records.map(({ id }) => id)) }),
-      ({ intentId }) => intentId,
+    const records = leaves.flatMap(({ record }) => record ?? []);
+    const stored = await documentsOf(
+      this.database,
+      records.map(({ id }) => id),
+      redacted ? 'lasting' : 'all',
     );
     const grants = await this.history.versions(
       tenant,
@@ -109,12 +130,9 @@ export class EvidenceService {
       records.map(({ body }) => body),
     );
 
-    return leaves.map((row) => {
+    return leaves.map(({ row, record }) => {
       const leaf = leafOf(row);
-      const record = records.find((each) => each.leaf === row.index);
-      const shown = (stored.get(record?.id ?? '') ?? []).filter(
-        ({ kind }) => !redacted || !SENSITIVE_KINDS.includes(kind),
-      );
+      const shown = (stored.get(record?.id ?? '') ?? []).filter((each) => !redacted || !holdsValues(each));
       const details = shown.find(({ kind, digest }) => kind === 'details' && digest === record?.details);
       return {
         type: 'entry',
@@ -149,11 +167,12 @@ export class EvidenceService {
   /** Rows that have no leaf, or that share one. */
   #strays(id: LogId): Promise<{ id: string }[]> {
     return this.database.query(
-      `SELECT id FROM (SELECT id, leaf, count(*) OVER (PARTITION BY leaf) AS rivals FROM ${TABLES[id.log]} WHERE tenant = $1) AS filed
-       WHERE rivals > 1 OR NOT EXISTS (
-         SELECT FROM ledger.leaves WHERE log = $2 AND index = leaf AND index < (SELECT max(size) FROM ledger.checkpoints WHERE log = $2))
+      `SELECT id FROM (SELECT id, leaf, count(*) OVER (PARTITION BY leaf) AS rivals FROM ${TABLES[id.log]} WHERE tenant = $2) AS filed
+       WHERE rivals > 1 OR (
+         leaf < (SELECT max(size) FROM ledger.checkpoints WHERE log = $1) AND leaf = floor(leaf) AND
+         (leaf < ${endOfRunAt('leaf')} OR EXISTS (SELECT FROM ledger.leaves WHERE log = $1 AND index = leaf))) IS NOT TRUE
        LIMIT 1000`,
-      [id.tenant, nameOf(id)],
+      [nameOf(id), id.tenant],
     );
   }
 }

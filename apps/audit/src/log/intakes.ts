@@ -27,11 +27,14 @@ export class Intakes {
    */
   async add(tx: Transaction, intents: { tenant: string; intentId: string }[]): Promise<void> {
     if (intents.length === 0) return;
-    const byTenant = groupBy(intents, ({ tenant }) => tenant);
-    await tx.lock([...byTenant.keys()].map((tenant) => `log ${logOf(tenant)}`));
+    const byTenant = [...groupBy(intents, ({ tenant }) => tenant)];
+    const [, ...latest] = await Promise.all([
+      tx.lock(byTenant.map(([tenant]) => `log ${logOf(tenant)}`)),
+      ...byTenant.map(([tenant]) => latestIntake(tx, tenant)),
+    ]);
     const rows: CheckpointRow[] = [];
-    for (const [tenant, own] of byTenant) {
-      const stored = await latestIntake(tx, tenant);
+    for (const [index, [tenant, own]] of byTenant.entries()) {
+      const stored = latest[index];
       const { count, ids } = own
         .map(({ intentId }) => intentId)
         .reduce(withIntent, this.#read(tenant, stored));

@@ -1,6 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { hasRole, type Handlers } from '#service';
 import { download, JSON_LINES, jsonLines } from '../streams.js';
+import { Turns } from '../turns.js';
 import { EvidenceService } from './evidence.service.js';
 import { ProofsService } from './proofs.service.js';
 
@@ -9,6 +10,7 @@ export class LogController {
   constructor(
     private readonly proofs: ProofsService,
     private readonly evidence: EvidenceService,
+    private readonly turns: Turns,
   ) {}
 
   readonly routes: Handlers = {
@@ -23,7 +25,11 @@ export class LogController {
         { tenant: caller.tenant, log },
         redacted || !hasRole(caller, 'auditor-sensitive'),
       );
-      return download(jsonLines(lines), JSON_LINES, `${caller.tenant}-${log}.jsonl`);
+      return download(
+        this.turns.each(caller.tenant, jsonLines(lines)),
+        JSON_LINES,
+        `${caller.tenant}-${log}.jsonl`,
+      );
     },
   };
 }

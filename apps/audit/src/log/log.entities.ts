@@ -2,6 +2,20 @@ import { Column, Entity, PrimaryColumn } from 'typeorm';
 
 // `log` is `{tenant}/{name}`. The primary keys are what makes a fork impossible.
 
+/**
+ * Leaves that were appended together, from the index `first` on. They share signatures, digests and names with each
+ * other and with their documents, so as one value they compress to a third.
+ */
+@Entity('runs', { schema: 'ledger' })
+export class RunRow {
+  @PrimaryColumn('text') log!: string;
+  @PrimaryColumn('float8') first!: number;
+  @Column('integer') size!: number;
+  /** JSON: see `runs.ts`. */
+  @Column('text') entries!: string;
+}
+
+/** Earlier releases stored a row for each leaf. */
 @Entity('leaves', { schema: 'ledger' })
 export class LeafRow {
   @PrimaryColumn('text') log!: string;

@@ -22,7 +22,9 @@ import {
   type Subtree,
 } from '#crypto';
 import type { Transaction } from '#database';
-import { CheckpointRow, LeafRow, NodeRow } from './log.entities.js';
+import type { Packed } from '../documents/packs.js';
+import { CheckpointRow, NodeRow, RunRow } from './log.entities.js';
+import { endOfRunAt, runsOf, type Entry } from './runs.js';
 
 export interface LogId {
   tenant: string;
@@ -38,6 +40,9 @@ interface Head {
 
 type StoredHead = Omit<CheckpointRow, 'log'>;
 type Reader = Pick<Transaction, 'query'>;
+
+const BEYOND = `
+  SELECT WHERE ${endOfRunAt("'infinity'")} > $2 OR EXISTS (SELECT FROM ledger.leaves WHERE log = $1 AND index >= $2)`;
 
 export const nameOf = ({ tenant, log }: LogId): string => `${tenant}/${log}`;
 
@@ -74,32 +79,35 @@ export class MerkleLog {
 
   /**
    * Appends under one new checkpoint, and returns the first leaf's index.
+   * @param appended each leaf, with documents to keep beside it for good
    * @throws BrokenLog, before it has written anything
    */
-  async append(tx: Transaction, id: LogId, contents: LeafContent[]): Promise<number> {
+  async append(
+    tx: Transaction,
+    id: LogId,
+    appended: { leaf: LeafContent; documents?: Packed[] }[],
+  ): Promise<number> {
     const log = nameOf(id);
     const { checkpoint } = await this.head(tx, id);
-    const tree = new MerkleFrontier(await this.#nodes(tx, id, subtreesOf([0, checkpoint.treeSize])));
-    const beyond = await tx.query('SELECT FROM ledger.leaves WHERE log = $1 AND index >= $2 LIMIT 1', [
-      log,
-      tree.size,
+    const [edge, beyond] = await Promise.all([
+      this.#nodes(tx, id, subtreesOf([0, checkpoint.treeSize])),
+      tx.query(BEYOND, [log, checkpoint.treeSize]),
     ]);
+    const tree = new MerkleFrontier(edge);
     if (tree.root.toString('base64') !== checkpoint.root || beyond.length > 0) throw new BrokenLog(id);
 
-    const [leaves, nodes]: [Signed[], NodeRow[]] = [[], []];
+    const nodes: NodeRow[] = [];
     let previous = checkpoint.last;
-    for (const content of contents) {
+    const unread = appended.map(({ leaf: content, documents }) => {
       const leaf: Leaf = { schema: 'writ.leaf.v1', ...id, index: tree.size, previous, ...content };
       const payload = canonicalJson(leaf);
-      leaves.push(this.signer.signInBatch(payload));
-      for (const node of tree.append(leafHash(payload)))
-        nodes.push({ log, ...node, hash: node.hash.toString('base64') });
+      for (const { level, index, hash } of tree.append(leafHash(payload)))
+        nodes.push({ log, level, index, hash: hash.toString('base64') });
       previous = leaf.id;
-    }
-    await tx.writeAll(
-      LeafRow,
-      leaves.map((signed, offset) => ({ log, index: checkpoint.treeSize + offset, ...signed })),
-    );
+      return { id: leaf.id, documents, signed: this.signer.signInBatch(payload) };
+    });
+    const entries = unread.map(({ signed, ...entry }): Entry => ({ ...entry, ...signed }));
+    await tx.writeAll(RunRow, runsOf(log, checkpoint.treeSize, entries));
     await tx.writeAll(NodeRow, nodes);
     await tx.writeAll(CheckpointRow, [{ log, size: tree.size, ...this.#sign(id, tree, previous).signed }]);
     return checkpoint.treeSize;

@@ -4,8 +4,8 @@ import { consistencySpans, inclusionSpans } from '#crypto';
 import { Database } from '#database';
 import { found } from '#service';
 import { RecordRow } from '../records/record.entity.js';
-import { LeafRow } from './log.entities.js';
 import { BrokenLog, MerkleLog, nameOf, type LogId } from './merkle-log.js';
+import { leavesIn } from './runs.js';
 
 @Injectable()
 export class ProofsService {
@@ -27,7 +27,7 @@ export class ProofsService {
       order: { sequence: 'DESC' },
     });
     const { leaf: index } = found(record, 'ended record');
-    const leaf = await manager.findOneBy(LeafRow, { log: nameOf(id), index });
+    const [leaf] = await leavesIn(this.database, nameOf(id), [index, index + 1]);
     const { treeSize, root, checkpoint } = await this.#head(id);
     if (!leaf || index >= treeSize) throw new BrokenLog(id);
 

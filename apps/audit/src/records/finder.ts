@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { SelectQueryBuilder } from 'typeorm';
-import type { AuditFilters, AuditQuery, Page } from '#contracts';
+import { Uuid, type AuditFilters, type AuditQuery, type Page } from '#contracts';
 import { byTime, Database, paginate } from '#database';
 import { narrowToRange } from '../time-range.js';
 import { FactsRow } from './facts.js';
@@ -26,14 +26,27 @@ interface Search {
   parameters: Record<string, unknown>;
 }
 
-function inFacts(tenant: string, { resource, ...filters }: AuditFilters): Search {
+const allOf = (...conditions: (string | false | undefined)[]): string =>
+  conditions.filter(Boolean).join(' AND ') || 'true';
+
+/** What is no UUID names no intent. */
+const intentOf = (id: string | undefined): string | null => Uuid.safeParse(id).data ?? null;
+
+function inFacts(tenant: string, given: AuditFilters): Search {
+  const { resource, intentId, requestId, externalId, traceId, ...filters } = given;
   const pattern = resource && isPattern(resource) ? compilePattern(tenant, resource) : undefined;
   const all = [...termsFor(tenant, filters), ...(pattern?.terms ?? termsFor(tenant, { resource }))];
+  const ofOneCall = termsFor(tenant, { requestId, externalId, traceId });
   return {
     table: 'audit.facts',
-    indexed: all.length > 0 ? 'terms @> :all' : 'true',
+    indexed: allOf(
+      all.length > 0 && 'terms @> :all',
+      intentId && 'id = :intent',
+      ofOneCall.length > 0 &&
+        `id = ANY(ARRAY(SELECT id FROM audit.revisions record WHERE terms @> :ofOneCall AND ${IS_LATEST}))`,
+    ),
     rest: pattern ? FITS : 'true',
-    parameters: { all, expression: pattern?.expression },
+    parameters: { all, ofOneCall, intent: intentOf(intentId), expression: pattern?.expression },
   };
 }
 
@@ -85,8 +98,8 @@ export class Finder {
   }
 
   /** Only a pattern needs the facts. Any other search reads the ledger, whose terms cannot be changed unseen. */
-  async #searchFor(tenant: string, { resource, ...filters }: AuditFilters): Promise<Search> {
-    if (resource && isPattern(resource)) return inFacts(tenant, { resource, ...filters });
+  async #searchFor(tenant: string, { resource, intentId, ...filters }: AuditFilters): Promise<Search> {
+    if (resource && isPattern(resource)) return inFacts(tenant, { resource, intentId, ...filters });
     const [all, [folded]] = [termsFor(tenant, filters), termsFor(tenant, { resource })];
     const spellings = folded
       ? await this.database.query<{ term: string }>('SELECT term FROM audit.spellings WHERE folded = $1', [
@@ -95,9 +108,13 @@ export class Finder {
       : [];
     return {
       table: 'audit.revisions',
-      indexed: [all.length > 0 && 'terms @> :all', folded && 'terms && :any'].filter(Boolean).join(' AND '),
+      indexed: allOf(
+        all.length > 0 && 'terms @> :all',
+        folded && 'terms && :any',
+        intentId && 'id = :intent',
+      ),
       rest: IS_LATEST,
-      parameters: { all, any: [folded, ...spellings.map(({ term }) => term)] },
+      parameters: { all, intent: intentOf(intentId), any: [folded, ...spellings.map(({ term }) => term)] },
     };
   }
 
@@ -127,7 +144,8 @@ export class Finder {
     return this.database.transaction(async (tx) => {
       const idsOf = async (sql: string): Promise<string[]> => {
         const bound = tx.manager.dataSource.driver.escapeQueryWithParameters(sql, values);
-        return (await tx.query<{ id: string }>(...bound)).map(({ id }) => id);
+        // Not prepared, because the best plan depends on the values.
+        return (await tx.manager.query<{ id: string }[]>(...bound)).map(({ id }) => id);
       };
       await tx.query('SET LOCAL enable_seqscan = off; SET LOCAL jit = off');
       const nearby = await idsOf(

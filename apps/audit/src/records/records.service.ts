@@ -12,9 +12,12 @@ import {
 } from '#contracts';
 import { Database } from '#database';
 import { found, hasRole, type Person } from '#service';
+import { bySize, documentsOf } from '../documents/stored.js';
 import { HistoryService, withChain } from '../history/history.service.js';
 import { Finder, type Direction } from './finder.js';
 import type { RevisionRow } from './record.entity.js';
+
+const UNERASED = `SELECT intent_id AS id FROM ledger.documents WHERE intent_id = ANY($1) AND kind IN ('values', 'details')`;
 
 @Injectable()
 export class RecordsService {
@@ -66,6 +69,25 @@ export class RecordsService {
     });
   }
 
+  /** By intent. A record that was erased has none. */
+  async #detailsOf(rows: RevisionRow[]): Promise<Map<string, RecordDetails>> {
+    const found = new Map<string, RecordDetails>();
+    for (const slice of await bySize(this.database, rows)) {
+      const ids = slice.map(({ id }) => id);
+      const stored = await documentsOf(this.database, ids, 'values');
+      for (const { id, details } of slice) {
+        const own = stored.get(id)?.find(({ kind, digest }) => kind === 'details' && digest === details);
+        if (own) found.set(id, RecordDetails.parse(parseOwnJson(own.payload)));
+      }
+    }
+    return found;
+  }
+
+  async #unerased(rows: RevisionRow[]): Promise<Set<string>> {
+    const kept = await this.database.query<{ id: string }>(UNERASED, [rows.map(({ id }) => id)]);
+    return new Set(kept.map(({ id }) => id));
+  }
+
   async #read(auditor: Person, rows: RevisionRow[]): Promise<AuditRecord[]> {
     const isTrusted = hasRole(auditor, 'auditor-sensitive');
     const drafts = rows.filter(({ details }) => details === null);
@@ -73,12 +95,9 @@ export class RecordsService {
       auditor.tenant,
       drafts.flatMap(({ body }) => body.chain.map(({ id }) => id)),
     );
-    const stored = await this.database.query<{ id: string; digest: string; payload: string }>(
-      `SELECT intent_id AS id, digest, CASE WHEN $2 THEN payload ELSE '' END AS payload FROM ledger.documents WHERE intent_id = ANY($1) AND kind = 'details'`,
-      [rows.map(({ id }) => id), isTrusted],
-    );
-    // By intent too, so that a row which claims another record's digest cannot stand in for its details.
-    const payloads = new Map(stored.map(({ id, digest, payload }) => [`${id} ${digest}`, payload]));
+    const sealed = rows.filter(({ details }) => details !== null);
+    const values = await this.#detailsOf(isTrusted ? sealed : []);
+    const unerased = isTrusted ? values : await this.#unerased(sealed);
     const amounts = await this.#amountsOf(isTrusted ? rows : []);
 
     return rows.map(({ id, body, details }) => {
@@ -87,10 +106,9 @@ export class RecordsService {
         const draft = { ...withChain(body, grantAt), complete: false };
         return isTrusted ? { ...draft, ...amounts.get(id) } : redactRecord(draft);
       }
-      const payload = payloads.get(`${id} ${details}`);
-      if (payload === undefined) return { ...body, erased: true };
-      if (!isTrusted) return body;
-      return { ...withDetails(body, RecordDetails.parse(parseOwnJson(payload))), ...amounts.get(id) };
+      if (!unerased.has(id)) return { ...body, erased: true };
+      const own = values.get(id);
+      return own ? { ...withDetails(body, own), ...amounts.get(id) } : body;
     });
   }
 }

@@ -8,20 +8,19 @@ type Values = Record<keyof AuditFilters, string | null | undefined | (string | u
 export const foldCase = (text: string): string => text.toLowerCase().toUpperCase().toLowerCase();
 
 /** The tenant is part of each term, so that the index never leads into another's records. */
-export const termsFor = (tenant: string, values: Partial<Values>): string[] =>
-  Object.entries(values).flatMap(([filter, value]) =>
-    [value]
-      .flat()
-      .flatMap((each) =>
-        each ? [`${tenant} ${filter} ${filter === 'resource' ? foldCase(each) : each}`] : [],
-      ),
-  );
+export function termsFor(tenant: string, values: Partial<Values>): string[] {
+  const terms: string[] = [];
+  for (const [filter, value] of Object.entries(values))
+    for (const each of Array.isArray(value) ? value : [value])
+      if (each) terms.push(`${tenant} ${filter} ${filter === 'resource' ? foldCase(each) : each}`);
+  return terms;
+}
 
+/** A record needs no term for its intent's id, which is its key. */
 export function termsOf(record: AuditRecord): string[] {
-  const { requestId, intentId, principal, session, task, tool, traceId, chain, approval, outcome } = record;
-  const values: Values = {
+  const { requestId, principal, session, task, tool, traceId, chain, approval, outcome } = record;
+  const values: Omit<Values, 'intentId'> = {
     requestId,
-    intentId,
     principal,
     session,
     task,

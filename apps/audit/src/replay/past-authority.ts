@@ -13,7 +13,8 @@ import type { Database } from '#database';
 import { Authority } from '#domain';
 import type { ChangeRow } from '../history/change.entity.js';
 
-const PAGE = 500;
+/** Each change's signature is checked, and nothing else runs until the page is done. */
+const PAGE = 100;
 
 /** What stands in for the tenant's real bundles and permissions, at every position. */
 export type Proposed = Pick<ReplayRequest, 'bundle' | 'users' | 'agents'>;

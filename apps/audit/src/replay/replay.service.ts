@@ -1,5 +1,5 @@
+import { setImmediate } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { groupBy } from '#async';
 import {
   describePath,
   Document,
@@ -15,20 +15,17 @@ import { Keyring } from '#crypto';
 import { Database } from '#database';
 import { bundleFaults } from '#domain';
 import { hasRole, type Person } from '#service';
-import type { DocumentRow } from '../records/document.entity.js';
+import { bySize, documentsOf } from '../documents/stored.js';
 import { PastAuthority } from './past-authority.js';
+import { BEFORE_ALL, type Place } from './place.js';
 import { differenceOf, isOfAuthority, type PastRuling } from './recompute.js';
 
 const PAGE = 200;
 
 const RECORDS = `
-  SELECT DISTINCT position, id FROM ledger.records
-  WHERE tenant = $1 AND (position, id) > ($2, $3) AND decided_at >= $4 AND decided_at < $5 ORDER BY position, id LIMIT ${PAGE}`;
-
-interface Place {
-  position: number;
-  id: string;
-}
+  SELECT DISTINCT position, decided_at AS "decidedAt", id FROM ledger.records
+  WHERE tenant = $1 AND (position, decided_at, id) > ($2, $3, $4) AND decided_at >= $5 AND decided_at < $6
+  ORDER BY position, decided_at, id LIMIT ${PAGE}`;
 
 const byPosition = (a: PastRuling, b: PastRuling): number =>
   a.ruling.authorityPosition - b.ruling.authorityPosition;
@@ -61,17 +58,19 @@ export class ReplayService {
     const history = new PastAuthority(this.database, this.keyring, tenant, proposed);
     const totals: ReplayTotals = { same: 0, different: 0, notOfAuthority: 0, erased: 0 };
     let waiting: PastRuling[] = [];
-    let last: Place | undefined = { position: -2, id: '00000000-0000-0000-0000-000000000000' };
+    let last: Place | undefined = BEFORE_ALL;
 
     while (last) {
-      const page: Place[] = await this.database.query<Place>(RECORDS, [
+      const places: Place[] = await this.database.query<Place>(RECORDS, [
         tenant,
         last.position,
+        last.decidedAt,
         last.id,
         // As dates, because PostgreSQL does not read every time that RFC 3339 allows.
         from === undefined ? '-infinity' : new Date(from),
         to === undefined ? 'infinity' : new Date(to),
       ]);
+      const [page = []] = await bySize(this.database, places);
       last = page.at(-1);
       history.refresh();
       // Dispatch ruled later than policy did, so its rulings wait until the records have come that far.
@@ -80,6 +79,8 @@ export class ReplayService {
       waiting = rulings.filter(({ ruling }) => ruling.authorityPosition > reached);
 
       for (const past of rulings.slice(0, rulings.length - waiting.length)) {
+        // A page of costly rules would hold the process.
+        await setImmediate();
         const difference = differenceOf(past, await history.at(past.ruling.authorityPosition), isProposal);
         totals[difference ? 'different' : 'same']++;
         if (difference) yield difference;
@@ -89,13 +90,11 @@ export class ReplayService {
   }
 
   async #rulingsOf(page: Place[], withDispatch: boolean, totals: ReplayTotals): Promise<PastRuling[]> {
-    const rows = await this.database.query<Pick<DocumentRow, 'intentId' | 'digest' | 'kind' | 'payload'>>(
-      'SELECT intent_id AS "intentId", digest, kind, payload FROM ledger.documents WHERE intent_id = ANY($1) AND kind = ANY($2)',
-      [page.map(({ id }) => id), ['intent', 'decision', ...(withDispatch ? ['revalidation'] : [])]],
-    );
-    const byIntent = groupBy(rows, ({ intentId }) => intentId);
+    const kinds = ['intent', 'decision', ...(withDispatch ? ['revalidation'] : [])];
+    const ids = page.map(({ id }) => id);
+    const byIntent = await documentsOf(this.database, ids, withDispatch ? 'all' : 'values');
     return page.flatMap(({ id }) => {
-      const own = byIntent.get(id) ?? [];
+      const own = (byIntent.get(id) ?? []).filter(({ kind }) => kinds.includes(kind));
       const intent = own.find(({ kind }) => kind === 'intent')?.payload;
       const documents = inOrder(
         new Map(

@@ -1,8 +1,9 @@
-import { Controller } from '@nestjs/common';
+import { Controller, type StreamableFile } from '@nestjs/common';
 import type { Handlers } from '#service';
 import { ReplayService } from '../replay/replay.service.js';
 import { download, JSON_LINES, jsonLines } from '../streams.js';
 import { SuggestService } from '../suggest/suggest.service.js';
+import { Turns } from '../turns.js';
 import { ReportsService } from './reports.service.js';
 
 @Controller()
@@ -11,15 +12,22 @@ export class ReportsController {
     private readonly reports: ReportsService,
     private readonly replays: ReplayService,
     private readonly suggestions: SuggestService,
+    private readonly turns: Turns,
   ) {}
 
   readonly routes: Handlers = {
     'GET /v1/audit/export': ({ caller, query }) => this.reports.export(caller, query),
-    'GET /v1/audit/statistics': ({ caller, query }) => this.reports.statistics(caller.tenant, query),
-    'GET /v1/audit/totals': ({ caller, query }) => this.reports.totals(caller, query),
+    'GET /v1/audit/statistics': ({ caller, query }) =>
+      this.turns.take(caller.tenant, () => this.reports.statistics(caller.tenant, query)),
+    'GET /v1/audit/totals': ({ caller, query }) =>
+      this.turns.take(caller.tenant, () => this.reports.totals(caller, query)),
     'POST /v1/audit/replays': ({ caller, body }) =>
-      download(jsonLines(this.replays.replay(caller, body)), JSON_LINES, 'replay.jsonl'),
+      this.#lines(caller.tenant, this.replays.replay(caller, body), 'replay.jsonl'),
     'POST /v1/audit/suggestions': async ({ caller, body }) =>
-      download(jsonLines(await this.suggestions.suggest(caller, body)), JSON_LINES, 'suggestion.jsonl'),
+      this.#lines(caller.tenant, await this.suggestions.suggest(caller, body), 'suggestion.jsonl'),
   };
+
+  #lines(tenant: string, lines: AsyncGenerator, name: string): StreamableFile {
+    return download(this.turns.each(tenant, jsonLines(lines)), JSON_LINES, name);
+  }
 }

@@ -16,6 +16,7 @@ import { hasRole, type Person } from '#service';
 import { Finder, type Filters } from '../records/finder.js';
 import { RecordsService } from '../records/records.service.js';
 import { download, JSON_LINES, jsonLines } from '../streams.js';
+import { Turns } from '../turns.js';
 import { csvOf } from './csv.js';
 import { ocsfOf } from './ocsf.js';
 import { totalsOf } from './totals.js';
@@ -28,11 +29,12 @@ export class ReportsService {
   constructor(
     private readonly records: RecordsService,
     private readonly finder: Finder,
+    private readonly turns: Turns,
   ) {}
 
   /** Oldest first. */
   export(auditor: Person, { format, ...filters }: ExportQuery): StreamableFile {
-    const records = this.#all(auditor, filters);
+    const records = this.turns.each(auditor.tenant, this.#all(auditor, filters));
     const name = `${auditor.tenant}-records`;
     if (format === 'csv') return download(csvOf(records), 'text/csv; charset=utf-8', `${name}.csv`);
     return download(jsonLines(records, format === 'ocsf' ? ocsfOf : undefined), JSON_LINES, `${name}.jsonl`);

@@ -1,11 +1,14 @@
 import { z } from 'zod';
 import { parseOwnJson, type AuditRecord, type Erased } from '#contracts';
 import type { Transaction } from '#database';
+import { unpack, type Evidence } from '../documents/packs.js';
+import { bySize } from '../documents/stored.js';
 import { termsFor } from '../records/terms.js';
 import { ExpiryRow } from './expiries.js';
 import { keepFor, retentionsOf } from './keep.js';
 
 const BATCH = 250;
+const BATCH_BYTES = 8 * 2 ** 20;
 
 // An older record's documents may have come under different retentions. The database lets none go before its own.
 const DUE = `
@@ -17,10 +20,13 @@ const DUE = `
 
 const ERASE = `
   DELETE FROM ledger.documents WHERE intent_id = ANY($1) AND keep_until <= now()
-  RETURNING intent_id AS id, CASE WHEN kind = 'decision' AND payload LIKE '%"attachments":[{%' THEN payload END AS decision`;
+  RETURNING intent_id AS id, kind, digest, signature, CASE WHEN payload LIKE '%attachments%:[{%' THEN payload END AS payload`;
 
 const ERASE_AMOUNTS = `
   UPDATE audit.facts SET amount = NULL, currency = NULL, is_unpriced = false, is_erased = true WHERE id = ANY($1)`;
+
+/** The payload is null unless it may name attachments. */
+type Deleted = Omit<Evidence, 'payload'> & { id: string; payload: string | null };
 
 interface Due extends ExpiryRow {
   record: AuditRecord | null;
@@ -48,7 +54,8 @@ async function neededBy(tx: Transaction, tenant: string, task: string[]): Promis
  */
 async function takeDue(tx: Transaction, tenant: string, principal: string | undefined) {
   const retention = (await retentionsOf(tx, [tenant]))(tenant);
-  const rows = await tx.query<Due>(DUE, [tenant, principal ?? null]);
+  const found = await tx.query<Due>(DUE, [tenant, principal ?? null]);
+  const [rows = []] = await bySize(tx, found, BATCH_BYTES);
   for (const row of rows) {
     const today = row.since.getTime() + keepFor(retention, row.record ? row.record.dataClass : {});
     row.dueAt = new Date(Math.max(today, row.heldUntil?.getTime() ?? 0));
@@ -60,7 +67,7 @@ async function takeDue(tx: Transaction, tenant: string, principal: string | unde
   );
   const due = rows.filter(({ dueAt, now }) => dueAt <= now);
   await tx.query('DELETE FROM audit.expiries WHERE id = ANY($1)', [due.map(({ id }) => id)]);
-  return { due, more: rows.length === BATCH };
+  return { due, more: found.length === BATCH || rows.length < found.length };
 }
 
 /** Erases one batch of a tenant's values, and returns what the other services must be told in the same transaction. */
@@ -76,12 +83,16 @@ export async function eraseDue(
 
   // Filing holds the same lock, so a dossier that is delivered again cannot put back what goes here.
   await tx.lock(ids.map((id) => `record ${id}`));
-  const deleted = await tx.query<{ id: string; decision: string | null }>(ERASE, [ids]);
+  const deleted = await tx.query<Deleted>(ERASE, [ids]);
   await tx.query(ERASE_AMOUNTS, [ids]);
   const contents = new Map(
-    deleted.flatMap(({ id, decision }) => (decision ? [[id, contentsOf(decision)] as const] : [])),
+    deleted.flatMap(({ id, payload, ...row }) =>
+      (payload === null ? [] : unpack({ ...row, payload }))
+        .filter(({ kind }) => kind === 'decision')
+        .map((decision) => [id, contentsOf(decision.payload)] as const),
+    ),
   );
-  const tasks = records.flatMap(({ intentId, task }) => (contents.has(intentId) ? task : []));
+  const tasks = records.flatMap(({ intentId, task }) => (contents.get(intentId)?.length ? task : []));
   const needed = await neededBy(tx, tenant, tasks);
 
   const intents = records.map(({ intentId: id, task, fingerprint, outcome }) => ({

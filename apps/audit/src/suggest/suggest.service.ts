@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { AuthorityView } from '#authority-log';
 import {
@@ -14,8 +15,10 @@ import { Keyring } from '#crypto';
 import { Database } from '#database';
 import { NOTHING_SPENT, take } from '#domain';
 import { hasRole, type Person } from '#service';
+import { bySize, documentsOf } from '../documents/stored.js';
 import { Finder } from '../records/finder.js';
 import { PastAuthority } from '../replay/past-authority.js';
+import { BEFORE_ALL, type Place } from '../replay/place.js';
 import { Drafter } from './drafter.js';
 import { judge } from './past-call.js';
 import { isCharged, Spending } from './spending.js';
@@ -24,13 +27,11 @@ const PAGE = 200;
 
 /** The latest revision of each record. */
 const RECORDS = `
-  SELECT DISTINCT ON (position, id) position, id, body FROM ledger.records
-  WHERE tenant = $1 AND (position, id) > ($2, $3) AND decided_at >= $4 AND decided_at < $5 AND leaf <= $6
-  ORDER BY position, id, sequence DESC LIMIT ${PAGE}`;
+  SELECT DISTINCT ON (position, decided_at, id) position, decided_at AS "decidedAt", id, body FROM ledger.records
+  WHERE tenant = $1 AND (position, decided_at, id) > ($2, $3, $4) AND decided_at >= $5 AND decided_at < $6 AND leaf <= $7
+  ORDER BY position, decided_at, id, sequence DESC LIMIT ${PAGE}`;
 
-interface Row {
-  position: number;
-  id: string;
+interface Row extends Place {
   body: AuditRecord;
 }
 
@@ -80,19 +81,19 @@ export class SuggestService {
     for (const visit of drafter.passes()) {
       const history = new PastAuthority(this.database, this.keyring, tenant, { bundle });
       const spending = new Spending(({ id }, inSandbox) => this.#spentBefore(tenant, from, id, inSandbox));
-      let last: Omit<Row, 'body'> | undefined = { position: -2, id: '00000000-0000-0000-0000-000000000000' };
+      let last: Place | undefined = BEFORE_ALL;
       while (last) {
         const page: Row[] = await this.database.query<Row>(RECORDS, [
           tenant,
           last.position,
+          last.decidedAt,
           last.id,
           ...range,
         ]);
         last = page.at(-1);
         const own = page.filter(({ body }) => [body, ...body.chain].some(({ actor }) => actor === agent));
-        const decisions = await this.#decisionsOf(own);
-        for (const { id, position, body } of own)
-          visit(await judge(body, decisions.get(id), await history.at(position), spending));
+        for await (const [{ position, body }, decision] of this.#withDecisions(own))
+          visit(await judge(body, decision, await history.at(position), spending));
         yield { type: 'progress' };
       }
     }
@@ -111,19 +112,25 @@ export class SuggestService {
     do {
       const { items, next } = await this.finder.page(tenant, { consent, to, cursor, limit: PAGE }, 'ASC');
       const charged = items.filter(({ body }) => isCharged(body) && (body.sandbox ?? false) === inSandbox);
-      const decisions = await this.#decisionsOf(charged);
-      for (const { id } of charged) spent = take(spent, decisions.get(id)?.effect?.money, {}) ?? spent;
+      for await (const [, decision] of this.#withDecisions(charged))
+        spent = take(spent, decision?.effect?.money, {}) ?? spent;
       cursor = next ?? undefined;
     } while (cursor);
     return spent;
   }
 
-  /** An erased record has none. */
-  async #decisionsOf(records: { id: string }[]): Promise<Map<string, Decision>> {
-    const rows = await this.database.query<{ id: string; payload: string }>(
-      "SELECT intent_id AS id, payload FROM ledger.documents WHERE intent_id = ANY($1) AND kind = 'decision'",
-      [records.map(({ id }) => id)],
-    );
-    return new Map(rows.map(({ id, payload }) => [id, Decision.parse(parseOwnJson(payload))]));
+  /** An erased record has none. Other work gets the process between any two. */
+  async *#withDecisions<Item extends { id: string }>(
+    records: Item[],
+  ): AsyncGenerator<[Item, Decision | undefined]> {
+    for (const slice of await bySize(this.database, records)) {
+      const ids = slice.map(({ id }) => id);
+      const stored = await documentsOf(this.database, ids, 'values');
+      for (const record of slice) {
+        const decision = stored.get(record.id)?.find(({ kind }) => kind === 'decision');
+        await setImmediate();
+        yield [record, decision && Decision.parse(parseOwnJson(decision.payload))];
+      }
+    }
   }
 }

@@ -4,10 +4,9 @@ import type { BusRecord } from '#bus';
 import { Change, SERVICES } from '#contracts';
 import { digestJson, Keyring } from '#crypto';
 import { Database, type Transaction } from '#database';
-import { Consumes, Events } from '#service';
+import { Consumes, Events, Parties } from '#service';
 import { Stage } from '#stage';
 import { AlertsService } from '../alerts/alerts.service.js';
-import { letGather } from '../let-gather.js';
 import { BrokenLog, MerkleLog } from '../log/merkle-log.js';
 import { scheduleErasureOfPlans } from '../retention/expiries.js';
 import { filingOfChange, TrailRow } from './trail.entity.js';
@@ -23,7 +22,10 @@ export class TrailConsumer {
     private readonly events: Events,
     private readonly merkle: MerkleLog,
     private readonly alerts: AlertsService,
-  ) {}
+    parties: Parties,
+  ) {
+    parties.gather.set('trail', 200);
+  }
 
   @Consumes('trail')
   async changes(records: BusRecord[]): Promise<void> {
@@ -41,7 +43,6 @@ export class TrailConsumer {
       return { id, tenant, at: new Date(at), author: by, kind, subject, action, ...signed };
     };
     await this.stage.run(records, open, (rows) => this.database.transaction((tx) => this.#file(tx, rows)));
-    await letGather(records);
   }
 
   async #file(tx: Transaction, arrivals: Arrival[]): Promise<void> {
@@ -73,9 +74,11 @@ export class TrailConsumer {
   /** A change is kept even when its log is broken. It then has no leaf, which an export shows. */
   async #append(tx: Transaction, tenant: string, fresh: Arrival[]): Promise<number | undefined> {
     const leaves = fresh.map((arrival) => ({
-      id: arrival.id,
-      content: digestJson({ payload: arrival.payload, signature: arrival.signature }),
-      filing: digestJson(filingOfChange(arrival)),
+      leaf: {
+        id: arrival.id,
+        content: digestJson({ payload: arrival.payload, signature: arrival.signature }),
+        filing: digestJson(filingOfChange(arrival)),
+      },
     }));
     try {
       return await this.merkle.append(tx, { tenant, log: 'changes' }, leaves);

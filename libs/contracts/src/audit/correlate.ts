@@ -4,8 +4,14 @@ import { AuditLink, type AuditRecord } from './audit.js';
 import { pick, RECORD_FIELDS, RECORD_KEYS, type Lasting, type Whole } from './record-fields.js';
 import { inOrder } from './timeline.js';
 
-const recordOf = (valueOf: (key: keyof AuditRecord) => unknown): AuditRecord =>
-  wellFormed(Object.fromEntries(RECORD_KEYS.map((key) => [key, valueOf(key)])) as AuditRecord);
+/** A copy of this has every field from the start, which is far quicker to fill and to read. */
+const BLANK = Object.fromEntries(RECORD_KEYS.map((key): [string, unknown] => [key, undefined]));
+
+function recordOf(valueOf: (key: keyof AuditRecord) => unknown): AuditRecord {
+  const record = { ...BLANK };
+  for (const key of RECORD_KEYS) record[key] = valueOf(key);
+  return wellFormed(record as AuditRecord);
+}
 
 const byKind = (documents: Document[]) => ({
   issuances: documents.filter((each) => each.kind === 'issuance'),

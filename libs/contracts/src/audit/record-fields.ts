@@ -78,8 +78,9 @@ export const withoutBounds = <Terms extends Partial<Pick<Consent, 'limits' | 'wh
 
 /** Only the members that the schema names. Unlike parsing, this passes a code that a later release has added. */
 export function pick<Schema extends z.ZodObject>(schema: Schema, value: z.infer<Schema>): z.infer<Schema> {
-  const keys = Object.keys(schema.shape).filter((key) => key in value);
-  return Object.fromEntries(keys.map((key) => [key, value[key]])) as z.infer<Schema>;
+  const picked: Record<string, unknown> = {};
+  for (const key of Object.keys(schema.shape)) if (key in value) picked[key] = value[key];
+  return picked as z.infer<Schema>;
 }
 
 const Submitted = z.object({ data: z.object({ arguments: JsonObject }) });

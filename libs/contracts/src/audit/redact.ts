@@ -18,8 +18,8 @@ function apply(rule: Rule, value: unknown): unknown {
 const takesOut = (rule: Rule): boolean =>
   typeof rule === 'function' || (rule !== 'kept' && Object.values(rule).some(takesOut));
 
-const RULES = Object.fromEntries(RECORD_KEYS.map((key) => [key, RECORD_FIELDS[key].redacted]));
 const SENSITIVE_KEYS = RECORD_KEYS.filter((key) => takesOut(RECORD_FIELDS[key].redacted));
+const RULES = Object.fromEntries(SENSITIVE_KEYS.map((key) => [key, RECORD_FIELDS[key].redacted]));
 
 /** The record as it is sealed, and as an auditor without `auditor-sensitive` reads it. */
 export const redactRecord = (record: AuditRecord): AuditRecord => ({

@@ -1,16 +1,14 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { Document, Summary } from '#contracts';
 
-/**
- * The evidence: a document, its summary or the workload's intent, exactly as it was signed, or a sealed record's
- * details.
- */
+/** A pack of one intent's documents: see `packs.ts`. Earlier releases stored a row for each document. */
 @Entity('documents', { schema: 'ledger' })
 export class DocumentRow {
   @PrimaryColumn('uuid', { name: 'intent_id' }) intentId!: string;
+  /** Of a pack, as much of its first document's as tells it from the intent's other packs. */
   @PrimaryColumn('text') digest!: string;
   @Column('text') tenant!: string;
-  @Column('text') kind!: Document['kind'] | Summary['kind'] | 'intent' | 'details';
+  /** Of a pack, `values` or `lasting`. */
+  @Column('text') kind!: string;
   @Column('text') payload!: string;
   @Column('text') signature!: string;
   /**

@@ -1,20 +1,25 @@
-import { detailsOf, redactRecord, wellFormed } from '#contracts';
+import { detailsOf, redactRecord } from '#contracts';
 import { canonicalJson, digestBytes, digestJson, newSalt } from '#crypto';
+import type { DocumentRow } from '../documents/document.entity.js';
+import { holdsValues, packed, packsOf, type Packed } from '../documents/packs.js';
 import { withChain, type GrantAt } from '../history/history.service.js';
 import type { LeafContent } from '../log/merkle-log.js';
-import type { DocumentRow } from './document.entity.js';
-import { filingOfRecord, type DraftRow, type RecordRow } from './record.entity.js';
+import { filingOfRecord, type RecordRow } from '../records/record.entity.js';
+import type { Filing } from './filing-of.js';
 
 interface Sealed {
   row: Omit<RecordRow, 'leaf'>;
-  details: DocumentRow;
+  /** The details, with the other documents that hold values and are not stored yet. */
+  packs: DocumentRow[];
   leaf: LeafContent;
+  /** The lasting documents that are not stored yet. */
+  documents: Packed[];
 }
 
 /** A draft as its redacted record, the salted details that redaction took, and the leaf that commits to both. */
-export function seal(draft: DraftRow, grantAt: GrantAt): Sealed {
+export function seal({ draft, added }: Filing, grantAt: GrantAt): Sealed {
   const { id, tenant, decidedAt, position, terms, documents, keepUntil } = draft;
-  const record = wellFormed(withChain(draft.body, grantAt));
+  const record = withChain(draft.body, grantAt);
   const payload = canonicalJson(detailsOf(record, newSalt()));
   const digest = digestBytes(payload);
   const row = {
@@ -29,7 +34,11 @@ export function seal(draft: DraftRow, grantAt: GrantAt): Sealed {
   };
   return {
     row,
-    details: { intentId: id, tenant, kind: 'details', digest, payload, signature: '', keepUntil },
+    packs: packsOf(draft, [
+      ...added.filter(holdsValues),
+      { kind: 'details', digest, payload, signature: '' },
+    ]),
+    documents: added.filter((each) => !holdsValues(each)).map(packed),
     leaf: {
       id,
       content: digestJson(row.body),

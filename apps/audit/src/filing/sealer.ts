@@ -86,7 +86,7 @@ export class Sealer {
       this.ledger.revisionsOf(tx, ids),
     ]);
     const fresh = [...drafts.values()]
-      .map((draft) => ({ draft: { ...draft, body: wellFormed(draft.body) }, added: [] }))
+      .map((draft) => ({ draft: Object.assign(draft, { body: wellFormed(draft.body) }), added: [] }))
       .filter((filing) => !isSealedIn(revisions.get(filing.draft.id), filing));
     tx.emit(...(await this.ledger.seal(tx, fresh)));
     tx.send('DELETE FROM audit.drafts WHERE id = ANY($1)', [ids]);

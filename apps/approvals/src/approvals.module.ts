@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { AuthorityModule, LeakScreenModule } from '#authority-log';
+import { AuthorityModule, LeakScreenModule, needsOfLog } from '#authority-log';
 import { ExposureConsumer, ExposureCopies, PastDossiers, RestoreGuard, Stage } from '#stage';
 import { ArrivalsConsumer } from './arrivals/arrivals.consumer.js';
 import { CancellationsController } from './arrivals/cancellations.controller.js';
@@ -33,7 +33,7 @@ import { RequestsController } from './requests/requests.controller.js';
 import { VotesService } from './requests/votes.service.js';
 
 @Module({
-  imports: [AuthorityModule, LeakScreenModule],
+  imports: [AuthorityModule, needsOfLog({ promptness: false }), LeakScreenModule],
   controllers: [
     ArrivalsConsumer,
     ExposureConsumer,

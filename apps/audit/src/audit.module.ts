@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { APP_INTERCEPTOR } from '@nestjs/core';
-import { AuthorityViewModule } from '#authority-log';
+import { AuthorityViewModule, needsOfLog } from '#authority-log';
 import { RestoreGuard, Stage } from '#stage';
 import { AlertsConsumer } from './alerts/alerts.consumer.js';
 import { AlertsController } from './alerts/alerts.controller.js';
@@ -33,7 +33,7 @@ import { TrailService } from './trail/trail.service.js';
 import { Turns } from './turns.js';
 
 @Module({
-  imports: [AuthorityViewModule],
+  imports: [AuthorityViewModule, needsOfLog({ grants: false, promptness: false })],
   controllers: [
     AlertsConsumer,
     AlertsController,

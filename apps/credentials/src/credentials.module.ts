@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { AuthorityModule } from '#authority-log';
+import { AuthorityModule, needsOfLog } from '#authority-log';
 import { Stage } from '#stage';
 import { InventoryController } from './inventory/inventory.controller.js';
 import { InventoryService } from './inventory/inventory.service.js';
@@ -18,7 +18,14 @@ import { TokensController } from './tokens/tokens.controller.js';
 import { WritTokens } from './tokens/writ-tokens.js';
 
 @Module({
-  imports: [AuthorityModule, MasterKeyModule, SecretsModule, OAuthModule, PrintsModule],
+  imports: [
+    AuthorityModule,
+    needsOfLog({ grants: false }),
+    MasterKeyModule,
+    SecretsModule,
+    OAuthModule,
+    PrintsModule,
+  ],
   controllers: [IssuancesConsumer, InventoryController, RevocationsController, TokensController],
   providers: [
     Stage,

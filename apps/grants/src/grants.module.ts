@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { AuthorityModule, LeakScreenModule } from '#authority-log';
+import { AuthorityModule, LeakScreenModule, needsOfLog } from '#authority-log';
 import { AuthorizationsModule } from './authorizations/authorizations.module.js';
 import { DiscoveriesModule } from './discoveries/discoveries.module.js';
 import { ElevationsModule } from './elevations/elevations.module.js';
@@ -23,6 +23,7 @@ import { TeamsModule } from './teams/teams.module.js';
 @Module({
   imports: [
     AuthorityModule,
+    needsOfLog({ promptness: false }),
     LeakScreenModule,
     IdentitiesModule,
     PasskeysModule,

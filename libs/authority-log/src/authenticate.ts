@@ -31,13 +31,17 @@ const keys = new LRUCache<Grant, KeyObject>({
 const refuse = (why: string): Problem =>
   new Problem('unauthenticated', `The request cannot be authenticated: ${why}.`);
 
-/** The tenant of the grant that a request names, if the view knows that grant. Nothing is verified. */
+/** The tenant of the grant that a request names, if the view can read that grant. The request is not verified. */
 export function claimedTenant(
   { signature: jws }: Pick<SignedBytes, 'signature'>,
   view: AuthorityView,
 ): string | undefined {
-  const signature = orInvalid(() => readSignature(jws));
-  return signature instanceof InvalidInput ? undefined : view.grant(signature.kid)?.tenant;
+  try {
+    return view.grant(readSignature(jws).kid)?.tenant;
+  } catch {
+    // `authenticate` meets the same fault, where it holds up no tenant's turn.
+    return undefined;
+  }
 }
 
 /** Catches up for these requests' tenants. A grant that is not known yet may be in any partition. */

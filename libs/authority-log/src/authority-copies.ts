@@ -8,6 +8,7 @@ import { entityOf, keyOf } from './authority-log.js';
 import { AuthorityView } from './authority-view.js';
 
 const BATCH = 200;
+const NEW_GRANT_KEY = /^[^/]*\/grant\/[^/]*\/1$/;
 const IS_CURRENT = '(forget_at IS NULL OR forget_at > now())';
 
 export const authorityCopiesMigration = (schema: string): Migration =>
@@ -64,7 +65,8 @@ export class AuthorityCopies {
 
   #watch(record: BusRecord, change: AuthorityChange | undefined): void {
     const { key = '', partition } = record;
-    if (this.#owns(key) && this.view.partitionOf(key.split('/')[0] ?? '') === partition) {
+    const mayHaveCopy = !NEW_GRANT_KEY.test(key) && this.#owns(key);
+    if (mayHaveCopy && this.view.partitionOf(key.split('/')[0] ?? '') === partition) {
       if (change && keyOf(entityOf(change), change.version) === key) this.#displaced.delete(key);
       else this.#displaced.add(key);
     }

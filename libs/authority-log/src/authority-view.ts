@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { Inject, Injectable } from '@nestjs/common';
+import { Inject, Injectable, Optional } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Batcher, retryForever, within } from '#async';
 import type { Bus, BusRecord } from '#bus';
@@ -16,6 +16,9 @@ import {
 import { Keyring } from '#crypto';
 import { Authority } from '#domain';
 import { BUS, Lifecycle, Log } from '#service';
+import { LoggedGrants } from './grants/logged-grants.js';
+import { holdsGrant, type Claim } from './grants/skim.js';
+import { LOG_NEEDS, type LogNeeds } from './needs.js';
 import { Pace } from './pace.js';
 import { holdsPrints, PrintRecords, readPrints } from './print-records.js';
 import { Progress } from './progress.js';
@@ -34,7 +37,7 @@ export interface Logged {
   position: number;
 }
 
-/** The change is left out unless the record holds one that counts. */
+/** The change is left out unless the record was verified, and holds one that counts. */
 type Watcher = (record: BusRecord, change: AuthorityChange | undefined) => void;
 
 /** This process's copy of the authority log, rebuilt at start and kept in memory. */
@@ -45,22 +48,30 @@ export class AuthorityView {
   /** Refuses a workload's request that holds a stored credential. `LeakScreen` sets it. */
   screen: ((grant: Grant, request: { id: string; data?: unknown }) => Promise<void>) | undefined;
   readonly #tenants = new Map<string, Authority>();
-  readonly #grants = new Map<string, Grant>();
+  readonly #grants: LoggedGrants;
   readonly #listeners: ((logged: Logged) => void)[] = [];
   readonly #watchers: Watcher[] = [];
-  readonly #pace = new Pace();
+  readonly #pace: Pace;
   /** By the partitions that they mark, so that one without a leader holds up only its own tenants. */
   readonly #catchingUp = new LRUCache<string, Batcher<null, number>>({ max: 1000 });
   #partitions: Progress[] = [];
+  #isLoaded = false;
+  /** Undefined while the view passes over grants. It resolves once the view has those that it passed over. */
+  #keepingGrants: Promise<void> | undefined;
+  #hasPassedOver = false;
 
   constructor(
     @Inject(BUS) private readonly bus: Bus,
     private readonly keyring: Keyring,
     private readonly log: Log,
     topics: Topics,
-    lifecycle: Lifecycle,
+    private readonly lifecycle: Lifecycle,
+    @Optional() @Inject(LOG_NEEDS) { grants = true, promptness = true }: LogNeeds = {},
   ) {
     this.topic = topics.shared('authority');
+    this.#pace = new Pace(!promptness);
+    this.#grants = new LoggedGrants(keyring, (why) => this.#warnOfForgery(why));
+    if (grants) this.#keepingGrants = Promise.resolve();
     lifecycle.beforeStart(() => this.#load());
     lifecycle.readyWhen(() => this.catchUp());
     lifecycle.every(HOUR, () => this.#forget());
@@ -93,9 +104,17 @@ export class AuthorityView {
     return this.#tenants.get(tenant) ?? NO_AUTHORITY;
   }
 
-  /** Finds a grant in any tenant, because a workload's signature names only its grant. */
+  /**
+   * Finds a grant in any tenant, because a workload's signature names only its grant.
+   * @throws if its record may be genuine, but cannot be read. So does an `Authority` that is asked for it
+   */
   grant(id: string): Grant | undefined {
     return this.#grants.get(id);
+  }
+
+  /** For a service that needs no grants at first. Resolves once its view has them, as any other does. */
+  keepGrants(): Promise<void> {
+    return (this.#keepingGrants ??= this.#hasPassedOver ? this.#readGrants() : Promise.resolve());
   }
 
   /** How far the tenant's partition has been read. It never goes back, even after compaction and a restart. */
@@ -113,7 +132,12 @@ export class AuthorityView {
     return hash('sha256', tenant, 'buffer').readUInt32BE() % this.#partitions.length;
   }
 
-  /** Hears of each new change as it is applied, and of all the retained ones at start. */
+  /** Hears once of each grant. At start that is only its record's claim, which `grant` may find to be forged. */
+  onGrant(counter: (claim: Claim) => void): void {
+    this.#grants.counters.push(counter);
+  }
+
+  /** Hears of each new change as it is applied, and at start of the retained ones, but for grants' first versions. */
   onChange(listener: (logged: Logged) => void): void {
     this.#listeners.push(listener);
   }
@@ -145,13 +169,26 @@ export class AuthorityView {
     const apply = (records: BusRecord[]): Promise<void> => {
       this.keyring.follow();
       for (const record of records) this.#apply(record);
-      return records.length < BACKLOG ? this.#pace.rest() : Promise.resolve();
+      return records.length < BACKLOG ? this.#pace.rest(records.some(holdsChange)) : Promise.resolve();
     };
     await retryForever(
       () => this.bus.subscribe({ topic: this.topic, from: 'start' }, apply),
       this.log.retrying,
     );
     await retryForever(() => this.catchUp(), this.log.retrying);
+    this.#isLoaded = true;
+  }
+
+  /** The subscription takes the new ones meanwhile. Their order makes no difference. */
+  async #readGrants(): Promise<void> {
+    const { stopping } = this.lifecycle;
+    const take = (records: BusRecord[]): Promise<void> => {
+      for (const record of records) if (holdsGrant(record) && !this.#shelveUnread(record)) this.#take(record);
+      return Promise.resolve();
+    };
+    const read = (): Promise<void> => this.bus.read(this.topic, 0, take, () => stopping.aborted);
+    await retryForever(read, this.log.retrying, stopping);
+    stopping.throwIfAborted();
   }
 
   /** A deposed leader can report a stale end of the log, but it cannot acknowledge a write. */
@@ -180,19 +217,33 @@ export class AuthorityView {
    * so nothing is decided.
    */
   #apply(record: BusRecord): void {
-    const change = this.#take(record);
+    const change = this.#canWait(record) ? undefined : this.#take(record);
     for (const watcher of this.#watchers) watcher(record, change);
     this.#partitions[record.partition]?.advance(record.offset, Boolean(record.value?.length));
+  }
+
+  /** Whether the record is a grant that need not be read now. */
+  #canWait(record: BusRecord): boolean {
+    if (!holdsGrant(record)) return false;
+    if (!this.#keepingGrants) return (this.#hasPassedOver = true);
+    return !this.#isLoaded && this.#shelveUnread(record);
+  }
+
+  #shelveUnread(record: BusRecord): boolean {
+    const isAtHome = (tenant: string): boolean =>
+      this.#tenants.has(tenant) && this.partitionOf(tenant) === record.partition;
+    return this.#grants.shelveUnread(record, isAtHome);
   }
 
   #take(record: BusRecord): AuthorityChange | undefined {
     const read = record.value?.length ? orInvalid(() => this.#read(record)) : undefined;
     if (!(read instanceof InvalidInput)) return read;
-    this.log.warn('ignored a forged record in the authority log', {
-      offset: record.offset,
-      why: read.message,
-    });
+    this.#warnOfForgery(read, record.offset);
     return undefined;
+  }
+
+  #warnOfForgery({ message }: InvalidInput, offset?: number): void {
+    this.log.warn('ignored a forged record in the authority log', { offset, why: message });
   }
 
   #read(record: BusRecord): AuthorityChange | undefined {
@@ -202,23 +253,23 @@ export class AuthorityView {
     }
     const { change } = readChange(record, this.keyring);
     if (this.partitionOf(change.tenant) !== record.partition) return undefined;
-    this.#accept({ change, position: record.offset });
+    if (this.#accept(change, record))
+      for (const listener of this.#listeners) listener({ change, position: record.offset });
     return change;
   }
 
-  #accept(logged: Logged): void {
-    const { change } = logged;
-    const authority = this.#tenants.get(change.tenant) ?? new Authority();
-    this.#tenants.set(change.tenant, authority);
-    if (!authority.apply(change)) return;
-    if (change.kind === 'grant') this.#grants.set(change.id, change.body);
-    for (const listener of this.#listeners) listener(logged);
+  /** Returns false for a change that is a duplicate or is already superseded. */
+  #accept(change: AuthorityChange, record: BusRecord): boolean {
+    const { tenant } = change;
+    const authority = this.#tenants.get(tenant) ?? new Authority((id) => this.#grants.shelvedIn(tenant, id));
+    this.#tenants.set(tenant, authority);
+    return change.kind === 'grant' ? this.#grants.accept(change, record, authority) : authority.apply(change);
   }
 
-  #forget(): void {
-    this.prints.forget(Date.now());
-    for (const authority of this.#tenants.values()) {
-      for (const { kind, id } of authority.forget(Date.now())) if (kind === 'grant') this.#grants.delete(id);
-    }
+  async #forget(): Promise<void> {
+    const now = Date.now();
+    this.prints.forget(now);
+    const forgotten = [...this.#tenants.values()].flatMap((authority) => authority.forget(now));
+    await this.#grants.forget(forgotten, now);
   }
 }

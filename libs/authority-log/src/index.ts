@@ -6,3 +6,4 @@ export * from './follow-revocations.js';
 export * from './read-change.js';
 export * from './authority.module.js';
 export * from './leak-screen.js';
+export { needsOfLog } from './needs.js';

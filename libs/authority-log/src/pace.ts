@@ -1,5 +1,8 @@
 /** How long a view that nobody waits for may lag. */
 const REST = 250;
+const LONG_REST = 1000;
+/** After so many rests in a row with no change and nobody waiting, the log is carrying only other services' markers. */
+const DULL = 4;
 
 /**
  * Slows a view's reading while nobody waits for it. Every service's markers reach every view, and reading them in
@@ -7,14 +10,19 @@ const REST = 250;
  */
 export class Pace {
   #waiting = 0;
+  #dullRests = 0;
   #resume: (() => void) | undefined;
   #resting: Promise<void> | undefined;
 
+  constructor(private readonly mayRestLong: boolean) {}
+
   /** Awaited before the next fetch. */
-  rest(): Promise<void> {
+  rest(hasReadChange: boolean): Promise<void> {
+    if (hasReadChange) this.#dullRests = 0;
     if (this.#waiting > 0) return Promise.resolve();
     return (this.#resting ??= new Promise((resolve) => {
-      const timer = setTimeout(() => this.#resume?.(), REST);
+      const isLong = this.mayRestLong && ++this.#dullRests > DULL;
+      const timer = setTimeout(() => this.#resume?.(), isLong ? LONG_REST : REST);
       this.#resume = () => {
         clearTimeout(timer);
         [this.#resume, this.#resting] = [undefined, undefined];
@@ -26,6 +34,7 @@ export class Pace {
   /** The view reads at full speed for as long as the work lasts. */
   async hurry<Value>(work: () => Promise<Value>): Promise<Value> {
     this.#waiting++;
+    this.#dullRests = 0;
     this.#resume?.();
     try {
       return await work();

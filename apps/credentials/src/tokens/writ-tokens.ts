@@ -32,7 +32,13 @@ export class WritTokens {
     private readonly signer: Signer,
     private readonly view: AuthorityView,
     @Inject(ENVIRONMENT) private readonly environment: ServiceEnvironment,
-  ) {}
+  ) {
+    // Only a handout needs its grant, so the view keeps none until a bundle has such a tool.
+    view.onChange(({ change: { kind, body } }) => {
+      if (kind === 'bundle' && body.tools.some((tool) => tool.credential))
+        view.keepGrants().catch(() => undefined);
+    });
+  }
 
   mint(use: 'effect' | 'identity', order: Order): Minted {
     const now = Date.now();
@@ -44,6 +50,7 @@ export class WritTokens {
   /** A token for the workload's own requests. It cannot be revoked, so it never outlives the grant. */
   async handOut(order: Order, { access, expiresIn }: CredentialRequest): Promise<Handout | Reason> {
     const { decision, effect } = order.dossier;
+    await this.view.keepGrants();
     const grant = this.view.of(effect.tenant).grant(decision.grant);
     if (!grant) return reason('grant_expired', 'The grant has expired. Ask for a new one.');
 

@@ -29,7 +29,7 @@ export class GrantStore {
   ): Promise<Grant> {
     // Refuses a key that could never verify anything.
     importPublicKey(grant.key);
-    this.live.admit(grant);
+    await this.live.admit(tx, grant);
     const row = Object.assign(newGrantRow(kind, grant), request);
     await tx.writeAll(GrantRow, [row]);
     this.#record(tx, row, { by, action: 'created' });

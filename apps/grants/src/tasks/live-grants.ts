@@ -1,46 +1,89 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { AuthorityView } from '#authority-log';
-import { MINUTE, Problem, SECOND, type Grant } from '#contracts';
+import { LIMITS, MINUTE, Problem, SECOND, type Grant } from '#contracts';
+import type { Transaction } from '#database';
 import { chainOf, statusOfGrant } from '#domain';
 import { ENVIRONMENT, Lifecycle, type ServiceEnvironment } from '#service';
+import { Roll } from './roll.js';
 
-/** How many grants a sweep checks each second. Checking a million at once would hold up a revocation. */
-const SLICE = 10_000;
+/** How many grants are reviewed at a time. Each may have to be verified first. */
+const SLICE = 16;
+/** How much of each second reviews may take. More would hold up a revocation. */
+const REVIEW_TIME = 100;
+/** A roll is reviewed once it is this near to its cap. */
+const CROWDED = 0.9;
 
-/** Caps the live grants. It counts from the view, so it costs no query. */
+// A run is a task of its own. Escapes are dropped from the body, because `->>` refuses some that JSON allows.
+const FAMILY = String.raw`
+  SELECT id, "expiresAt" FROM grants.grants,
+    LATERAL (SELECT regexp_replace(body::text, '\\.', '', 'g')::json ->> 'expiresAt' AS "expiresAt") AS terms
+  WHERE task = ANY(ARRAY(SELECT task FROM grants.grants WHERE id = $1 OR schedule = $1))
+    AND "expiresAt"::timestamptz > now()`;
+
+/**
+ * Caps the live grants. A grant is counted until it expires, and only near a cap is it asked whether it has ended
+ * sooner, because that takes its signature and its terms.
+ */
 @Injectable()
 export class LiveGrants {
-  readonly #live = new Map<string, { grant: Grant; root: string }>();
-  readonly #byTenant = new Map<string, number>();
-  readonly #byRoot = new Map<string, number>();
-  #cursor = this.#live.values();
+  readonly #tenants = new Map<string, Roll>();
+  /** By the grant at their top, the tasks and schedules that have grown lately. */
+  readonly #families = new LRUCache<string, { roll: Roll; isWhole: boolean }>({ max: 10_000 });
+  /** The grants that were counted here, and have not come back through the log. */
+  readonly #admitted = new Map<string, Grant>();
+  readonly #crowded = new Set<Roll>();
 
   constructor(
     private readonly view: AuthorityView,
     @Inject(ENVIRONMENT) private readonly environment: ServiceEnvironment,
     lifecycle: Lifecycle,
   ) {
-    view.onChange(({ change }) => {
-      if (change.kind === 'grant' && Date.now() < Date.parse(change.body.expiresAt)) this.#add(change.body);
+    view.onGrant(({ tenant, id, forgetAt }) => {
+      const expiresAt = forgetAt - LIMITS.retention;
+      if (!this.#admitted.delete(id) && Date.now() < expiresAt) this.#rollOf(tenant).add(id, expiresAt);
     });
-    lifecycle.every(SECOND, () => this.#sweep());
+    view.onChange(({ change: { kind, body } }) => {
+      if (kind === 'grant' && body.parent !== undefined && this.#families.size > 0)
+        addOnce(this.#families.peek(this.#rootOf(body))?.roll, body);
+    });
+    lifecycle.every(SECOND, () => this.#review());
+    lifecycle.every(MINUTE, () => this.#dropExpired());
   }
 
   /**
    * Counts a grant before it is stored, so that parallel requests see each other.
    * @throws Problem when there is no room for it
    */
-  admit(grant: Grant): void {
+  async admit(tx: Transaction, grant: Grant): Promise<void> {
+    // After a deadlock its transaction runs again.
+    if (this.#admitted.has(grant.id)) return;
     const { WRIT_MAX_GRANTS_PER_TASK: perTask, WRIT_MAX_GRANTS_PER_TENANT: perTenant } = this.environment;
-    const refuse = (whose: string, limit: number): Problem =>
-      new Problem(
-        'limit_exceeded',
-        `${whose} is at its limit of ${limit} live grants. Revoke some, or wait until they expire.`,
-      );
-    if ((this.#byRoot.get(this.#rootOf(grant)) ?? 0) >= perTask)
-      throw refuse('This task or schedule', perTask);
-    if ((this.#byTenant.get(grant.tenant) ?? 0) >= perTenant) throw refuse('The tenant', perTenant);
-    this.#add(grant);
+    const family = grant.parent === undefined ? new Roll() : await this.#familyOf(tx, this.#rootOf(grant));
+    const tenant = this.#rollOf(grant.tenant);
+    this.#requireRoom(family, perTask, 'This task or schedule');
+    this.#requireRoom(tenant, perTenant, 'The tenant');
+    this.#admitted.set(grant.id, grant);
+    for (const roll of [family, tenant]) roll.add(grant.id, Date.parse(grant.expiresAt));
+  }
+
+  #requireRoom(roll: Roll, limit: number, whose: string): void {
+    if (roll.size >= limit) this.#reviewSlice(roll);
+    if (roll.size >= CROWDED * limit) {
+      roll.unreviewed = roll.size;
+      this.#crowded.add(roll);
+    }
+    if (roll.size < limit) return;
+    throw new Problem(
+      'limit_exceeded',
+      `${whose} is at its limit of ${limit} live grants. Revoke some, or wait until they expire.`,
+    );
+  }
+
+  #rollOf(tenant: string): Roll {
+    let roll = this.#tenants.get(tenant);
+    if (!roll) this.#tenants.set(tenant, (roll = new Roll()));
+    return roll;
   }
 
   /** A run is a task of its own, but counts towards its schedule, or starting runs would get round the cap. */
@@ -49,38 +92,56 @@ export class LiveGrants {
     return top.parent ?? top.id;
   }
 
-  #add(grant: Grant): void {
-    if (this.#live.has(grant.id)) return;
-    const root = this.#rootOf(grant);
-    this.#live.set(grant.id, { grant, root });
-    adjust(this.#byTenant, grant.tenant, 1);
-    adjust(this.#byRoot, root, 1);
+  /** The roll is listed before the table is read, so it misses nothing that another replica adds meanwhile. */
+  async #familyOf(tx: Transaction, root: string): Promise<Roll> {
+    const family = this.#families.get(root) ?? { roll: new Roll(), isWhole: false };
+    this.#families.set(root, family);
+    if (!family.isWhole) {
+      for (const row of await tx.query<Pick<Grant, 'id' | 'expiresAt'>>(FAMILY, [root]))
+        addOnce(family.roll, row);
+      family.isWhole = true;
+    }
+    return family.roll;
   }
 
-  #sweep(): void {
-    const now = Date.now();
-    for (let seen = 0; seen < SLICE; seen++) {
-      const next = this.#cursor.next();
-      if (next.done) return void (this.#cursor = this.#live.values());
-      const { grant, root } = next.value;
-      if (!this.#isOver(grant, now)) continue;
-      this.#live.delete(grant.id);
-      adjust(this.#byTenant, grant.tenant, -1);
-      adjust(this.#byRoot, root, -1);
+  /** The rolls take turns: one that is not finished goes to the back. */
+  #review(): void {
+    const deadline = performance.now() + REVIEW_TIME;
+    for (const roll of this.#crowded) {
+      this.#crowded.delete(roll);
+      this.#reviewSlice(roll);
+      if (roll.unreviewed > 0 && roll.size > 0) this.#crowded.add(roll);
+      if (performance.now() > deadline) return;
     }
   }
 
-  #isOver(grant: Grant, now: number): boolean {
+  #reviewSlice(roll: Roll): void {
+    const now = Date.now();
+    roll.review(SLICE, now, (id) => this.#isOver(id, now));
+  }
+
+  #isOver(id: string, now: number): boolean {
+    const grant = this.view.grant(id);
+    if (grant) {
+      // A suspended grant may work again, so it keeps its place.
+      const { status } = statusOfGrant(grant, this.view.of(grant.tenant), now);
+      return status === 'revoked' || status === 'expired';
+    }
     // Its transaction may have failed. If it reaches the log after all, it is counted again.
-    if (!this.view.grant(grant.id)) return now > Date.parse(grant.createdAt) + MINUTE;
-    // A suspended grant may work again, so it keeps its place.
-    const { status } = statusOfGrant(grant, this.view.of(grant.tenant), now);
-    return status === 'revoked' || status === 'expired';
+    if (now <= Date.parse(this.#admitted.get(id)?.createdAt ?? '') + MINUTE) return false;
+    this.#admitted.delete(id);
+    return true;
+  }
+
+  #dropExpired(): void {
+    const now = Date.now();
+    for (const roll of this.#tenants.values()) roll.dropExpired(now);
+    for (const { roll } of this.#families.values()) roll.dropExpired(now);
+    for (const { id, expiresAt } of this.#admitted.values())
+      if (Date.parse(expiresAt) <= now) this.#admitted.delete(id);
   }
 }
 
-function adjust(counts: Map<string, number>, key: string, by: number): void {
-  const count = (counts.get(key) ?? 0) + by;
-  if (count > 0) counts.set(key, count);
-  else counts.delete(key);
+function addOnce(roll: Roll | undefined, { id, expiresAt }: Pick<Grant, 'id' | 'expiresAt'>): void {
+  if (roll && !roll.has(id)) roll.add(id, Date.parse(expiresAt));
 }

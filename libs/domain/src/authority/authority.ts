@@ -69,13 +69,16 @@ export class Authority {
   #index = new Map<string, Set<string>>();
   #catalog = NO_BUNDLE;
 
+  /** @param findGrant finds the tenant's grants that are kept elsewhere. One that was applied here is newer */
+  constructor(private readonly findGrant?: (id: string) => Grant | undefined) {}
+
   get catalog(): Catalog {
     return this.#catalog;
   }
 
   /** A view of this authority as it would be under another bundle. It shares the entities, so it is only for reading. */
   withBundle(bundle: Bundle): Authority {
-    const other = new Authority();
+    const other = new Authority(this.findGrant);
     Object.assign(other.#latest, this.#latest);
     other.#index = this.#index;
     other.#catalog = new Catalog(bundle, this.#catalog.version + 1);
@@ -143,7 +146,7 @@ export class Authority {
   }
 
   grant(id: string): Grant | undefined {
-    return this.#latest.grant.get(id)?.body;
+    return this.#latest.grant.get(id)?.body ?? this.findGrant?.(id);
   }
 
   /** Users and agents are not asked about here: revoking one raises its epoch. */

@@ -31,7 +31,7 @@ export class NoticesConsumer {
     };
     return this.stage.run(records, open, async (notices) => {
       // A stale view would address the recipients of an earlier bundle.
-      await this.view.catchUp();
+      await this.view.catchUp(notices.map(({ tenant }) => tenant));
       await this.database.transaction((tx) => this.deliveries.enqueue(tx, notices));
     });
   }

@@ -29,8 +29,8 @@ export class RevocationStore {
   }
 
   /** When this resolves, a revocation that was acknowledged before the call has its row. */
-  async catchUpWith(id: string): Promise<void> {
-    await this.view.catchUp();
+  async catchUpWith(tenant: string, id: string): Promise<void> {
+    await this.view.catchUp([tenant]);
     const logged = this.#waiting.get(id);
     if (logged) await this.#broadcast([logged]);
   }

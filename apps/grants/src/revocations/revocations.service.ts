@@ -138,7 +138,7 @@ export class RevocationsService {
 
   async get(person: Person, id: string): Promise<RevocationStatus> {
     const find = () => this.#visibleTo(person).andWhere({ id }).getOne();
-    const row = (await find()) ?? (await this.store.catchUpWith(id).then(find));
+    const row = (await find()) ?? (await this.store.catchUpWith(person.tenant, id).then(find));
     return statusOf(found(row, 'revocation'));
   }
 

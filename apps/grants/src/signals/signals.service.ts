@@ -61,7 +61,7 @@ export class SignalsService {
       throw new SecurityEventRefused('invalid_issuer', 'No transmitter with this issuer is registered here.');
     const { jti, signals } = readSignals(await this.#keys.verify(token, transmitter.body), Date.now());
 
-    await this.view.catchUp();
+    await this.view.catchUp([tenant]);
     const by = { tenant, user: `transmitter:${transmitter.id}`, maker: transmitter.body.by };
     await this.identities.withUsersLocked(tenant, async (tx) => {
       const fresh = await tx.query(

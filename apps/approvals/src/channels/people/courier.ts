@@ -59,7 +59,7 @@ export class Courier {
     if (step.action === 'drop') return store.remove(this.database, step.rows);
     try {
       // A stale view would write to someone who has just been revoked.
-      await this.view.catchUp();
+      await this.view.catchUp([mailbox.tenant]);
       const user = this.view.of(mailbox.tenant).user(mailbox.person);
       const reader = user && { tenant: mailbox.tenant, user };
       if (!reader || !channel.reaches(reader)) await store.remove(this.database, step.rows);

@@ -4,11 +4,21 @@ import { AuthorityView } from '#authority-log';
 import { messageOf, SECOND, type News, type Notice } from '#contracts';
 import { Database, type Transaction } from '#database';
 import { Lifecycle, Log } from '#service';
+import { Lookout } from '../../lookout.js';
 import type { Channel } from '../channel.js';
 import { ALL_CHANNELS } from '../channels.js';
 import { addresseesOf } from './addressees.js';
 import { Courier } from './courier.js';
-import { add, lease, loadAddressed, release, saveNotices, takeToReaddress, type Mailbox } from './store.js';
+import {
+  add,
+  DUE_SOON,
+  lease,
+  loadAddressed,
+  release,
+  saveNotices,
+  takeToReaddress,
+  type Mailbox,
+} from './store.js';
 
 /** How many people a replica writes to at once, through each channel. Mail servers limit a client's connections. */
 const SLOTS = 10;
@@ -17,6 +27,8 @@ const BATCH = 100;
 /** Reaches people through every channel. A message is sent twice only if it is unknown whether the first try arrived. */
 @Injectable()
 export class Notifications {
+  readonly #lookout: Lookout;
+
   constructor(
     @Inject(ALL_CHANNELS) private readonly channels: Channel[],
     private readonly database: Database,
@@ -29,6 +41,7 @@ export class Notifications {
     for (const channel of channels) {
       const serving = new Set<Promise<void>>();
       const loop: Loop = lifecycle.every(SECOND, async () => {
+        if (this.#lookout.isQuiet) return;
         for (const mailbox of await lease(database, channel.name, SLOTS - serving.size)) {
           const served = this.#serve(channel, mailbox, loop).finally(() => serving.delete(served));
           serving.add(served);
@@ -36,11 +49,13 @@ export class Notifications {
       });
       lifecycle.drainWith(() => Promise.all(serving));
     }
+    this.#lookout = new Lookout(database, lifecycle, DUE_SOON);
     lifecycle.every(10 * SECOND, () => database.transaction((tx) => this.#readdress(tx)));
   }
 
   /** It may be given the same notice twice. */
   async enqueue(tx: Transaction, notices: (Notice | News)[]): Promise<void> {
+    this.#lookout.expect();
     const opened = await saveNotices(tx, notices);
     await add(
       tx,
@@ -52,6 +67,7 @@ export class Notifications {
   async #readdress(tx: Transaction): Promise<boolean> {
     const notices = await takeToReaddress(tx, BATCH);
     if (notices.length === 0) return false;
+    this.#lookout.expect();
     const isAddressed = await loadAddressed(tx, notices);
     await add(
       tx,

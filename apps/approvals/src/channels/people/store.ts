@@ -1,5 +1,6 @@
 import { DAY, MINUTE, toTime, type News, type Notice } from '#contracts';
 import type { Transaction } from '#database';
+import { SOON } from '../../lookout.js';
 import type { Notification } from './next-step.js';
 
 type Sql = Pick<Transaction, 'query'>;
@@ -93,15 +94,20 @@ export async function add(
   );
 }
 
+/** A message that was sent is due when one of its prompts ends. */
+const isDueBy = (time: string): string => `
+  due_at <= ${time} AND (step <> 'sent' OR cardinality(owed.notices) >
+    (SELECT count(*) FROM approvals.notices known WHERE known.id = ANY(owed.notices) AND ends_at > ${time}))`;
+
+export const DUE_SOON = `SELECT FROM approvals.notifications owed WHERE ${isDueBy(SOON)}`;
+
 /** Leases mailboxes in which something is due. Tenants are served in rotation, so one's backlog holds up no other. */
 export function lease(database: Sql, channel: string, most: number): Promise<Mailbox[]> {
   return database.query(
     `WITH due AS (
        SELECT tenant, person, row_number() OVER (PARTITION BY tenant ORDER BY min(due_at)) AS place, min(due_at) AS since
        FROM approvals.notifications owed LEFT JOIN approvals.leases USING (channel, tenant, person)
-       WHERE channel = $1 AND due_at <= now() AND (held_until IS NULL OR held_until <= now())
-         AND (step <> 'sent' OR cardinality(owed.notices) >
-           (SELECT count(*) FROM approvals.notices known WHERE known.id = ANY(owed.notices) AND ends_at > now()))
+       WHERE channel = $1 AND (held_until IS NULL OR held_until <= now()) AND ${isDueBy('now()')}
        GROUP BY tenant, person ORDER BY place, since LIMIT $2)
      INSERT INTO approvals.leases AS held
      SELECT $1, tenant, person, now() + $3 * interval '1 ms' FROM due ORDER BY tenant, person

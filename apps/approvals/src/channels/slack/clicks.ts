@@ -47,7 +47,7 @@ export class SlackClicks {
    * @throws Problem if the click does not count
    */
   async take(tenant: string, app: SlackApp, { account, value, message }: Click): Promise<string | undefined> {
-    await this.view.catchUp();
+    await this.view.catchUp([tenant]);
     const link = await this.links.find({ tenant, account });
     if (!link) throw new Problem('forbidden', 'This Slack account is not linked to anyone in Writ.');
     const user = this.view.of(tenant).user(link.user);

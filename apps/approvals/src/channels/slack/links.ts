@@ -157,8 +157,9 @@ export class SlackLinks {
     if (withSlack.length === 0) return;
     const rows = await this.database.manager.findBy(SlackLinkRow, { tenant: In(withSlack) });
     // A stale view would take a new user for one who is gone.
-    if (rows.some((row) => this.#isRevoked(row))) await this.view.catchUp();
-    for (const row of rows.filter((each) => this.#isRevoked(each))) await this.#endAndTell(row, tell);
+    const suspects = rows.filter((row) => this.#isRevoked(row));
+    if (suspects.length > 0) await this.view.catchUp(suspects.map(({ tenant }) => tenant));
+    for (const row of suspects.filter((each) => this.#isRevoked(each))) await this.#endAndTell(row, tell);
   }
 
   async endAll(tell: Tell): Promise<void> {

@@ -125,7 +125,7 @@ export class SlackRequests {
   async #command(tenant: string, app: SlackApp, command: z.infer<typeof Command>): Promise<string> {
     const { team_id: workspace, user_id: account, user_name: name, text } = command;
     assertWorkspace(app, workspace);
-    await this.view.catchUp();
+    await this.view.catchUp([tenant]);
     const [verb, ...words] = text.trim().toLowerCase().split(/\s+/);
     if (verb === 'unlink') {
       const link = await this.links.find({ tenant, account });

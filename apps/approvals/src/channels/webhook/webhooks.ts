@@ -5,6 +5,7 @@ import { DAY, SECOND, type Notice } from '#contracts';
 import { Signer } from '#crypto';
 import { Database, type Transaction } from '#database';
 import { ENVIRONMENT, Lifecycle, Log, type ServiceEnvironment } from '#service';
+import { Lookout, SOON } from '../../lookout.js';
 import { DeliveryRow } from '../delivery.entity.js';
 import { postsOf, send, type Post } from './post.js';
 
@@ -22,11 +23,13 @@ const CLAIM = `
     WHERE due_at <= now() AND expires_at > now())
   UPDATE approvals.deliveries SET tries = tries + 1, due_at = now() + least(6 * 2 ^ least(tries, 7), 600) * interval '1 s'
   WHERE id IN (SELECT id FROM due WHERE place <= 10 ORDER BY place LIMIT $1) AND due_at <= now() RETURNING *`;
+const DUE_SOON = `SELECT FROM approvals.deliveries WHERE due_at <= ${SOON}`;
 
 /** Tells the bundle's webhooks of each prompt that opens, at least once. They are programs, and get no digests. */
 @Injectable()
 export class Webhooks {
   readonly #sending = new Set<Promise<void>>();
+  readonly #lookout: Lookout;
 
   constructor(
     @Inject(ENVIRONMENT) private readonly environment: ServiceEnvironment,
@@ -36,6 +39,7 @@ export class Webhooks {
     private readonly log: Log,
     lifecycle: Lifecycle,
   ) {
+    this.#lookout = new Lookout(database, lifecycle, DUE_SOON);
     lifecycle.every(SECOND, () => this.#sendDue());
     lifecycle.drainWith(() => Promise.all(this.#sending));
   }
@@ -48,10 +52,12 @@ export class Webhooks {
       const posts = postsOf(notice, webhooks, this.signer, this.environment.WRIT_PUBLIC_URL);
       return posts.map((message) => ({ id: randomUUID(), tenant, channel: 'webhook', message, ...schedule }));
     });
+    if (rows.length > 0) this.#lookout.expect();
     await tx.writeAll(DeliveryRow, rows);
   }
 
   async #sendDue(): Promise<void> {
+    if (this.#lookout.isQuiet) return;
     for (const row of await this.database.query<Due>(CLAIM, [SENDS - this.#sending.size])) {
       const sent = this.#send(row).finally(() => this.#sending.delete(sent));
       this.#sending.add(sent);

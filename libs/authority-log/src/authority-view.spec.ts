@@ -143,7 +143,7 @@ describe('the grants that the log holds at start', () => {
 
   it('are not taken for absent if this release cannot read them', async () => {
     const { view, purposeOf } = await start([grant(1, { maxEffect: 'of a later release' }), grant(2)]);
-    for (const _ of [1, 2]) expect(() => purposeOf(1)).toThrow('this release cannot read');
+    for (let tries = 0; tries < 2; tries++) expect(() => purposeOf(1)).toThrow('this release cannot read');
     expect(claimedTenant({ signature: new Signer(other, uuid(1)).signBytes('') }, view)).toBeUndefined();
     expect(purposeOf(2)).toBe('genuine');
   });

@@ -1,4 +1,4 @@
-import type { DynamicModule } from '@nestjs/common';
+import { Module, type DynamicModule } from '@nestjs/common';
 
 /** What a service can do without. By default its view has everything, and soon. */
 export interface LogNeeds {
@@ -10,6 +10,7 @@ export interface LogNeeds {
 
 export const LOG_NEEDS = Symbol('LogNeeds');
 
+@Module({})
 class LogNeedsModule {}
 
 /** For the imports of a service's module. */

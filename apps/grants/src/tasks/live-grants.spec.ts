@@ -54,7 +54,7 @@ it('no grant is looked at far from a cap, and a refusal starts a search of them 
 
   const full = start(world, { perTenant: 40 });
   await expect(full.admit(task(50))).rejects.toThrow('The tenant is at its limit');
-  for (const _ of [1, 2, 3]) full.review();
+  for (let slice = 0; slice < 3; slice++) full.review();
   full.lookups.mockClear();
   await full.admit(task(50));
   expect(full.lookups).not.toHaveBeenCalled();

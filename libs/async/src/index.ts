@@ -1,4 +1,5 @@
 export * from './batcher.js';
+export * from './give-way.js';
 export * from './group-by.js';
 export * from './loop.js';
 export * from './retry-forever.js';

@@ -9,6 +9,7 @@ import type { CatalogTool } from './bundle/catalog.js';
 import { currentTool } from './bundle/tools.js';
 import { recipientFault } from './effect/recipients.js';
 import { strictest } from './obligations/obligations.js';
+import { sharedBudget, type Facts } from './rules/conditions.js';
 import { factsOf } from './rules/facts.js';
 import {
   isStillAsked,
@@ -42,11 +43,14 @@ export function decide(effect: Effect, situation: Situation | DirectSituation): 
   const misaddressed = recipientFault(effect, tool.definition, authority, exposure, now);
   if (misaddressed) return deny(misaddressed, 'recipients');
 
-  const facts = () => factsOf(effect, chain, situation);
-  const risk = riskOf(tool, facts);
+  let known: Facts | undefined;
+  const facts = () => (known ??= factsOf(effect, chain, situation));
+  const budget = sharedBudget();
+  const risk = riskOf(tool, facts, budget);
   if (isReason(risk)) return deny(risk, 'risk', effect.tool);
 
-  const all = matchRules(authority.catalog.rulesFor(effect.tool), () => ({ ...facts(), risk: risk.level }));
+  const rules = authority.catalog.rulesFor(effect.tool);
+  const all = matchRules(rules, () => ({ ...facts(), risk: risk.level }), budget);
   const matches = all.filter(({ rule }) => rule.mode !== 'observe');
   const call = { effect, tool, chain, risk, situation };
   const until = observedUntil(chain, authority.catalog.bundle, now);

@@ -12,7 +12,7 @@ import {
   validate,
 } from '#contracts';
 import { Database } from '#database';
-import { storedBundleFaults } from '#domain';
+import { findBundleFaults } from '#domain';
 import { Lifecycle } from '#service';
 import { AlertsService } from './alerts.service.js';
 
@@ -24,10 +24,10 @@ const ACTIVE_BUNDLES = `
 
 const MOST_LISTED = 10;
 
-function faultsIn(payload: string): string[] {
+async function faultsIn(payload: string): Promise<string[]> {
   const change = orInvalid(() => validate(AuthorityChange, parseOwnJson(payload)));
   if (change instanceof InvalidInput || change.kind !== 'bundle') return [];
-  return storedBundleFaults(change.body).map(
+  return (await findBundleFaults(change.body, { withSchemas: false })).map(
     ({ path, message }) => `${describePath(path)}: ${clip(message, 500)}`,
   );
 }
@@ -68,7 +68,7 @@ export class BundleWatch {
       `SELECT payload FROM ledger.changes WHERE tenant = $1 AND kind = 'bundle' AND id = $1 AND version = $2`,
       [tenant, version],
     );
-    const faults = rows.flatMap(({ payload }) => faultsIn(payload));
+    const faults = (await Promise.all(rows.map(({ payload }) => faultsIn(payload)))).flat();
     if (faults.length === 0) return;
 
     const more = faults.length > MOST_LISTED ? `; and ${faults.length - MOST_LISTED} more` : '';

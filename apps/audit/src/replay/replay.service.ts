@@ -13,7 +13,7 @@ import {
 } from '#contracts';
 import { Keyring } from '#crypto';
 import { Database } from '#database';
-import { bundleFaults } from '#domain';
+import { findBundleFaults } from '#domain';
 import { hasRole, type Person } from '#service';
 import { bySize, documentsOf } from '../documents/stored.js';
 import { PastAuthority } from './past-authority.js';
@@ -39,7 +39,7 @@ export class ReplayService {
   ) {}
 
   /** Checks the request at once, and replays as the answer is read. */
-  replay(person: Person, request: ReplayRequest): AsyncGenerator<ReplayLine> {
+  async replay(person: Person, request: ReplayRequest): Promise<AsyncGenerator<ReplayLine>> {
     if (request.bundle) {
       if (!hasRole(person, 'policy-admin') && !hasRole(person, 'auditor-sensitive')) {
         throw new Problem(
@@ -47,7 +47,7 @@ export class ReplayService {
           "A bundle's rules can probe past arguments, so this needs the role policy-admin or auditor-sensitive.",
         );
       }
-      const [fault] = bundleFaults(request.bundle);
+      const [fault] = await findBundleFaults(request.bundle, { most: 1 });
       if (fault) throw new InvalidInput(`${describePath(['bundle', ...fault.path])}: ${fault.message}`);
     }
     return this.#lines(person.tenant, request);

@@ -21,8 +21,8 @@ export class ReportsController {
       this.turns.take(caller.tenant, () => this.reports.statistics(caller.tenant, query)),
     'GET /v1/audit/totals': ({ caller, query }) =>
       this.turns.take(caller.tenant, () => this.reports.totals(caller, query)),
-    'POST /v1/audit/replays': ({ caller, body }) =>
-      this.#lines(caller.tenant, this.replays.replay(caller, body), 'replay.jsonl'),
+    'POST /v1/audit/replays': async ({ caller, body }) =>
+      this.#lines(caller.tenant, await this.replays.replay(caller, body), 'replay.jsonl'),
     'POST /v1/audit/suggestions': async ({ caller, body }) =>
       this.#lines(caller.tenant, await this.suggestions.suggest(caller, body), 'suggestion.jsonl'),
   };

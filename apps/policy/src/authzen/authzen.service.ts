@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { setImmediate } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
+import { giveWay } from '#async';
 import { AuthorityView, LeakScreen } from '#authority-log';
 import type { Message } from '#bus';
 import {
@@ -75,7 +75,7 @@ export class AuthzenService {
           : { question, assessment: await this.#assess(question, circumstances) },
       );
       // Intents share this process, and must not wait for a long batch.
-      await setImmediate();
+      await giveWay();
     }
     const used = await this.spending.of(
       ruled.flatMap((each) => (each instanceof InvalidInput ? [] : each.assessment.charges)),
@@ -97,6 +97,7 @@ export class AuthzenService {
   async #assess(question: EvaluationRequest, circumstances: Circumstances): Promise<Assessment> {
     const { subject, action, resource } = question;
     const { tenant } = circumstances;
+    await circumstances.authority.catalog.prepare(action.name);
     const said = JSON.stringify([
       subject.id,
       action.name,
@@ -117,7 +118,7 @@ export class AuthzenService {
     const entries: Message[] = [];
     for (const each of answered) {
       entries.push(this.events.change({ tenant, by, ...trailEntryOf(each, requestId) }));
-      await setImmediate();
+      await giveWay();
     }
     await this.database.transaction((tx) => tx.emit(...entries));
   }

@@ -39,7 +39,7 @@ export function checkObservation(bundle: Bundle, now: number): void {
 }
 
 /** The `before` and `after` of an entry of the trail. */
-export const transition = (
+export const transition = async (
   active: BundleRow | null,
   { digest, body, restores }: Candidate,
   more: object = {},
@@ -49,7 +49,7 @@ export const transition = (
     ...more,
     digest,
     restores: restores ?? undefined,
-    ...abridged(differencesOf(active?.body ?? EMPTY_BUNDLE, body)),
+    ...abridged(await differencesOf(active?.body ?? EMPTY_BUNDLE, body)),
   },
 });
 
@@ -81,7 +81,7 @@ export class Activations {
         kind: 'bundle',
         id: String(version),
         action: restores === null ? 'applied' : 'rolled_back',
-        ...transition(active, next, { version, appliedBy, confirmedBy: confirmedBy ?? undefined }),
+        ...(await transition(active, next, { version, appliedBy, confirmedBy: confirmedBy ?? undefined })),
       }),
     );
 

@@ -1,4 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { giveWayAtTimes } from '#async';
 import { NotPermitted, type Bus } from '#bus';
 import {
   Bundle,
@@ -13,22 +14,38 @@ import {
 } from '#contracts';
 import { canonicalJson, digestBytes } from '#crypto';
 import { Database } from '#database';
-import { bundleFaults, reassignedName } from '#domain';
+import { findBundleFaults, reassignedName } from '#domain';
 import { BUS, Log, type Person } from '#service';
 import { Activations, activeOf, checkBase, checkObservation, lockActive } from './activations.js';
 import { differencesOf, EMPTY_BUNDLE } from './differences.js';
 import { HistoryService } from './history.service.js';
 import { ProposalsService } from './proposals.service.js';
 
+/** Its RFC 8785 form, made a tool or a rule at a time. */
+async function canonicalOf(bundle: Bundle): Promise<string> {
+  const giveWay = giveWayAtTimes();
+  const sections: string[] = [];
+  for (const [name, section] of Object.entries<unknown>(bundle).sort(([a], [b]) => (a < b ? -1 : 1))) {
+    if (section === undefined) continue;
+    const entries: string[] = [];
+    for (const entry of Array.isArray(section) ? (section as unknown[]) : [section]) {
+      entries.push(canonicalJson(entry));
+      await giveWay();
+    }
+    sections.push(`"${name}":${Array.isArray(section) ? `[${entries.join()}]` : entries.join()}`);
+  }
+  return `{${sections.join()}}`;
+}
+
 /** Returns the bundle's digest. */
-function check(bundle: Bundle): string {
-  const canonical = canonicalJson(bundle);
+async function check(bundle: Bundle): Promise<string> {
+  const canonical = await canonicalOf(bundle);
   if (Buffer.byteLength(canonical) > LIMITS.bundleBytes) {
     throw new Problem('too_large', `With its defaults, the bundle exceeds ${LIMITS.bundleBytes} bytes.`);
   }
-  const faults = [...bundleFaults(bundle)]
-    .slice(0, 10)
-    .map(({ path, message }) => `${describePath(path)}: ${message}`);
+  const faults = (await findBundleFaults(bundle, { most: 10 })).map(
+    ({ path, message }) => `${describePath(path)}: ${message}`,
+  );
   if (faults.length > 0) throw new InvalidInput(faults.join('; '));
   checkObservation(bundle, Date.now());
   return digestBytes(canonical);
@@ -59,7 +76,7 @@ export class BundlesService {
     base?: number,
     restores: number | null = null,
   ): Promise<Applied> {
-    const candidate = { tenant, digest: check(body), body, restores };
+    const candidate = { tenant, digest: await check(body), body, restores };
     await this.#ensureTopics(tenant, body);
     return this.database.transaction(async (tx) => {
       const active = await lockActive(tx, tenant);
@@ -83,13 +100,13 @@ export class BundlesService {
 
   /** Refuses the faults and the stale base that `apply` would, and changes nothing. */
   async dryRun({ tenant }: Person, body: Bundle, base?: number): Promise<DryRun> {
-    const digest = check(body);
+    const digest = await check(body);
     const active = await activeOf(this.database.manager, tenant);
     checkBase(active, base);
     checkNames(active?.body, body);
     return {
       from: active?.version ?? 0,
-      differences: differencesOf(active?.body ?? EMPTY_BUNDLE, body),
+      differences: await differencesOf(active?.body ?? EMPTY_BUNDLE, body),
       needsConfirmation: active?.body.changes.confirm === true && active.digest !== digest,
     };
   }

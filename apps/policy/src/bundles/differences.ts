@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { giveWayAtTimes } from '#async';
 import { Bundle, isJsonObject, type Difference, type Json, type JsonObject } from '#contracts';
 
 export const EMPTY_BUNDLE = Bundle.parse({});
@@ -7,6 +8,9 @@ const TRAIL_BYTES = 128 * 1024;
 const TRAIL_BYTES_EACH = 8 * 1024;
 
 type Members = Map<string, Json>;
+
+/** Undefined marks where other work can run. */
+type Found = Generator<Difference | undefined>;
 
 const membersOf = (object: JsonObject): Members => new Map(Object.entries(object));
 
@@ -22,22 +26,21 @@ function entriesOf(list: Json | undefined): Members | undefined {
   return entries;
 }
 
-function* compareMembers(
-  before: Members,
-  after: Members,
-  pathOf: (key: string) => string,
-): Generator<Difference> {
-  for (const key of new Set([...before.keys(), ...after.keys()]))
+function* compareMembers(before: Members, after: Members, pathOf: (key: string) => string): Found {
+  for (const key of new Set([...before.keys(), ...after.keys()])) {
     yield* compare(pathOf(key), before.get(key), after.get(key));
+    yield;
+  }
 }
 
 const fieldOf = (path: string, key: string): string =>
   /^[\w$-]+$/.test(key) ? `${path}${path && '.'}${key}` : `${path}[${JSON.stringify(key)}]`;
 
-function* compare(path: string, before: Json | undefined, after: Json | undefined): Generator<Difference> {
-  if (isDeepStrictEqual(before, after)) return;
+function* compare(path: string, before: Json | undefined, after: Json | undefined): Found {
   const isSection = /^\w+$/.test(path);
   const [old, fresh] = isSection ? [entriesOf(before), entriesOf(after)] : [];
+  // The whole bundle and its sections are compared entry by entry, since that can pause.
+  if (path !== '' && !(old && fresh) && isDeepStrictEqual(before, after)) return;
 
   if (before === undefined) yield { path, change: 'added', after };
   else if (after === undefined) yield { path, change: 'removed', before };
@@ -73,11 +76,17 @@ function loosening({ path, after }: Difference, was: Bundle, { observe }: Bundle
 }
 
 /** Field by field, with tools, rules and the like matched by their name or id. */
-export const differencesOf = (before: Bundle, after: Bundle): Difference[] =>
-  [...compare('', asJson(before), asJson(after))].map((difference) => {
-    const loosens = loosening(difference, before, after);
-    return loosens === undefined ? difference : { ...difference, loosens };
-  });
+export async function differencesOf(before: Bundle, after: Bundle): Promise<Difference[]> {
+  const [differences, giveWay] = [[] as Difference[], giveWayAtTimes()];
+  const old = asJson(before);
+  await giveWay();
+  for (const difference of compare('', old, asJson(after))) {
+    const loosens = difference && loosening(difference, before, after);
+    if (difference) differences.push(loosens === undefined ? difference : { ...difference, loosens });
+    await giveWay();
+  }
+  return differences;
+}
 
 /** Cuts differences down to fit an entry of the audit trail: a large one loses its values, and the last may be dropped. */
 export function abridged(all: Difference[]): { differences: Difference[]; abridged: boolean } {

@@ -56,6 +56,6 @@ export class HistoryService {
   async compare(tenant: string, to: number, from = to - 1): Promise<Comparison> {
     const { bundle: after } = await this.version(tenant, to);
     const before = from === 0 ? EMPTY_BUNDLE : (await this.version(tenant, from)).bundle;
-    return { from, to, differences: differencesOf(before, after) };
+    return { from, to, differences: await differencesOf(before, after) };
   }
 }

@@ -75,7 +75,7 @@ export class ProposalsService {
     announcePrompt(tx, this.events, proposalNotice(row, row.proposedAt.getTime()), {
       by: proposedBy,
       action: 'proposed',
-      ...transition(active, candidate),
+      ...(await transition(active, candidate)),
     });
     return proposalOf(row);
   }
@@ -92,7 +92,7 @@ export class ProposalsService {
     const { tenant } = person;
     const row = found(await this.database.manager.findOneBy(ProposalRow, { tenant, id }), 'proposal');
     const { bundle: base } = await this.history.version(tenant, row.base);
-    return { ...this.#show(person, row), differences: differencesOf(base, row.body), bundle: row.body };
+    return { ...this.#show(person, row), differences: await differencesOf(base, row.body), bundle: row.body };
   }
 
   /** Any policy administrator may reject a proposal, its proposer too. */

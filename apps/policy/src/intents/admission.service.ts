@@ -1,4 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { giveWayAtTimes } from '#async';
 import { allowanceOf, AuthorityView } from '#authority-log';
 import { InvalidInput, type Problem } from '#contracts';
 import { digestBytes, Signer } from '#crypto';
@@ -75,9 +76,14 @@ export class AdmissionService {
       this.view,
       candidates.map(({ grant }) => grant),
     );
+    for (const { grant, tool } of candidates) await this.view.of(grant.tenant).catalog.prepare(tool);
     const { admitted, decided } = await this.database.transaction(async (tx) => {
       const batch = await this.#load(tx, candidates, door);
-      const admitted = new Map(candidates.map((candidate) => [candidate, this.#admitOne(candidate, batch)]));
+      const [admitted, giveWay] = [new Map<Candidate, Admitted | Problem>(), giveWayAtTimes()];
+      for (const candidate of candidates) {
+        await giveWay();
+        admitted.set(candidate, this.#admitOne(candidate, batch));
+      }
       await batch.ids.save();
       await batch.exposures.save(this.events);
       await remember(tx, this.view, batch.shared);

@@ -60,6 +60,7 @@ export class PreviewsService {
     const { grant, request } = received;
     const leak = await this.screen.report(grant, request);
     await awaitRequests(this.database, this.view, [grant]);
+    await this.view.of(grant.tenant).catalog.prepare(request.data.tool);
     return this.database.transaction(async (tx) => {
       const isTaken = (await takenKeys(tx, [requestKeyOf(grant, request.id)])).size > 0;
       const { situationOf } = await loadSituations(tx, this.view, [received], () => request.data);

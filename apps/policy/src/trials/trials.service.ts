@@ -45,6 +45,7 @@ export class TrialsService {
 
     const { user, agent, tool, purpose, attributes, exposure } = request;
     const authority = this.view.of(tenant);
+    await authority.catalog.prepare(tool);
     const integration = request.integration ?? authority.catalog.bundle.integrations[0]?.id ?? '';
     const now = Date.now();
     const grant = draftGrant(

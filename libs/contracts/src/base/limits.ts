@@ -31,6 +31,12 @@ export const LIMITS = {
   nesting: 64,
   jsonValues: 400_000,
   yamlTokens: 100_000,
+  /** Of one CEL condition, and of all those of one decision. A step takes about 10 ns. */
+  conditionSteps: 1_000_000,
+  decisionSteps: 2_000_000,
+  /** Of checking one call's arguments against its tool's schema, and of compiling that schema. */
+  argumentSteps: 2_000_000,
+  schemaSteps: 50_000_000,
   resourcesPerEffect: 1000,
   resourceLength: 512,
   resourceSegments: 16,

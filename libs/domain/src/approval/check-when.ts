@@ -1,18 +1,12 @@
-import { parse } from '@bufbuild/cel';
 import { InvalidInput, isJsonObject, valueAt, pointerTo, type Json, type Tool } from '#contracts';
 import { faultsInCondition } from '../rules/check-condition.js';
-import type { Expression } from '../rules/comparisons.js';
-import { compileCondition, toCel } from '../rules/conditions.js';
-import { CHEAP_FUNCTIONS, costOf, stepsOf } from '../rules/cost.js';
+import { textOf, type Expression } from '../rules/comparisons.js';
+import { compileCondition, parseCondition, sharedBudget, toCel, TOO_COSTLY } from '../rules/conditions.js';
 import { FACT_SHAPES } from '../rules/fact-shapes.js';
-import { MOST_COST } from './narrowing.js';
 
 const VARIABLES = new Map(
   [...FACT_SHAPES].filter(([name]) => ['args', 'money', 'recipients'].includes(name)),
 );
-
-/** A call that is smaller than most. A condition that costs too much for it would hardly ever be evaluated. */
-const SMALL_CALL = { size: 20, items: 3 };
 
 /** More would take long to try, and a condition that needs them is given the benefit of the doubt. */
 const MOST_TRIALS = 2000;
@@ -21,6 +15,20 @@ const LOGIC = ['_&&_', '_||_', '!_'];
 const COMPARISONS = ['_==_', '_!=_', '_<_', '_<=_', '_>_', '_>=_', '@in'];
 
 type Literal = string | number | boolean;
+
+/** The names along `a.b["c"]`, if the expression is no more than that. */
+function stepsOf(at: Expression | undefined): string[] | undefined {
+  const kind = at?.exprKind;
+  if (kind?.case === 'identExpr') return [kind.value.name];
+  const [above, step] =
+    kind?.case === 'selectExpr' && !kind.value.testOnly
+      ? [kind.value.operand, kind.value.field]
+      : kind?.case === 'callExpr' && kind.value.function === '_[_]'
+        ? [kind.value.args[0], textOf(kind.value.args[1])]
+        : [];
+  const steps = step === undefined ? undefined : stepsOf(above);
+  return steps && [...steps, step ?? ''];
+}
 
 function literalsOf({ exprKind: kind }: Expression): Literal[] | undefined {
   if (kind.case === 'listExpr') {
@@ -104,7 +112,7 @@ function neverHolds(source: string, expression: Expression, tools: Tool[]): bool
     if (trials.length * values.length > MOST_TRIALS) return false;
     trials = trials.flatMap((trial) => values.map((value): typeof trial => [...trial, [steps, value]]));
   }
-  const holds = compileCondition(source);
+  const [holds, budget] = [compileCondition(source), sharedBudget()];
   return trials.every((trial) => {
     const facts = new Map<string, unknown>();
     for (const [steps, value] of trial) {
@@ -115,7 +123,9 @@ function neverHolds(source: string, expression: Expression, tools: Tool[]): bool
       }
       holder.set(steps.at(-1) ?? '', toCel(value));
     }
-    return holds(Object.fromEntries(facts) as Parameters<typeof holds>[0]) !== true;
+    return (
+      holds(Object.fromEntries(facts) as Parameters<typeof holds>[0], budget) !== true && budget.left > 0
+    );
   });
 }
 
@@ -131,11 +141,12 @@ function withCaseKept(tool: Tool): Tool {
 }
 
 /** Ways to hold because a comparison fails. `args.express == false` is not one, since it only reads a value. */
-const NEGATION = /!(?!\w+\.external)|\?|(?<!\w(?:\[\])* *== *)\bfalse\b|\.(?:filter|exists_one)\(/;
+const NEGATION =
+  /!(?!\w+\.external)|\?|(?<!\w(?:\[\])* *== *)\bfalse\b|\.(?:filter|exists_one|indexOf|lastIndexOf|replace|split)\(/;
 
 function faultOf(source: string, tools: Tool[]): string | undefined {
-  compileCondition(source);
-  const { expr } = parse(source);
+  const holds = compileCondition(source);
+  const { expr } = parseCondition(source);
   const isNegated = NEGATION.test(source.replace(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/g, ''));
   const faults = faultsInCondition(source, {
     tools: isNegated ? tools : tools.map(withCaseKept),
@@ -145,10 +156,7 @@ function faultOf(source: string, tools: Tool[]): string | undefined {
   const fault = faults.find(({ isWarning }) => !isWarning);
   if (fault) return fault.message;
 
-  const cost = costOf(expr, () => SMALL_CALL);
-  if (cost === Infinity)
-    return `it may call only ${CHEAP_FUNCTIONS.join(', ')}, and the pattern of matches must be written out in ASCII, without \\p or \\x`;
-  if (cost > MOST_COST) return 'it would take too long to evaluate; use fewer loops, or a simpler pattern';
+  if (holds({}) === TOO_COSTLY) return `${TOO_COSTLY.fault} for any call; use fewer loops`;
   if (tools.length === 0 || !neverHolds(source, expr, tools)) return undefined;
   const hint = source.includes('money.amount') ? ' money.amount is a text, so compare money.minor.' : '';
   return `it can never be true.${hint} Check its comparisons against each other, and against the arguments' types`;

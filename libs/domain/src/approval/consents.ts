@@ -13,9 +13,15 @@ import {
 } from '#contracts';
 import type { Authority } from '../authority/authority.js';
 import { isWithinHours } from '../authority/hours.js';
-import { coverageOf } from '../authority/permissions/permissions.js';
+import { firstOutside } from '../authority/permissions/permissions.js';
 import type { Situation } from '../situation.js';
-import { isUnchanged, narrowingMiss, versionUnder, type Evidence } from './narrowing.js';
+import {
+  isUnchanged,
+  narrowingCheck,
+  versionUnder,
+  type Evidence,
+  type NarrowingCheck,
+} from './narrowing.js';
 import { holdsKeyOf, needsOf } from './needs.js';
 import { qualifies } from './quorum.js';
 import { isReason, liveChainOf, statusOfGrant } from '../authority/chain.js';
@@ -144,14 +150,17 @@ function isAbout(
     principal === effect.principal &&
     holder === (kind === 'plan' ? effect.task : effect.actor) &&
     tools.some(({ name }) => name === effect.tool) &&
-    effect.resources.every((resource) =>
-      resources.some(coverageOf(resource, authority.catalog.tool(effect.tool)?.definition)),
-    )
+    firstOutside(resources, effect.resources, authority.catalog.tool(effect.tool)?.definition) === undefined
   );
 }
 
 /** Why a consent that is about this call does not answer for it, if it does not. */
-function missOf(consent: Consent, effect: Effect, occasion: Occasion): Miss | undefined {
+function missOf(
+  consent: Consent,
+  effect: Effect,
+  occasion: Occasion,
+  narrowingMiss: NarrowingCheck,
+): Miss | undefined {
   const { tools, limits, hours } = consent;
   const { authority, now } = occasion;
   const current = versionUnder(consent, effect.toolVersion);
@@ -159,7 +168,7 @@ function missOf(consent: Consent, effect: Effect, occasion: Occasion): Miss | un
   if (lacksLimit(effect.tool, limits, authority)) return 'unlimited';
   if (lacksPasskey(consent, effect.tool, authority)) return 'unsigned';
   if (hours && !isWithinHours(hours, now)) return 'hours';
-  return narrowingMiss(consent, effect, occasion) ?? (isWithinLimits(effect, limits) ? undefined : 'limits');
+  return narrowingMiss(consent) ?? (isWithinLimits(effect, limits) ? undefined : 'limits');
 }
 
 /** Whether a consent answers for this effect now, if enough of it is left. */
@@ -168,33 +177,38 @@ export const answers = (
   requirements: Requirement[],
   effect: Effect,
   occasion: Occasion,
+  check = narrowingCheck(effect, occasion),
 ): boolean =>
-  isAbout(consent, requirements, effect, occasion) && missOf(consent, effect, occasion) === undefined;
+  isAbout(consent, requirements, effect, occasion) && missOf(consent, effect, occasion, check) === undefined;
 
 /** The task's plans first, and then the agent's standing consents, each by which ends soonest. */
-export const consentsFor = (requirements: Requirement[], effect: Effect, occasion: Occasion): Consent[] =>
-  [...new Set([effect.task, effect.actor])].flatMap((holder) =>
+export function consentsFor(requirements: Requirement[], effect: Effect, occasion: Occasion): Consent[] {
+  const check = narrowingCheck(effect, occasion);
+  return [...new Set([effect.task, effect.actor])].flatMap((holder) =>
     occasion.authority
       .consentsOf(effect.principal, holder)
-      .filter((consent) => answers(consent, requirements, effect, occasion))
+      .filter((consent) => answers(consent, requirements, effect, occasion, check))
       .sort((a, b) => a.expiresAt.localeCompare(b.expiresAt)),
   );
+}
 
 /** The consents that nearly answer for this effect, each with why it does not. The newest is first. */
-export const missedConsentsFor = (
+export function missedConsentsFor(
   requirements: Requirement[],
   effect: Effect,
   occasion: Occasion,
-): MissedConsent[] =>
-  [...new Set([effect.task, effect.actor])]
+): MissedConsent[] {
+  const check = narrowingCheck(effect, occasion);
+  return [...new Set([effect.task, effect.actor])]
     .flatMap((holder) => occasion.authority.consentsOf(effect.principal, holder))
     .filter((consent) => isAbout(consent, requirements, effect, occasion))
     .flatMap((consent) => {
       const { id, kind, createdAt } = consent;
-      const miss = missOf(consent, effect, occasion);
+      const miss = missOf(consent, effect, occasion, check);
       return miss ? [{ id, kind, createdAt, miss }] : [];
     })
     .sort((a, b) => b.createdAt.localeCompare(a.createdAt));
+}
 
 export const NOTHING_SPENT: Spent = { calls: 0, spend: [] };
 

@@ -2,7 +2,15 @@ import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { Consent, HOUR, toTime } from '#contracts';
 import { subjectOfConsent } from '#contracts/statements';
-import { answers, assertCanHold, everyResourceOf, missedConsentsFor, UNEXPOSED, versionUnder } from '#domain';
+import {
+  answers,
+  assertCanHold,
+  consentsFor,
+  everyResourceOf,
+  missedConsentsFor,
+  UNEXPOSED,
+  versionUnder,
+} from '#domain';
 import {
   aChange,
   anAuthority,
@@ -108,7 +116,8 @@ describe('a condition', () => {
     ['unevaluable', 'args.order', {}],
     ['unevaluable', 'args.tags.all(a, args.tags.all(b, true))', { tags: many }],
     ['unevaluable', 'args.tags.all(a, a in args.tags)', { tags: many }],
-    ['unevaluable', 'args.text.matches("x{500}")', { text: 'x'.repeat(100_000) }],
+    ['unevaluable', 'args.text.matches("x{500}y")', { text: 'x'.repeat(100_000) }],
+    [undefined, 'args.text.replace("-", "").matches(args.tags[0])', { text: 'a-b', tags: ['^ab$'] }],
     ['unevaluable', 'args.text.contains(args.tags[0])', { text: 'x'.repeat(9000), tags: ['x'.repeat(3000)] }],
     ['unevaluable', '!(double(args.text) > 100.0)', { text: '1,000' }],
     ['unevaluable', 'double(args.text) < 100.0', { text: '' }],
@@ -121,6 +130,16 @@ describe('a condition', () => {
   ])('gives %s for %s', (miss, when, args) => {
     assertCanHold(when === 'args.order' ? undefined : when, [definition]);
     expect(missOf({ when }, { args })).toBe(miss);
+  });
+
+  it('shares a budget with the other consents, and one that answers among them answers alone', () => {
+    const call = { args: { text: 'x'.repeat(200_000) } };
+    const { consent, effect, occasion } = setUp({ when: '!args.text.contains("y")' }, call);
+    for (let index = 100; index < 200; index++)
+      occasion.authority.apply(aChange('consent', { ...consent, id: uuid(index) }));
+    const answering = consentsFor([aRequirement()], effect, occasion);
+    expect(answering).toHaveLength(39);
+    expect(answering.every((each) => answers(each, [aRequirement()], effect, occasion))).toBe(true);
   });
 
   it('does not hold of the recipients of a send, if they are not known', () => {
@@ -147,11 +166,9 @@ describe('a condition', () => {
     ['args.state == "opened"', 'never be true'],
     ['args.text == "a" && args.text == "b"', 'never be true'],
     ['money.amount < 100', 'compare money.minor'],
-    ['args.text.replace("", args.text) == ""', 'may call only'],
-    ['args.text.matches(r"(?i)[b-\\x{1ffff}]")', 'in ASCII'],
-    ['args.text.matches(args.order)', 'may call only'],
-    ['[1,2,3,4,5,6,7,8,9].all(a, '.repeat(6) + 'true' + ')'.repeat(6), 'too long'],
-    [`[b"${'x'.repeat(800)}"]${'.map(x, x + x)'.repeat(9)}.size() == 1`, 'too long'],
+    ['args.order.split("prod") == [args.order] && args.order.startsWith("o")', 'whether letter case counts'],
+    ['[1,2,3,4,5,6,7,8,9].all(a, '.repeat(6) + 'true' + ')'.repeat(6), 'more than 1,000,000 steps'],
+    [`[b"${'x'.repeat(800)}"]${'.map(x, x + x)'.repeat(9)}.size() == 1`, 'more than 1,000,000 steps'],
     ['['.repeat(14) + 'args.labels' + '].all(x, x.a && x.b)'.repeat(14), 'too intricate'],
     [`[args.labels]${'.map(x, [x.a, x.b, x.c])'.repeat(9)} == []`, 'too intricate'],
   ])('refuses %s', (when, words) => {

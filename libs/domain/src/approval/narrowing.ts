@@ -1,17 +1,11 @@
-import { parse } from '@bufbuild/cel';
 import { InvalidInput, orInvalid, type Effect, type Miss, type Narrowing, type Tool } from '#contracts';
 import { digestJson } from '#crypto';
 import { shapesOfTool } from '../authority/permissions/reachable.js';
 import { isGrounded, isGroundedCall } from '../grounding/grounded.js';
-import type { Expression } from '../rules/comparisons.js';
-import { compileCondition, type Condition } from '../rules/conditions.js';
-import { costOf, extentOf, type Extent } from '../rules/cost.js';
+import { compileCondition, sharedBudget, type Condition, type Facts } from '../rules/conditions.js';
 import { argumentFacts } from '../rules/facts.js';
 import type { Situation } from '../situation.js';
 import { readsUngroundedUrl } from './floor.js';
-
-/** Enough for a simple test of each of 1,000 recipients. */
-export const MOST_COST = 2_000_000;
 
 type Salted = Narrowing & { salt?: string | undefined };
 
@@ -55,34 +49,38 @@ function groundingMiss({ grounded }: Narrowing, effect: Effect, evidence: Eviden
 }
 
 /** A consent's record never changes, so its condition is compiled once. */
-const compiled = new WeakMap<Narrowing, { holds: Condition; expression: Expression }>();
+const compiled = new WeakMap<Narrowing, Condition | InvalidInput>();
 
-const memberOf = (value: unknown, step: string): unknown =>
-  value instanceof Map ? value.get(step) : (value as Record<string, unknown> | null | undefined)?.[step];
+/** For each character of a condition. A process that has just started compiles all that it meets, so this bounds that. */
+const COMPILING = 50;
 
-function conditionMiss(terms: Narrowing, effect: Effect): Miss | undefined {
-  const { when } = terms;
-  if (when === undefined) return undefined;
-  const condition =
-    compiled.get(terms) ?? orInvalid(() => ({ holds: compileCondition(when), expression: parse(when).expr }));
-  if (condition instanceof InvalidInput) return 'unevaluable';
-  compiled.set(terms, condition);
-
+function factsFor(effect: Effect): Facts {
   const facts = argumentFacts(effect);
   // A send reaches someone. Were its unknown recipients an empty list, anything would be true of all of them.
   if (effect.category === 'send' && !effect.recipients?.length) delete facts.recipients;
-  const extents = new Map<unknown, Extent>();
-  const cost = costOf(condition.expression, (steps) => {
-    const value = steps.reduce<unknown>(memberOf, facts);
-    const extent = extents.get(value) ?? extentOf(value);
-    extents.set(value, extent);
-    return extent;
-  });
-  const result = cost <= MOST_COST ? condition.holds(facts) : undefined;
-  if (typeof result !== 'boolean') return 'unevaluable';
-  return result ? undefined : 'condition';
+  return facts;
 }
 
 /** Why the call's values, or where they came from, keep a consent from answering, if they do. */
-export const narrowingMiss = (terms: Narrowing, effect: Effect, evidence: Evidence): Miss | undefined =>
-  groundingMiss(terms, effect, evidence) ?? conditionMiss(terms, effect);
+export type NarrowingCheck = (terms: Narrowing) => Miss | undefined;
+
+/**
+ * The conditions that one check meets share a budget. Each costs the same alone, so a consent that answered among many
+ * also answers when dispatch looks at it by itself.
+ */
+export function narrowingCheck(effect: Effect, evidence: Evidence): NarrowingCheck {
+  const budget = sharedBudget();
+  let facts: Facts | undefined;
+  const conditionMiss: NarrowingCheck = (terms) => {
+    const { when } = terms;
+    if (when === undefined) return undefined;
+    budget.spend(Math.min(budget.left, COMPILING * when.length));
+    if (budget.left === 0) return 'unevaluable';
+    const holds = compiled.get(terms) ?? orInvalid(() => compileCondition(when));
+    compiled.set(terms, holds);
+    const result = holds instanceof InvalidInput ? undefined : holds((facts ??= factsFor(effect)), budget);
+    if (typeof result !== 'boolean') return 'unevaluable';
+    return result ? undefined : 'condition';
+  };
+  return (terms) => groundingMiss(terms, effect, evidence) ?? conditionMiss(terms);
+}

@@ -81,7 +81,7 @@ export class Authority {
     const other = new Authority(this.findGrant);
     Object.assign(other.#latest, this.#latest);
     other.#index = this.#index;
-    other.#catalog = new Catalog(bundle, this.#catalog.version + 1);
+    other.#catalog = new Catalog(bundle, this.#catalog.version + 1, this.#catalog);
     return other;
   }
 
@@ -193,7 +193,7 @@ export class Authority {
 
     if (before) this.#list(before, false);
     this.#list(change, true);
-    if (change.kind === 'bundle') this.#catalog = new Catalog(change.body, change.version);
+    if (change.kind === 'bundle') this.#catalog = new Catalog(change.body, change.version, this.#catalog);
     return true;
   }
 

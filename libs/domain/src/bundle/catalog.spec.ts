@@ -1,6 +1,7 @@
 import { expect, it } from '@jest/globals';
 import { Bundle } from '#contracts';
 import { Catalog, deriveEffect } from '#domain';
+import { aBundle, toolInput } from '../../../../test/support/fixtures.js';
 
 const PIN = `sha256:${'0'.repeat(64)}`;
 const BASIC = { kind: 'basic', secret: 'login' };
@@ -47,4 +48,21 @@ it.each([
   ['query', 'sha256:c13642d43d870a76f9cf1e54e3f3d85e01285fc0a3e0ed7a094a81e627fd7e0e'],
 ])('a tool with %s keeps the version and the fingerprint that a release gave it', (field, fingerprint) => {
   expect(effectOf(field).fingerprint).toBe(fingerprint);
+});
+
+it('compiles again only what a new bundle has changed', async () => {
+  const rules = (...conditions) => conditions.map((when, index) => ({ id: `r${index}`, when, then: 'deny' }));
+  const before = new Catalog(aBundle({ rules: rules('1 > 2', '2 > 3') }), 1);
+  await before.prepare('orders.call');
+  const after = new Catalog(aBundle({ rules: rules('3 > 4', '1 > 2') }), 2, before);
+  expect(after.rulesFor('orders.call').map(({ isCompiled }) => isCompiled)).toEqual([false, true]);
+});
+
+it('checks arguments against the new schema, and not the one that it has compiled', () => {
+  const having = (type) =>
+    aBundle({ tools: [toolInput({ arguments: { properties: { order: { type } } } })] });
+  const before = new Catalog(having('string'), 1);
+  before.tool('orders.call').checkArguments({ order: 'a' });
+  const after = new Catalog(having('integer'), 2, before);
+  expect(() => after.tool('orders.call').checkArguments({ order: 'a' })).toThrow('must be integer');
 });

@@ -1,4 +1,15 @@
-import type { Bundle, Connector, Effect, JsonObject, Outcomes, Risk, Rule, Tool } from '#contracts';
+import { finishInTurns } from '#async';
+import {
+  orInvalid,
+  type Bundle,
+  type Connector,
+  type Effect,
+  type JsonObject,
+  type Outcomes,
+  type Risk,
+  type Rule,
+  type Tool,
+} from '#contracts';
 import { digestJson } from '#crypto';
 import { compileArguments, type ArgumentCheck } from '../effect/arguments/argument-schema.js';
 import { withBuiltIns } from '../links/tool.js';
@@ -7,12 +18,25 @@ import { compileOutcomes, type OutcomeCheck } from './outcomes.js';
 import { ToolNames } from './tool-names.js';
 
 export class CatalogRule {
-  #condition: Condition | undefined;
+  /** @param compiled the conditions of the rule's catalog, by their text */
+  constructor(
+    readonly definition: Rule,
+    private readonly compiled: Map<string, Condition>,
+  ) {}
 
-  constructor(readonly definition: Rule) {}
+  get isCompiled(): boolean {
+    return this.compiled.has(this.definition.when);
+  }
 
   get condition(): Condition {
-    return (this.#condition ??= compileCondition(this.definition.when));
+    return this.compiled.get(this.definition.when) ?? this.compile();
+  }
+
+  /** @throws InvalidInput */
+  compile(): Condition {
+    const condition = compileCondition(this.definition.when);
+    this.compiled.set(this.definition.when, condition);
+    return condition;
   }
 }
 
@@ -70,8 +94,23 @@ export class CatalogTool {
     return (this.#outcomeOf ??= compileOutcomes(this.outcomes));
   }
 
+  /** Takes over the schema that the tool's earlier self has compiled, if that is unchanged. */
+  inherit(earlier: CatalogTool | undefined): this {
+    const textOf = ({ definition }: CatalogTool): string => JSON.stringify(definition.arguments);
+    if (earlier && earlier.#check && textOf(earlier) === textOf(this)) this.#check = earlier.#check;
+    return this;
+  }
+
   checkArguments(submitted: JsonObject): JsonObject {
     return (this.#check ??= compileArguments(this.definition.arguments))(submitted);
+  }
+}
+
+function* compiling(rules: CatalogRule[]): Generator<undefined, void> {
+  for (const rule of rules) {
+    // A rule that does not compile denies the call that meets it.
+    if (!rule.isCompiled) orInvalid(() => rule.compile());
+    yield;
   }
 }
 
@@ -80,23 +119,33 @@ export class Catalog {
   readonly #tools = new Map<string, CatalogTool>();
   readonly #rulesByTool = new Map<string, CatalogRule[]>();
   readonly #rulesForAll: CatalogRule[] = [];
+  readonly #conditions = new Map<string, Condition>();
+  readonly #prepared = new Map<string, Promise<void>>();
   #names: ToolNames | undefined;
   /** As it was applied, with the built-in tools that it turns on. */
   readonly bundle: Bundle;
 
+  /** @param earlier what it has compiled is kept, where that has not changed */
   constructor(
     applied: Bundle,
     readonly version: number,
+    earlier?: Catalog,
   ) {
     const bundle = (this.bundle = withBuiltIns(applied));
     const connectors = new Map(bundle.connectors.map((connector) => [connector.id, connector]));
     for (const tool of bundle.tools) {
       const connector = connectors.get(tool.connector);
       const sandbox = connectors.get(connector?.sandbox ?? '');
-      if (connector) this.#tools.set(tool.name, new CatalogTool(tool, connector, sandbox));
+      if (connector)
+        this.#tools.set(
+          tool.name,
+          new CatalogTool(tool, connector, sandbox).inherit(earlier?.tool(tool.name)),
+        );
       this.#rulesByTool.set(tool.name, []);
     }
-    for (const rule of bundle.rules.map((definition) => new CatalogRule(definition))) {
+    for (const rule of bundle.rules.map((definition) => new CatalogRule(definition, this.#conditions))) {
+      const kept = earlier && earlier.#conditions.get(rule.definition.when);
+      if (kept) this.#conditions.set(rule.definition.when, kept);
       if (!rule.definition.tools) this.#rulesForAll.push(rule);
       for (const name of new Set(rule.definition.tools)) this.#rulesByTool.get(name)?.push(rule);
     }
@@ -112,6 +161,14 @@ export class Catalog {
 
   rulesFor(tool: string): CatalogRule[] {
     return [...this.#rulesForAll, ...(this.#rulesByTool.get(tool) ?? [])];
+  }
+
+  /** Compiles the tool's rules a few at a time. Otherwise its first call compiles them all, and thousands take seconds. */
+  async prepare(tool = ''): Promise<void> {
+    if (!this.#tools.has(tool)) return;
+    const prepared = this.#prepared.get(tool) ?? finishInTurns(compiling(this.rulesFor(tool)));
+    this.#prepared.set(tool, prepared);
+    await prepared;
   }
 
   integration(id: string): Bundle['integrations'][number] | undefined {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { giveWayAtTimes } from '#async';
 import {
   declaredArguments,
   CALL_FORMS,
@@ -32,6 +33,7 @@ import { answerPointerFaults, redactFaults } from './check-pointers.js';
 import { presetFaults } from './check-presets.js';
 import { sandboxFaults, unsandboxedFaults } from './check-sandboxes.js';
 import { targetFaults } from './check-targets.js';
+import { digestOfPart, unlessKnownSound } from './sound-parts.js';
 import { isAmbiguous } from '../effect/resources.js';
 
 export type BundleFault = Fault & Partial<ConditionFault>;
@@ -104,6 +106,11 @@ function* connectedFaults(tool: Tool, connector: Connector, sandbox: Connector |
   }
 }
 
+function* schemaFaults({ arguments: schema }: Tool): Faults {
+  const invalid = orInvalid(() => checkSchema(schema));
+  if (invalid instanceof InvalidInput) yield { path: ['arguments'], message: invalid.message };
+}
+
 function* toolFaults(tool: Tool): Faults {
   if (tool.category === 'funds' && !tool.money) {
     yield { path: [], message: 'a funds tool needs money: {amount, currency}, or money: unknown' };
@@ -153,13 +160,23 @@ const SoundParts = z.object({
 const named = (names: (string | undefined)[]): Set<string> =>
   new Set(names.filter((name) => name !== undefined));
 
-function* allFaults(bundle: object, { withSchemas } = { withSchemas: true }): Faults {
-  const draft = Draft.parse(bundle);
+interface Reading {
+  draft: z.infer<typeof Draft>;
+  parts: z.infer<typeof SoundParts>;
+}
+
+function readingOf(bundle: Bundle): Reading {
+  const whole = { ...bundle, presets: bundle.presets ?? [], links: bundle.links ?? false };
+  return { draft: whole, parts: whole };
+}
+
+/** It yields undefined after each part, where a service can let other work run. */
+function* allFaults({ draft, parts }: Reading, withSchemas = true): Generator<BundleFault | undefined> {
   const integrations = named(draft.integrations.map((each) => each?.id));
   const connectors = named(draft.connectors.map((each) => each?.id));
   const builtIn = draft.links ? [LINK_TOOL] : [];
   const names = named([...draft.tools, ...builtIn].map((each) => each?.name));
-  const { tools, connectors: soundConnectors, limits, rules, webhooks, presets } = SoundParts.parse(bundle);
+  const { tools, connectors: soundConnectors, limits, rules, webhooks, presets } = parts;
   const connectorsById = new Map(soundConnectors.map((connector) => [connector?.id, connector]));
   const callable = [...tools, ...builtIn];
   const sandboxOf = ({ sandbox = '' }: Connector) => connectorsById.get(sandbox);
@@ -180,16 +197,18 @@ function* allFaults(bundle: object, { withSchemas } = { withSchemas: true }): Fa
       'integration',
     );
   }
+  const digests = new Map<Tool | undefined, string>([[LINK_TOOL, LINK_TOOL.name]]);
   for (const [index, tool] of tools.entries()) {
     const connector = draft.tools[index]?.connector;
     yield* unknownNames(['tools', index, 'connector'], connector ? [connector] : [], connectors, 'connector');
-    const invalid = tool && withSchemas && orInvalid(() => checkSchema(tool.arguments));
-    if (invalid instanceof InvalidInput)
-      yield { path: ['tools', index, 'arguments'], message: invalid.message };
-    if (tool) yield* under(['tools', index], toolFaults(tool));
+    if (tool && withSchemas)
+      yield* under(['tools', index], unlessKnownSound(['schema', tool.arguments], schemaFaults(tool)));
+    if (tool) digests.set(tool, digestOfPart(tool));
+    if (tool) yield* under(['tools', index], unlessKnownSound(['tool', digests.get(tool)], toolFaults(tool)));
     const reached = connectorsById.get(connector);
     if (tool && reached) yield* under(['tools', index], connectedFaults(tool, reached, sandboxOf(reached)));
     yield* under(['tools', index], outcomeFaults(tool?.outcomes, reached));
+    yield;
   }
   for (const [index, each] of soundConnectors.entries()) {
     if (each) yield* under(['connectors', index], connectorFaults(each));
@@ -198,6 +217,7 @@ function* allFaults(bundle: object, { withSchemas } = { withSchemas: true }): Fa
       yield* under(['connectors', index], sandboxFaults(each, sandboxOf(each)));
     }
     yield* under(['connectors', index], outcomeFaults(each?.outcomes, each));
+    yield;
   }
   for (const [index, each] of webhooks.entries())
     if (each) yield* plainHttpFaults(['webhooks', index, 'url'], each.url, each.networks);
@@ -209,15 +229,26 @@ function* allFaults(bundle: object, { withSchemas } = { withSchemas: true }): Fa
   for (const [index, limit] of draft.limits.entries()) {
     yield* unknownNames(['limits', index, 'tools'], limit?.tools ?? [], names, 'tool');
     if (limits[index]) yield* under(['limits', index], limitFaults(limits[index], byName));
+    yield;
   }
+  const digestOfTools = (some: (Tool | undefined)[]) => digestOfPart(some.map((tool) => digests.get(tool)));
+  const ofAll = digestOfTools(callable);
   for (const [index, rule] of draft.rules.entries()) {
+    yield;
     yield* unknownNames(['rules', index, 'tools'], rule?.tools ?? [], names, 'tool');
     const setting = {
       tools: rule?.tools?.map((name) => byName.get(name)) ?? callable,
       areNamed: rule?.tools !== undefined,
       isRule: true,
     };
-    if (rule?.when) yield* conditionFaults(['rules', index, 'when'], rule.when, setting);
+    const inputs = [
+      'rule',
+      rule?.when,
+      setting.areNamed,
+      setting.areNamed ? digestOfTools(setting.tools) : ofAll,
+    ];
+    if (rule?.when)
+      yield* under(['rules', index], unlessKnownSound(inputs, conditionFaults(['when'], rule.when, setting)));
     const sound = rules[index];
     if (!sound?.obligations) continue;
     const obliged = setting.tools.filter((tool) => tool !== undefined);
@@ -231,15 +262,28 @@ function* allFaults(bundle: object, { withSchemas } = { withSchemas: true }): Fa
 
 /** What is wrong with a bundle that has the right shape: references, schemas and CEL. */
 export function* bundleFaults(bundle: Bundle): Faults {
-  for (const fault of allFaults(bundle)) if (!fault.isWarning) yield fault;
+  for (const fault of allFaults(readingOf(bundle))) if (fault && !fault.isWarning) yield fault;
 }
 
-/** What this release would refuse in a bundle that an earlier one accepted. It skips the slow check of schemas. */
-export const storedBundleFaults = (bundle: Bundle): BundleFault[] =>
-  [...allFaults(bundle, { withSchemas: false })].filter(({ isWarning }) => !isWarning);
+/**
+ * Like `bundleFaults`, for a service: other tenants' work runs between the parts.
+ * @param withSchemas false skips the slow check of schemas, which a stored bundle has passed
+ */
+export async function findBundleFaults(
+  bundle: Bundle,
+  { most = Infinity, withSchemas = true } = {},
+): Promise<BundleFault[]> {
+  const [faults, giveWay] = [[] as BundleFault[], giveWayAtTimes()];
+  for (const fault of allFaults(readingOf(bundle), withSchemas)) {
+    if (fault && !fault.isWarning && faults.push(fault) >= most) break;
+    await giveWay();
+  }
+  return faults;
+}
 
 /** All that an author should hear about what they wrote: faults of shape, the other faults, and warnings. */
-export const reviewBundle = (written: Json): BundleFault[] => [
-  ...shapeFaults(Bundle, written),
-  ...(isJsonObject(written) ? allFaults(written) : []),
-];
+export function reviewBundle(written: Json): BundleFault[] {
+  const reading = isJsonObject(written) && { draft: Draft.parse(written), parts: SoundParts.parse(written) };
+  const faults = reading ? [...allFaults(reading)] : [];
+  return [...shapeFaults(Bundle, written), ...faults.filter((fault) => fault !== undefined)];
+}

@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
 import { describePath } from '#contracts';
-import { bundleFaults, reviewBundle, storedBundleFaults } from '#domain';
+import { bundleFaults, findBundleFaults, reviewBundle } from '#domain';
 import { aBundle, bundleInput, CONNECTOR, REFUND, toolInput } from '../../../../test/support/fixtures.js';
 
 const closed = { properties: { force: {} }, additionalProperties: false };
@@ -60,13 +60,13 @@ it.each([
   ['connectors[0].baseUrl', 'plain http', connector({ baseUrl: 'HTTP://shop.example' })],
   ['connectors[0].auth.issuer', 'plain http', connector({ auth })],
   ['webhooks[0].url', 'plain http', { webhooks: [{ url: 'http://chat.example' }] }],
-])('%s is refused with %s (%#), and is found in a stored bundle', (place, words, fields) => {
+])('%s is refused with %s (%#), and is found in a stored bundle', async (place, words, fields) => {
   const bundle = aBundle({ tools, ...fields });
   const faults = [...bundleFaults(bundle)];
   expect(faults.map(({ path, message }) => [describePath(path), message])).toEqual([
     [place, expect.stringContaining(words)],
   ]);
-  expect(storedBundleFaults(bundle)).toEqual(faults);
+  expect(await findBundleFaults(bundle, { withSchemas: false })).toEqual(faults);
 });
 
 it.each([
@@ -93,3 +93,13 @@ it.each([
 ])('one that may not be meant is a warning (%#)', (fields) =>
   expect(reviewBundle(bundleInput({ tools, ...fields }))).toMatchObject([{ isWarning: true }]),
 );
+
+it.each([[['a']], [undefined]])('a sound rule for %s is checked again when its tool changes', (names) => {
+  const having = (properties) =>
+    aBundle({
+      tools: [toolInput({ name: 'a', arguments: { properties: { order: {}, ...properties } } })],
+      rules: [{ id: 'r', tools: names, when: 'args.force == true', then: 'deny' }],
+    });
+  expect([...bundleFaults(having({ force: {} }))]).toEqual([]);
+  for (let round = 0; round < 2; round++) expect([...bundleFaults(having({}))]).toHaveLength(1);
+});

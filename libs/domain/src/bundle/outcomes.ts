@@ -1,5 +1,6 @@
+import { celMap, type CelInput } from '@bufbuild/cel';
 import type { Json, Outcomes } from '#contracts';
-import { compileCondition, toCel } from '../rules/conditions.js';
+import { compileCondition, sharedBudget, toCel } from '../rules/conditions.js';
 
 /** What `outcomes` read. A body that was cut off is undefined, so no condition on it can be evaluated. */
 interface ResponseFacts {
@@ -21,14 +22,13 @@ export function compileOutcomes(outcomes: Outcomes): OutcomeCheck {
   if (outcomes.length === 0) return () => ({ then: undefined, hasFault: false });
   const entries = outcomes.map(({ when, then }) => ({ then, condition: compileCondition(when) }));
   return ({ status, headers, body }) => {
-    const response = {
-      status: BigInt(status),
-      headers: toCel(headers),
-      ...(body !== undefined && { body: toCel(body) }),
-    };
+    const members = new Map<string, CelInput>().set('status', BigInt(status)).set('headers', toCel(headers));
+    if (body !== undefined) members.set('body', toCel(body));
+    const response = celMap(members);
+    const budget = sharedBudget();
     let hasFault = false;
     for (const { condition, then } of entries) {
-      const holds = condition({ response });
+      const holds = condition({ response }, budget);
       if (holds === true) return { then, hasFault };
       hasFault ||= holds !== false;
     }

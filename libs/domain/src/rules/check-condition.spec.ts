@@ -133,7 +133,7 @@ it('the known facts are those that a decision gives', () => {
   function compare(shape, value) {
     if (shape.items) for (const item of value) compare(shape.items, item);
     if (!shape.fields) return;
-    const members = value instanceof Map ? Object.fromEntries(value) : value;
+    const members = Symbol.iterator in value ? Object.fromEntries(value) : value;
     expect([...shape.fields.keys()].sort()).toEqual(Object.keys(members).sort());
     for (const [name, inner] of shape.fields) compare(inner, members[name]);
   }

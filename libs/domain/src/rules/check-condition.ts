@@ -1,9 +1,8 @@
-import { parse } from '@bufbuild/cel';
 import { ITEM, presenceOf } from '#connectors/checks';
 import { InvalidInput, orInvalid, type Tool } from '#contracts';
 import { comparisonFaults } from './check-comparison.js';
 import { comparisonsIn, textOf, type Call, type Expression } from './comparisons.js';
-import { celEnvironment, compileCondition } from './conditions.js';
+import { celEnvironment, compileCondition, parseCondition } from './conditions.js';
 import { FACT_SHAPES, type Shape } from './fact-shapes.js';
 
 /** The variables that macros such as `exists` have bound. */
@@ -120,7 +119,7 @@ class Inspection {
     private readonly source: string,
     private setting: Setting,
   ) {
-    const { expr, sourceInfo } = parse(source);
+    const { expr, sourceInfo } = parseCondition(source);
     this.#positions = sourceInfo?.positions ?? {};
     if (setting.isRule) this.#narrowToNamedTools(expr);
     this.#visit(expr, new Map());

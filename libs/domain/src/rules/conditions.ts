@@ -1,11 +1,35 @@
-import { celEnv, celFunc, CelScalar, celUint, isCelError, parse, plan, type CelInput } from '@bufbuild/cel';
+import {
+  celEnv,
+  celFunc,
+  CelScalar,
+  celList,
+  celMap,
+  celUint,
+  isCelError,
+  parse,
+  type CelInput,
+} from '@bufbuild/cel';
 import { strings } from '@bufbuild/cel/ext';
-import { InvalidInput, isJsonObject, LargeInteger, messageOf, type Json } from '#contracts';
+import { LRUCache } from 'lru-cache';
+import { InvalidInput, isJsonObject, LargeInteger, LIMITS, messageOf, type Json } from '#contracts';
+import { Budget, describeSteps, OutOfSteps } from '../steps/budget.js';
+import { evaluatorOf } from '../steps/evaluator.js';
 
 export type Facts = Record<string, CelInput>;
 
 /** True or false, or why it is neither. */
-export type Condition = (facts: Facts) => boolean | { fault: string };
+type Result = boolean | { fault: string };
+
+/** @param shared what this condition and others may take together */
+export type Condition = (facts: Facts, shared?: Budget) => Result;
+
+export const sharedBudget = (): Budget => new Budget(LIMITS.decisionSteps);
+
+export const TOO_COSTLY = { fault: `it takes more than ${describeSteps(LIMITS.conditionSteps)}` };
+
+export const TOO_COSTLY_TOGETHER = {
+  fault: `it and the conditions before it take more than ${describeSteps(LIMITS.decisionSteps)}`,
+};
 
 function integerOf(text: string, least: bigint, past: bigint): bigint {
   const integer = /^[+-]?\d{1,100}$/.test(text) ? BigInt(text) : past;
@@ -36,12 +60,14 @@ export const celEnvironment = celEnv({ funcs: [...strings, ...CONVERSIONS] });
  */
 export function toCel(value: Json): CelInput {
   if (value instanceof LargeInteger) return BigInt(value.digits);
-  if (Array.isArray(value)) return value.map(toCel);
+  if (Array.isArray(value)) return celList(value.map(toCel));
   return isJsonObject(value)
-    ? new Map(
-        Object.entries(value)
-          .sort(([a], [b]) => (a < b ? -1 : 1))
-          .map(([key, member]) => [key, toCel(member)]),
+    ? celMap(
+        new Map(
+          Object.entries(value)
+            .sort(([a], [b]) => (a < b ? -1 : 1))
+            .map(([key, member]) => [key, toCel(member)]),
+        ),
       )
     : value;
 }
@@ -56,17 +82,39 @@ function describeFault(message: string, source: string): string {
     : 'a value does not suit an operation';
 }
 
-/** @throws InvalidInput */
-export function compileCondition(source: string): Condition {
-  try {
-    const evaluate = plan(celEnvironment, parse(source));
-    return (facts) => {
-      const value = evaluate(facts);
+/** Parsing is most of compiling, and checking a condition needs its tree again. */
+const parsed = new LRUCache<string, ReturnType<typeof parse>>({
+  maxSize: 20_000,
+  sizeCalculation: (_tree, source) => source.length + 1,
+  memoMethod: (source) => parse(source),
+});
+
+export const parseCondition = (source: string): ReturnType<typeof parse> => parsed.memo(source);
+
+function conditionOf(source: string): Condition {
+  const evaluate = evaluatorOf(celEnvironment, parseCondition(source).expr);
+  return (facts, shared) => {
+    const budget = new Budget(Math.min(LIMITS.conditionSteps, shared?.left ?? Infinity));
+    try {
+      budget.spend(20);
+      const value = evaluate(facts, budget);
       if (typeof value === 'boolean') return value;
       return {
         fault: isCelError(value) ? describeFault(value.message, source) : 'it gives neither true nor false',
       };
-    };
+    } catch (error) {
+      if (!(error instanceof OutOfSteps)) return { fault: describeFault('', source) };
+      return budget.steps === LIMITS.conditionSteps ? TOO_COSTLY : TOO_COSTLY_TOGETHER;
+    } finally {
+      shared?.spend(Math.min(shared.left, budget.steps - budget.left));
+    }
+  };
+}
+
+/** @throws InvalidInput */
+export function compileCondition(source: string): Condition {
+  try {
+    return conditionOf(source);
   } catch (error) {
     throw new InvalidInput(`not CEL: ${messageOf(error)}`);
   }

@@ -1,3 +1,4 @@
+import { celList, celMap, type CelInput } from '@bufbuild/cel';
 import { timestampFromMs } from '@bufbuild/protobuf/wkt';
 import { minorUnits, type Effect, type User } from '#contracts';
 import { toCel, type Facts } from './conditions.js';
@@ -6,12 +7,17 @@ import { exactArguments } from '../effect/arguments/large-integers.js';
 import { connectorsOf } from '../bundle/tools.js';
 import type { Chain } from '../authority/chain.js';
 
+/** The evaluator would convert a plain object each time that it is read. */
+const mapOf = (members: Record<string, CelInput>): CelInput => celMap(new Map(Object.entries(members)));
+
+const NOTHING = mapOf({});
+
 /** What a call's own values say. It is all that a consent's condition can read. */
 export function argumentFacts(effect: Effect): Facts {
   const { money } = effect;
   return {
     args: toCel(exactArguments(effect)),
-    money: typeof money === 'object' ? { ...money, minor: minorUnits(money) } : new Map(),
+    money: typeof money === 'object' ? mapOf({ ...money, minor: minorUnits(money) }) : NOTHING,
     recipients: toCel(effect.recipients ?? []),
   };
 }
@@ -21,14 +27,14 @@ function callFacts(effect: Effect, principal: User, { authority, now }: Situatio
   const connector = connectorsOf(effect, authority).at(-1) ?? effect.connector;
   return {
     ...argumentFacts(effect),
-    tool: { name: effect.tool, category: effect.category, scope: effect.scope, connector },
-    resources: effect.resources,
-    principal: {
+    tool: mapOf({ name: effect.tool, category: effect.category, scope: effect.scope, connector }),
+    resources: celList(effect.resources),
+    principal: mapOf({
       id: principal.id,
       kind: principal.kind,
       roles: principal.roles,
       risk: principal.risk ?? 'low',
-    },
+    }),
     now: timestampFromMs(now),
   };
 }
@@ -42,25 +48,25 @@ export function factsOf(
   const ofCall = callFacts(effect, principal, situation);
   const acting = links.at(-1);
   // Empty and not missing, so that a rule can ask `has(actor.id)`.
-  if (!acting || !situation.grant) return { ...ofCall, actor: new Map(), task: new Map() };
+  if (!acting || !situation.grant) return { ...ofCall, actor: NOTHING, task: NOTHING };
 
   const { agent, grant } = acting;
   const { exposure, trackRecord } = situation;
   return {
     ...ofCall,
-    actor: {
+    actor: mapOf({
       id: grant.actor,
       owner: agent.owner,
       depth: BigInt(links.filter((link) => link.grant.task === grant.task).length - 1),
       risk: agent.risk ?? 'low',
       record: new Map(Object.entries(trackRecord).map(([name, count]) => [name, BigInt(count)])),
-    },
-    task: {
+    }),
+    task: mapOf({
       id: grant.task,
       purpose: grant.purpose,
       integration: grant.integration,
       attributes: toCel(grant.attributes),
-      exposure: { untrusted: exposure.untrusted, nonpublic: exposure.nonpublic },
-    },
+      exposure: mapOf({ untrusted: exposure.untrusted, nonpublic: exposure.nonpublic }),
+    }),
   };
 }

@@ -1,5 +1,6 @@
 import { reason, RISK_LEVELS, type Category, type Reason, type Risk } from '#contracts';
 import type { CatalogTool } from '../bundle/catalog.js';
+import type { Budget } from '../steps/budget.js';
 import type { Facts } from './conditions.js';
 
 export interface RiskAssessment {
@@ -14,12 +15,11 @@ export const riskOfCategory = (category: Category): Risk =>
   category === 'read' ? 'low' : category === 'write' ? 'medium' : 'high';
 
 /** Arguments can raise a call's risk above its category's, and never lower it. */
-export function riskOf(tool: CatalogTool, facts: () => Facts): RiskAssessment | Reason {
+export function riskOf(tool: CatalogTool, facts: () => Facts, budget: Budget): RiskAssessment | Reason {
   const { name, category } = tool.definition;
   let declared: Risk = 'low';
-  let known: Facts | undefined;
   for (const { level, condition } of tool.risks) {
-    const holds = condition((known ??= facts()));
+    const holds = condition(facts(), budget);
     if (typeof holds === 'object') {
       return reason(
         'policy_error',

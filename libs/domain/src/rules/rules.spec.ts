@@ -113,3 +113,42 @@ it('obligations that nobody sets are absent, and the least of each holds in any 
   ];
   for (const each of [all, all.toReversed()]) expect(strictest(each)).toEqual(all[0]);
 });
+
+describe('the budget of steps', () => {
+  const ids = Array.from({ length: 3000 }, (_, index) => index);
+  const costly = { when: 'args.ids.exists(a, args.ids.filter(b, b == a).size() > 1)' };
+  const onePass = { when: 'args.ids.exists(id, id < 0)' };
+  const under = (rules, tool = {}) =>
+    assess(
+      anIntent({ arguments: { order: 'o-1', ids } }),
+      aSituation({
+        tool: { arguments: { additionalProperties: true }, ...tool },
+        bundle: { rules: rules.map((rule, index) => ({ id: `r${index}`, then: 'deny', ...rule })) },
+      }),
+    );
+
+  it('denies by the rule that passes its own', () => {
+    expect(under([onePass, costly])).toMatchObject({
+      reason: { code: 'policy_error', message: expect.stringMatching(/r1 .* more than 1,000,000 steps/) },
+      decidedBy: { layer: 'rule', name: 'r1' },
+    });
+  });
+
+  it("is shared by a decision's risk levels and rules", () => {
+    const passes = (count) => Array.from({ length: count }, () => onePass);
+    const risk = passes(20).map((each) => ({ ...each, level: 'high' }));
+    expect(under(passes(20)).verdict).toBe('allow');
+    expect(under(passes(20), { risk }).reason.message).toContain('more than 2,000,000 steps');
+  });
+
+  it('is not spent by observed rules', () => {
+    const observed = { ...costly, mode: 'observe' };
+    expect(under([observed, observed, observed, onePass]).verdict).toBe('allow');
+  });
+
+  it('has room for 10,000 small rules', () => {
+    expect(under(Array.from({ length: 10_000 }, () => ({ when: 'args.order == "x"' }))).verdict).toBe(
+      'allow',
+    );
+  });
+});

@@ -10,7 +10,8 @@ import {
 } from '#contracts';
 import { strictest } from '../obligations/obligations.js';
 import type { CatalogRule } from '../bundle/catalog.js';
-import type { Facts } from './conditions.js';
+import type { Budget } from '../steps/budget.js';
+import { sharedBudget, TOO_COSTLY_TOGETHER, type Facts } from './conditions.js';
 import { deny, type Ruling } from './ruling.js';
 
 export interface RuleResults {
@@ -37,12 +38,18 @@ export interface Match {
   fault?: string;
 }
 
-export function matchRules(rules: CatalogRule[], facts: () => Facts): Match[] {
+/** Observed rules have a budget of their own, since they must change nothing. */
+export function matchRules(rules: CatalogRule[], facts: () => Facts, enforced: Budget): Match[] {
+  const observed = sharedBudget();
+  const matches: Match[] = [];
   let known: Facts | undefined;
-  return rules.flatMap(({ definition: rule, condition }) => {
-    const holds = condition((known ??= facts()));
-    return typeof holds === 'object' ? [{ rule, fault: holds.fault }] : holds ? [{ rule }] : [];
-  });
+  for (const each of rules) {
+    const rule = each.definition;
+    const budget = rule.mode === 'observe' ? observed : enforced;
+    const holds = budget.left > 0 ? each.condition((known ??= facts()), budget) : TOO_COSTLY_TOGETHER;
+    if (holds !== false) matches.push(holds === true ? { rule } : { rule, fault: holds.fault });
+  }
+  return matches;
 }
 
 const whyDenied = ({ rule: { id, message = '' }, fault }: Match): Reason =>

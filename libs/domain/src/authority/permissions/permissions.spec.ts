@@ -1,6 +1,15 @@
 import { expect, it } from '@jest/globals';
-import { firstExcess, firstUncovered, permissionsInForce, liveChainOf } from '#domain';
-import { aGrant, anAgent, aSituation, aUser, may, NOW } from '../../../../../test/support/fixtures.js';
+import fc from 'fast-check';
+import { firstExcess, firstOutside, firstUncovered, matches, permissionsInForce, liveChainOf } from '#domain';
+import {
+  aGrant,
+  anAgent,
+  aSituation,
+  aUser,
+  may,
+  NOW,
+  SEEDED,
+} from '../../../../../test/support/fixtures.js';
 
 const ALL = [{ scopes: ['a', 'b', 'c', 'orders'], resources: ['order:**', 'user:**'] }];
 const orders = (paths) => may(...paths.map((path) => `order:${path}`));
@@ -87,5 +96,24 @@ it('permissions in force are refused beyond 20,000 pairs over all scopes', () =>
       message:
         'The permissions in force come to over 20000 pairs of a scope and a resource. Narrow the grant.',
     }),
+  );
+});
+
+it('finds the same first resource outside a tree of patterns as outside each of them', () => {
+  const named = (...parts) =>
+    fc
+      .array(fc.constantFrom(...parts), { minLength: 1, maxLength: 3 })
+      .map((path) => `file:${path.join('/')}`);
+  const [patterns, resources] = [
+    fc.array(named('a', 'b', '*', '**')),
+    fc.array(named('a', 'b'), { minLength: 3 }),
+  ];
+  fc.assert(
+    fc.property(patterns, resources, (held, wanted) => {
+      expect(firstOutside(held, wanted)).toBe(
+        wanted.find((each) => !held.some((pattern) => matches(pattern, each))),
+      );
+    }),
+    SEEDED,
   );
 });

@@ -1,5 +1,6 @@
 import type { Permissions, Tool } from '#contracts';
 import { isLowered, partsFor } from '../../effect/arguments/letter-case.js';
+import { PatternTree } from './pattern-tree.js';
 
 /** The type, then each segment. */
 export function segmentsOf(resource: string): string[] {
@@ -28,6 +29,9 @@ function loweredSegments(tool: Tool, segments: string[]): boolean[] {
   );
 }
 
+const spelled = (text: string, lowered: boolean[]): string[] =>
+  segmentsOf(text).map((segment, index) => (lowered[index] ? segment.toLowerCase() : segment));
+
 /**
  * Tests patterns against a resource of the tool. Where the downstream ignores letter case, `repo:Acme` and
  * `repo:acme` are one thing, so a pattern may spell it either way.
@@ -35,10 +39,22 @@ function loweredSegments(tool: Tool, segments: string[]): boolean[] {
 export function coverageOf(resource: string, tool?: Tool): (pattern: string) => boolean {
   if (!tool?.normalize?.case) return (pattern) => matches(pattern, resource);
   const lowered = loweredSegments(tool, segmentsOf(resource));
-  const spelled = (text: string): string[] =>
-    segmentsOf(text).map((segment, index) => (lowered[index] ? segment.toLowerCase() : segment));
-  const segments = spelled(resource);
-  return (pattern) => fits(spelled(pattern), segments);
+  const segments = spelled(resource, lowered);
+  return (pattern) => fits(spelled(pattern, lowered), segments);
+}
+
+/** The first of the tool's resources that none of the patterns covers. */
+export function firstOutside(patterns: string[], resources: string[], tool?: Tool): string | undefined {
+  // A tree pays for itself only from the third resource.
+  if (resources.length < 3) return resources.find((resource) => !patterns.some(coverageOf(resource, tool)));
+  const trees = new Map<string, PatternTree>();
+  return resources.find((resource) => {
+    const lowered = tool?.normalize?.case ? loweredSegments(tool, segmentsOf(resource)) : [];
+    const key = lowered.join();
+    const tree = trees.get(key) ?? new PatternTree(patterns.map((pattern) => spelled(pattern, lowered)));
+    trees.set(key, tree);
+    return !tree.matches(spelled(resource, lowered));
+  });
 }
 
 /** The first resource for which no one entry holds both the scope and the resource. */
@@ -48,11 +64,8 @@ export function firstUncovered(
   resources: string[],
   tool?: Tool,
 ): string | undefined {
-  const entries = permissions.filter(({ scopes }) => scopes.includes(scope));
-  return resources.find((resource) => {
-    const covers = coverageOf(resource, tool);
-    return !entries.some((entry) => entry.resources.some(covers));
-  });
+  const patterns = permissions.flatMap((entry) => (entry.scopes.includes(scope) ? entry.resources : []));
+  return firstOutside(patterns, resources, tool);
 }
 
 /**
@@ -60,15 +73,13 @@ export function firstUncovered(
  * An inner `*` is taken as a segment that no literal equals, so only a wildcard can hold it. An inner `**` is tried
  * at every length up to one past the longest outer pattern, beyond which nothing changes.
  */
-function contains(outer: string[][], inner: string[]): boolean {
-  const isMatched = (segments: string[]): boolean => outer.some((pattern) => fits(pattern, segments));
-  if (inner.at(-1) !== '**') return isMatched(inner);
+function contains(outer: PatternTree, longest: number, inner: string[]): boolean {
+  if (inner.at(-1) !== '**') return outer.matches(inner);
 
-  const longest = outer.reduce((length, pattern) => Math.max(length, pattern.length), 0);
   const segments = inner.slice(0, -1);
   do {
     segments.push('*');
-    if (!isMatched(segments)) return false;
+    if (!outer.matches(segments)) return false;
   } while (segments.length <= longest);
   return true;
 }
@@ -83,8 +94,10 @@ export function firstExcess(
       new Set(set.flatMap(({ scopes, resources }) => (scopes.includes(scope) ? resources : [])));
     const held = patternsIn(outer);
     const wild = [...held].filter((pattern) => pattern.includes('*')).map(segmentsOf);
+    const tree = new PatternTree(wild);
+    const longest = wild.reduce((length, pattern) => Math.max(length, pattern.length), 0);
     const pattern = [...patternsIn(inner)].find(
-      (wanted) => !held.has(wanted) && !contains(wild, segmentsOf(wanted)),
+      (wanted) => !held.has(wanted) && !contains(tree, longest, segmentsOf(wanted)),
     );
     if (pattern !== undefined) return { scope, pattern };
   }

@@ -127,3 +127,42 @@ describe('a schema', () => {
     expect(() => compiled({ required: ['constructor'] })({})).toThrow('constructor');
   });
 });
+
+describe('the budget of steps', () => {
+  const count = (length: number) => Array.from({ length }, (_, index) => index);
+  const check = (schema: object, value, $defs = {}) =>
+    compiled({ $defs, properties: { value: schema } })({ value });
+  const doubling = Object.fromEntries(
+    count(40).map((n) => [`d${n}`, { anyOf: count(2).map(() => ({ $ref: `#/$defs/d${n + 1}` })) }]),
+  );
+
+  it('has room for large arguments, and finds equal objects in one pass', () => {
+    const objects = count(5000).map((id) => ({ id, a: 1 }));
+    expect(() => check({ uniqueItems: true }, objects)).not.toThrow();
+    expect(() => check({ uniqueItems: true }, [...objects, { a: 1, id: 7 }])).toThrow('duplicate items');
+    expect(() => check({ uniqueItems: true }, [1, '1', [1], '[1]'])).not.toThrow();
+    expect(() => check({ items: { type: 'integer', minimum: 0 } }, count(40_000))).not.toThrow();
+    expect(() => check({ pattern: '^[a-z]*$', maxLength: 250_000 }, 'a'.repeat(200_000))).not.toThrow();
+  });
+
+  it.each([
+    ['references that double', { $ref: '#/$defs/d0' }, 1, { ...doubling, d40: { type: 'string' } }],
+    [
+      'a pattern',
+      { pattern: '1[01]{200}2' },
+      count(5000)
+        .map((n) => (n * 2654435761).toString(2))
+        .join(''),
+      {},
+    ],
+    ['many branches', { items: { anyOf: count(100).map((n) => ({ const: n })) } }, Array(5000).fill(99), {}],
+    ['defaults', { items: { properties: { a: { default: count(2000) } } } }, count(2000).map(() => ({})), {}],
+  ])('stops %s', (_, schema, value, $defs) => {
+    expect(() => check(schema, value, $defs)).toThrow('more than 2,000,000 steps');
+  });
+
+  it('refuses a new schema that is too large to compile', () => {
+    const schema = { properties: { a: { pattern: 'a{1000}'.repeat(130) } } };
+    expect(() => checkSchema(schema)).toThrow('compiling it takes more than 50,000,000 steps');
+  });
+});

@@ -3,19 +3,19 @@ import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
 import { LRUCache } from 'lru-cache';
-import { RE2JS } from 're2js';
-import { clip, InvalidInput, isJsonObject, isLargeInteger, messageOf, type JsonObject } from '#contracts';
+import {
+  clip,
+  InvalidInput,
+  isJsonObject,
+  isLargeInteger,
+  LIMITS,
+  messageOf,
+  type JsonObject,
+} from '#contracts';
+import { Budget, describeSteps, OutOfSteps } from '../../steps/budget.js';
 import { withExactKeywords } from './exact-keywords.js';
 import { hasLongDigits, withIntegersAt, withStandIns, type WithStandIns } from './large-integers.js';
-
-/** Linear in time, so that no argument can stall a service on a careless `pattern`. */
-const linearRegExp = Object.assign(
-  (pattern: string) => {
-    const compiled = RE2JS.compile(RE2JS.translateRegExp(pattern));
-    return { test: (text: string) => compiled.matcher(text).find(), toString: () => pattern };
-  },
-  { code: 're2js' },
-);
+import { SchemaMeter } from './metered-keywords.js';
 
 const OPTIONS: Options = {
   useDefaults: true,
@@ -28,8 +28,6 @@ const OPTIONS: Options = {
   logger: false,
   // Gives each error the schema that it failed.
   verbose: true,
-  // Ajv's pass over the code that it generates is a large part of compiling, and V8 optimizes that code anyway.
-  code: { regExp: linearRegExp, optimize: false },
 };
 
 // Draft-07 runs on the 2019 engine, which adds `unevaluatedProperties` to it.
@@ -82,28 +80,43 @@ const wantsNumber = ({ keyword, schema, data }: ErrorObject): boolean =>
 /** Returns the arguments with their defaults filled in. @throws InvalidInput */
 export type ArgumentCheck = (submitted: JsonObject) => JsonObject;
 
-function compileAnew(schema: JsonObject): ArgumentCheck {
+const TOO_COSTLY = `arguments: checking them against the tool's schema takes more than ${describeSteps(LIMITS.argumentSteps)}; send less at once`;
+
+const TOO_LARGE = `compiling it takes more than ${describeSteps(LIMITS.schemaSteps)}; leave out what the tool does not need`;
+
+/** @param mostSteps that compiling may take */
+function compileAnew(schema: JsonObject, mostSteps = Infinity): ArgumentCheck {
   const Engine = engineFor(schema);
   const { $schema, ...body } = schema;
   if ('$async' in body) throw new InvalidInput('$async is not supported');
 
   // What is being validated. Validation is synchronous, so there is only ever one.
   let current: WithStandIns | undefined;
-  const literalOf = (value: number): string => String(current?.integers.get(value) ?? value);
+  const meter = new SchemaMeter(new Budget(mostSteps));
+  const literalOf = (value: number): string => {
+    meter.spend(100);
+    return String(current?.integers.get(value) ?? value);
+  };
   const fillBy = (validate: ValidateFunction, args: JsonObject): JsonObject | undefined => {
-    current = withStandIns(args);
-    const filled = validate(current.copy) ? current.restore() : undefined;
-    current = undefined;
-    return filled;
+    const { copy, restore } = (current = withStandIns(args));
+    try {
+      return meter.within(new Budget(LIMITS.argumentSteps), () => validate(copy)) ? restore() : undefined;
+    } catch (error) {
+      throw error instanceof OutOfSteps ? new InvalidInput(TOO_COSTLY) : error;
+    } finally {
+      current = undefined;
+    }
   };
 
   const compile = (options: Options): ValidateFunction => {
+    // Ajv's pass over the code that it generates is a large part of compiling, and V8 optimizes that code anyway.
+    const code = { regExp: meter.regExp, optimize: false };
     try {
       // An engine of its own, so that no `$id` leaks from one tool or tenant to another.
-      const ajv = withExactKeywords(formats.default(new Engine(options)), literalOf);
-      return ajv.compile({ unevaluatedProperties: false, ...body });
+      const ajv = withExactKeywords(formats.default(new Engine({ ...options, code })), literalOf);
+      return meter.install(ajv).compile({ unevaluatedProperties: false, ...body });
     } catch (error) {
-      throw new InvalidInput(messageOf(error));
+      throw new InvalidInput(error instanceof OutOfSteps ? TOO_LARGE : messageOf(error));
     }
   };
   const isValid = compile(OPTIONS);
@@ -130,8 +143,8 @@ function compileAnew(schema: JsonObject): ArgumentCheck {
   };
 }
 
-// A schema is compiled when its bundle is reviewed, and again for each catalog that holds it. A check depends on
-// nothing but the schema's text, and keeps nothing between calls, so the most recent ones are shared.
+// Replays and dry runs make many catalogs of much the same tools. A check depends on nothing but the schema's text, and
+// keeps nothing between calls, so the most recent ones are shared.
 const recent = new LRUCache<string, ArgumentCheck>({
   max: 200,
   maxSize: 200_000,
@@ -159,7 +172,8 @@ export function checkSchema(schema: JsonObject): void {
   const fault = metaSchemas.get(engineFor(schema))?.(schema);
   if (fault !== undefined) throw new InvalidInput(fault);
 
-  const check = compileArguments(schema);
+  // Only a new schema is held to this, so that a stored bundle stays in force.
+  const check = compileAnew(schema, LIMITS.schemaSteps);
   try {
     check({});
   } catch (error) {

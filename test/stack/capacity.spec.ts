@@ -284,7 +284,7 @@ describeKafka('a stack with low limits and 256 MiB of heap for each process', ()
       ['json', '['.repeat(6 * MIB), 400, 'nested more than 64'],
       ['json', tools('{}', 2_000_000), 400, 'more than 400000 values'],
       ['json', tools('{}', LIMITS.jsonValues - 2), 400, 'tools[0].name: is required'],
-      ['yaml', '['.repeat(6 * MIB), 413, 'Send it as JSON'],
+      ['yaml', '['.repeat(6 * MIB), 400, 'nested more than 64'],
       ['yaml', tools(0, 3_000_000), 413, 'Send it as JSON'],
       ['yaml', tools(0, 33_000), 400, 'tools[0]'],
     ]) {

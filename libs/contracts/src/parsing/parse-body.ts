@@ -1,9 +1,8 @@
 import { LIMITS } from '../base/limits.js';
 import { parseCall, parseJson } from './parse-json.js';
-import { parseYaml } from './parse-yaml.js';
+import { readYaml, type Reading } from './parse-yaml.js';
 import { yamlLibrary } from './yaml-library.js';
 import type { Json } from '../base/primitives.js';
-import { Problem } from '../base/problems.js';
 
 /** The YAML parser needs about a kilobyte for each token, and its lexer next to nothing. */
 export function isTooLongForYaml(text: string): boolean {
@@ -17,8 +16,7 @@ export function isTooLongForYaml(text: string): boolean {
  * Parses what a stranger has sent. Its size alone does not bound the memory that this takes.
  * @throws InvalidInput, Problem
  */
-export function parseBody(text: string, format: 'json' | 'yaml', holdsCalls = false): Json {
-  if (format === 'json') return (holdsCalls ? parseCall : parseJson)(text, LIMITS.jsonValues);
-  if (!isTooLongForYaml(text)) return parseYaml(text, holdsCalls);
-  throw new Problem('too_large', `YAML may have at most ${LIMITS.yamlTokens} tokens. Send it as JSON.`);
+export function* readBody(text: string, format: 'json' | 'yaml', holdsCalls = false): Reading<Json> {
+  if (format === 'yaml') return yield* readYaml(text, holdsCalls, LIMITS.yamlTokens);
+  return (holdsCalls ? parseCall : parseJson)(text, LIMITS.jsonValues);
 }

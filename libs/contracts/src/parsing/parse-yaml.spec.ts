@@ -34,6 +34,28 @@ describe('parseYaml', () => {
     ['block nesting that would overflow the stack', `${'- '.repeat(20_000)}a\nb`],
   ])('refuses %s', (_, text) => expect(() => parseYaml(text)).toThrow(InvalidInput));
 
+  const chain = Array.from({ length: 100 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}]`);
+
+  it.each([
+    ['flow', '['.repeat(100_000), 'nested more than 64 levels'],
+    ['blocks', `${'- '.repeat(20_000)}a\nb`, 'nested more than 64 levels'],
+    ['keys', `${'? '.repeat(20_000)}a`, 'nested more than 64 levels'],
+    ['aliases', ['a0: &a0 x', ...chain].join('\n'), 'nested more than 64 levels'],
+    ['a cycle', 'a: &a [*a]', 'nested more than 64 levels'],
+    ['aliases that multiply', ['a0: &a0 x', ...aliases].join('\n'), 'more than 400000 values'],
+    [
+      'a long text',
+      `a: &a ${'x'.repeat(100_000)}\nb: [${'*a, '.repeat(70)}]`,
+      'more than 6291456 characters',
+    ],
+  ])('names the limit that stops %s', (_, text, words) => expect(() => parseYaml(text)).toThrow(words));
+
+  it('reads all that the limits allow', () => {
+    for (const text of [`${'['.repeat(64)}a${']'.repeat(64)}`, `${'- '.repeat(64)}a`])
+      expect(JSON.stringify(parseYaml(text))).toBe(`${'['.repeat(64)}"a"${']'.repeat(64)}`);
+    expect(parseYaml(`[&a {x: 1}, ${'*a, '.repeat(1215)}]`)).toHaveLength(1216);
+  });
+
   it('names the line of a fault', () => {
     expect(() => parseYaml('a: 1\r\nb: 2\r\na: 3\r\n')).toThrow(/^line 3: /);
   });

@@ -1,6 +1,7 @@
 import { createParamDecorator } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { z } from 'zod';
+import { finishInTurns, giveWay } from '#async';
 import {
   schemaOf,
   type BodyOf,
@@ -14,8 +15,8 @@ import {
   decodeText,
   InvalidInput,
   LIMITS,
-  parseBody,
   Problem,
+  readBody,
   SIGNATURE_HEADER,
   Uuid,
   validate,
@@ -68,19 +69,36 @@ function readParam(name: string, value: unknown, schema: z.ZodType | undefined):
   }
 }
 
+/** YAML takes a kilobyte for each token while it is read, so long texts are read one after another. */
+let lastYaml: Promise<unknown> = Promise.resolve();
+const SHORT_YAML = 4096;
+
 /** Parses strictly: as YAML if the content type says so, and otherwise as JSON. */
-function readBody({ body, headers }: Request, route: ListedRoute): Json {
+async function parsedBodyOf({ body, headers }: Request, route: ListedRoute): Promise<Json> {
   const limit = route.maxBodyBytes ?? LIMITS.requestBytes;
   if (!body?.length) throw new InvalidInput('the body is empty');
   if (body.length > limit)
     throw new Problem('too_large', `The body has ${body.length} bytes, and the limit is ${limit}.`);
   const format = headers['content-type']?.toLowerCase().includes('yaml') ? 'yaml' : 'json';
-  return parseBody(decodeText(body), format, route.holdsCalls);
+  const read = async (): Promise<Json> => {
+    const isLarge = body.length > LIMITS.smallBodyBytes;
+    if (isLarge) await giveWay();
+    const value = await finishInTurns(readBody(decodeText(body), format, route.holdsCalls));
+    if (isLarge) await giveWay();
+    return value;
+  };
+  if (format === 'json' || body.length <= SHORT_YAML) return read();
+  const reading = lastYaml.then(read);
+  lastYaml = reading.then(
+    () => undefined,
+    () => undefined,
+  );
+  return reading;
 }
 
 /** The one pipe. It checks the path, then the query, then the body. */
 export const ValidInput = createParamDecorator(
-  (route: ListedRoute, context): Record<keyof Input<never>, unknown> => {
+  async (route: ListedRoute, context): Promise<Record<keyof Input<never>, unknown>> => {
     const http = context.switchToHttp();
     const request = http.getRequest<Request>();
     const { params, query, body, headers } = request;
@@ -92,7 +110,7 @@ export const ValidInput = createParamDecorator(
         route.paramNames.map((name) => [name, readParam(name, params[name], route.params?.[name])]),
       ),
       query: route.query && validate(route.query, query),
-      body: bodySchema && validate(bodySchema, readBody(request, route)),
+      body: bodySchema && validate(bodySchema, await parsedBodyOf(request, route)),
       signed: { value: body ?? null, signature, meter: meterOf(request) } satisfies SignedBytes,
       headers,
       reply: http.getResponse(),

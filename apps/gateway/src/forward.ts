@@ -3,7 +3,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Upstream } from './upstream.js';
 
 /** They describe one connection (RFC 9110, section 7.6.1), not the message. */
-const HOP_BY_HOP = [
+const HOP_BY_HOP = new Set([
   'connection',
   'expect',
   'host',
@@ -15,12 +15,12 @@ const HOP_BY_HOP = [
   'trailer',
   'transfer-encoding',
   'upgrade',
-];
+]);
 
-function endToEnd(headers: IncomingHttpHeaders, ...also: string[]): IncomingHttpHeaders {
+function endToEnd(headers: IncomingHttpHeaders, also?: string): IncomingHttpHeaders {
   const named = (headers.connection ?? '').toLowerCase().split(/\s*,\s*/);
-  const dropped = new Set([...HOP_BY_HOP, ...named, ...also]);
-  return Object.fromEntries(Object.entries(headers).filter(([name]) => !dropped.has(name)));
+  const isKept = (name: string): boolean => !HOP_BY_HOP.has(name) && name !== also && !named.includes(name);
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => isKept(name)));
 }
 
 export function whenCallerLeaves(reply: FastifyReply): AbortSignal {
@@ -44,5 +44,10 @@ export async function forward(
     body: request.body as Buffer | undefined,
     signal: whenCallerLeaves(reply),
   });
-  return reply.code(statusCode).headers(endToEnd(headers)).send(body);
+  // A short answer has nearly always come whole with its headers, and piping it would cost more than all the rest.
+  const isWhole = body.readableLength > 0 && body.readableLength === Number(headers['content-length']);
+  return reply
+    .code(statusCode)
+    .headers(endToEnd(headers))
+    .send(isWhole && headers['content-type'] ? await body.bytes() : body);
 }

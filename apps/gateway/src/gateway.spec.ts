@@ -176,6 +176,17 @@ test('refuses too large an upload before its body comes', async () => {
   expect(String(answer)).toMatch(new RegExp(`^HTTP/1.1 413 .*at most ${LIMITS.attachmentBytes} bytes`, 's'));
 });
 
+test.each([
+  ['POST /v1/intents', '256 KiB'],
+  ['PUT /v1/bundle?base=1', '6 MiB'],
+])('names the limit of %s to a body of 30 MB', async (route, limit) => {
+  const socket = connect((await gateway()).port, '127.0.0.1');
+  socket.write(`${route} HTTP/1.1\r\nhost: writ\r\ncontent-length: 30000000\r\n\r\n`);
+  const [answer] = await once(socket, 'data');
+  socket.destroy();
+  expect(String(answer)).toMatch(new RegExp(`^HTTP/1.1 413 .*${limit}`, 's'));
+});
+
 test('answers what is not HTTP with a problem', async () => {
   const socket = connect((await gateway()).port, '127.0.0.1');
   socket.write('hello\r\n\r\n');

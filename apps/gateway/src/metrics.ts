@@ -8,7 +8,8 @@ import type { Handlers } from './handlers.js';
 /** Times every request, and returns the handler that shows the metrics. */
 export function addMetrics(app: FastifyInstance, config: Config): Handlers['GET /metrics'] {
   const registry = new Registry();
-  collectDefaultMetrics({ register: registry });
+  // By default the event loop is woken 100 times a second, which would be most of an idle gateway's work.
+  collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 250 });
   const durations = new Histogram({
     name: 'writ_gateway_request_duration_seconds',
     help: 'Time from a request to the end of its answer.',

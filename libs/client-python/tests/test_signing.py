@@ -75,6 +75,11 @@ def test_refuses_a_request_id(grant, request_id):
         grant.sign("writ.intent.v1", {}, request_id)
 
 
+def test_refuses_too_large_a_request(grant):
+    with pytest.raises(InvalidInput, match="256 KiB"):
+        grant.sign("writ.intent.v1", {"note": "x" * 300_000})
+
+
 def test_a_saved_grant_is_private_and_never_overwritten(grant):
     grant.save("saved.json")
     assert stat.S_IMODE(Path("saved.json").stat().st_mode) == 0o600

@@ -1,9 +1,23 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { FastifyInstance } from 'fastify';
-import { LIMITS, Problem } from '#contracts';
+import { ROUTE_LIST } from '#api';
+import { LIMITS, MIB, Problem } from '#contracts';
 
-const tooLarge = (limit: number): Problem =>
-  new Problem('too_large', `A body may be at most ${limit} bytes.`);
+/** The route's own limit, which can be lower than what is read before the caller is admitted. */
+function limitOf({ method, url = '' }: IncomingMessage): number {
+  const steps = (url.split('?')[0] ?? '').split('/');
+  const isAt = (path: string[]): boolean =>
+    path.length === steps.length &&
+    path.every((step, index) => step.startsWith('{') || step === steps[index]);
+  const route = ROUTE_LIST.find((each) => each.method === method && isAt(each.path.split('/')));
+  return route?.maxBodyBytes ?? LIMITS.requestBytes;
+}
+
+function tooLarge(request: IncomingMessage, read: number): Problem {
+  const limit = Math.min(read, limitOf(request));
+  const size = limit >= MIB ? `${limit / MIB} MiB` : `${limit / 1024} KiB`;
+  return new Problem('too_large', `A body may be at most ${limit} bytes (${size}).`);
+}
 
 const noRoom = (): Problem =>
   new Problem('limit_exceeded', 'Too many large bodies are arriving at once. Try again shortly.', {
@@ -26,7 +40,7 @@ export class BodyReader {
    */
   read(request: IncomingMessage, response: ServerResponse, limit: number): Promise<Buffer> {
     const { socket, headers } = request;
-    if (Number(headers['content-length']) > limit) return Promise.reject(tooLarge(limit));
+    if (Number(headers['content-length']) > limit) return Promise.reject(tooLarge(request, limit));
 
     let [size, taken] = [0, 0];
     const release = (): void => {
@@ -35,7 +49,7 @@ export class BodyReader {
       taken = 0;
     };
     const take = (): Problem | undefined => {
-      if (size > limit) return tooLarge(limit);
+      if (size > limit) return tooLarge(request, limit);
       if (size <= LIMITS.smallBodyBytes) return undefined;
       if (taken === 0) {
         response.once('close', release);

@@ -15,6 +15,7 @@ from ._errors import InvalidInput
 from ._json import dumps, loads
 from ._signing import PrivateKey, import_key, private_jwk, sign
 
+_REQUEST_BYTES = 256 * 1024
 _REQUEST_ID = re.compile("[^\x00-\x1f\x7f-\x9f\ud800-\udfff]{1,256}")
 
 
@@ -73,4 +74,8 @@ class Grant:
         time = time or datetime.now(timezone.utc).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         envelope = {"specversion": "1.0", "type": type, "id": request_id, "source": "/writ-client"}
         payload = dumps({**envelope, "time": time, "data": data}).encode()
+        if len(payload) > _REQUEST_BYTES:
+            raise InvalidInput(
+                f"the request has {len(payload)} bytes, and may be no larger than {_REQUEST_BYTES} (256 KiB)"
+            )
         return Signed(request_id, payload, sign(self._key, self.id, payload))

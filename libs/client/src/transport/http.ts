@@ -17,6 +17,7 @@ import {
 } from '#contracts';
 import { Unreachable, WritError } from './errors.js';
 import { Listing } from './listing.js';
+import { excessOf } from './request-size.js';
 import type { Answer, CallOptions, Inputs, ItemOf, JsonRoute, ListRoute } from './route-types.js';
 
 const ANSWER_TIMEOUT = LIMITS.longestWait + 10 * SECOND;
@@ -36,6 +37,10 @@ function faultOf(error: unknown): string {
 
 function contentOf(key: RouteKey, { body, signed }: AnyInput): { headers?: object; body?: string | Buffer } {
   if (signed) {
+    // Writ would answer just so, but perhaps only after a long upload.
+    const excess = excessOf(signed);
+    if (excess !== undefined)
+      throw new WritError({ status: 413, code: 'too_large', detail: `The request ${excess}.` });
     const headers = { 'content-type': CLOUD_EVENT_TYPE, [SIGNATURE_HEADER]: signed.signature };
     return { headers, body: signed.payload };
   }

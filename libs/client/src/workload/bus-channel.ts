@@ -3,7 +3,6 @@ import { NotPermitted, type Bus, type Subscription } from '#bus';
 import {
   EVENT_TYPES,
   InvalidInput,
-  LIMITS,
   parseCall,
   TOPIC_TABLE,
   withheldId,
@@ -13,6 +12,7 @@ import {
 } from '#contracts';
 import { NoOutcome } from '../transport/errors.js';
 import { EventReader, type ReaderSettings, type Stream } from '../events/event-reader.js';
+import { excessOf } from '../transport/request-size.js';
 import { DEFAULT_RETRIES, retry, type SignedIntent, type Transport, type Wait } from './transport.js';
 
 type Answer = Reply | PendingReply;
@@ -26,11 +26,10 @@ const correlationOf = ({ requestId, grant, submission }: Answer | SignedIntent):
   JSON.stringify([requestId, grant, submission]);
 
 /** Over the bus, an intent that cannot be read gets a dead letter and no reply. */
-function assertReadable({ payload }: Signed): void {
-  if (Buffer.byteLength(payload) > LIMITS.requestBytes) {
-    throw new InvalidInput(`the intent is larger than ${LIMITS.requestBytes} bytes`);
-  }
-  parseCall(payload);
+function assertReadable(intent: Signed): void {
+  const excess = excessOf(intent);
+  if (excess !== undefined) throw new InvalidInput(`the intent ${excess}`);
+  parseCall(intent.payload);
 }
 
 /** One integration's intents over the bus. All of its workloads share one subscription to the replies. */

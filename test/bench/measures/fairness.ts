@@ -1,6 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
+import { HttpChannel } from '#client';
+import { CLOUD_EVENT_TYPE, SIGNATURE_HEADER } from '#contracts';
+import { manyTools } from '../many-tools.js';
 import { median } from '../pump.js';
 import { bundleFor, TOOL } from '../workload.js';
 import { withWrit, Writ } from '../writ.js';
@@ -27,8 +30,6 @@ const sendAll = (a, intents) => () =>
     return { count: intents.length };
   });
 
-const manyTools = (a) => bundleFor(a.downstream.url, [TOOL, ...times(1213, (n) => `invoices.adjust${n}`)]);
-
 /** Each prepares what tenant A will do, and returns the doing of it. */
 const CASES = {
   nothing: () => () => setTimeout(3000),
@@ -47,11 +48,11 @@ const CASES = {
     );
   },
   'a bundle of 1,215 tools': (a) => async () => {
-    await a.admin.applyBundle(manyTools(a));
+    await a.admin.applyBundle(manyTools(a.downstream.url));
     await a.call();
   },
   'one more rule in that bundle': (a) => async () => {
-    const bundle = manyTools(a);
+    const bundle = manyTools(a.downstream.url);
     bundle.rules.push({ id: 'more', tools: [TOOL], when: 'money.minor > 90000', then: 'deny' });
     await a.admin.applyBundle(bundle);
     await a.call();
@@ -68,8 +69,22 @@ const CASES = {
   'deeply nested YAML': (a) => () =>
     refused(
       a.admin.applyBundleSource(`tools: ${'['.repeat(100_000)}${']'.repeat(100_000)}`, 'yaml'),
-      /nest|deep/i,
+      /nested more than 64 levels/,
     ),
+  'an intent of 30 MB': (a) => {
+    const intent = a.sign({ memo: 'x'.repeat(30_000_000) });
+    const { url } = a.stack.connection();
+    // The SDK refuses it unsent, so the gateway gets it from a plain client.
+    const post = async () => {
+      const headers = { 'content-type': CLOUD_EVENT_TYPE, [SIGNATURE_HEADER]: intent.signature };
+      const answer = await fetch(`${url}/v1/intents`, { method: 'POST', headers, body: intent.payload });
+      if (!answer.ok) throw new Error(await answer.text());
+    };
+    return async () => {
+      await refused(post(), /256 KiB/);
+      await refused(new HttpChannel({ url }).post(intent), /256 KiB/);
+    };
+  },
 };
 
 /** B's calls, one at a time, for as long as A's work lasts. */

@@ -81,7 +81,9 @@ export class ReplayService {
       for (const past of rulings.slice(0, rulings.length - waiting.length)) {
         // A page of costly rules would hold the process.
         await setImmediate();
-        const difference = differenceOf(past, await history.at(past.ruling.authorityPosition), isProposal);
+        const authority = await history.at(past.ruling.authorityPosition);
+        await authority.catalog.prepare(past.decision.tool);
+        const difference = differenceOf(past, authority, isProposal);
         totals[difference ? 'different' : 'same']++;
         if (difference) yield difference;
       }

@@ -114,6 +114,7 @@ export class AttemptsService {
   async #check(claimed: Claimed): Promise<Checked> {
     const { row, dossier, contents } = claimed;
     const authority = this.view.of(row.tenant);
+    await authority.catalog.prepare(dossier.effect.tool);
     const verified = await verifyAssertions(dossier, authority, Date.now());
     const checks = checksOf(dossier, contents, authority, Date.now(), verified);
     return {

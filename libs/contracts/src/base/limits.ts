@@ -36,7 +36,7 @@ export const LIMITS = {
   decisionSteps: 2_000_000,
   /** Of checking one call's arguments against its tool's schema, and of compiling that schema. */
   argumentSteps: 2_000_000,
-  schemaSteps: 50_000_000,
+  schemaSteps: 100_000_000,
   resourcesPerEffect: 1000,
   resourceLength: 512,
   resourceSegments: 16,

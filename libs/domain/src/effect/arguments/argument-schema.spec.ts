@@ -162,7 +162,7 @@ describe('the budget of steps', () => {
   });
 
   it('refuses a new schema that is too large to compile', () => {
-    const schema = { properties: { a: { pattern: 'a{1000}'.repeat(130) } } };
-    expect(() => checkSchema(schema)).toThrow('compiling it takes more than 50,000,000 steps');
+    const schema = { properties: { a: { pattern: 'a{1000}'.repeat(260) } } };
+    expect(() => checkSchema(schema)).toThrow('compiling it takes more than 100,000,000 steps');
   });
 });

@@ -59,12 +59,16 @@ export class SchemaMeter {
 
   /** Makes the code of each keyword pay before it runs. */
   install(ajv: Ajv): Ajv {
+    // One function for all, since Ajv takes quadratic time over those that its code refers to.
+    const prices: ((data: unknown, errors: number) => void)[] = [];
+    const ref = (index: number, data: unknown, errors: number) => prices[index]?.(data, errors);
     for (const rule of Object.values(ajv.RULES.all)) {
       if (typeof rule !== 'object' || !('code' in rule.definition)) continue;
       const { definition } = rule;
       const code: typeof definition.code = (context, type) => {
-        const pay = context.gen.scopeValue('func', { ref: this.#priceOf(context) });
-        context.gen.code(_`${pay}(${context.data}, ${new Name('errors')})`);
+        const pay = context.gen.scopeValue('func', { ref });
+        const index = prices.push(this.#priceOf(context)) - 1;
+        context.gen.code(_`${pay}(${index}, ${context.data}, ${new Name('errors')})`);
         definition.code(context, type);
       };
       rule.definition = { ...definition, code };

@@ -13,38 +13,15 @@ import {
 import { digestJson } from '#crypto';
 import { compileArguments, type ArgumentCheck } from '../effect/arguments/argument-schema.js';
 import { withBuiltIns } from '../links/tool.js';
-import { compileCondition, type Condition } from '../rules/conditions.js';
-import { compileOutcomes, type OutcomeCheck } from './outcomes.js';
+import { Conditional, type Compiled } from './conditional.js';
+import { outcomeCheckOf, type OutcomeCheck } from './outcomes.js';
 import { ToolNames } from './tool-names.js';
 
-export class CatalogRule {
-  /** @param compiled the conditions of the rule's catalog, by their text */
-  constructor(
-    readonly definition: Rule,
-    private readonly compiled: Map<string, Condition>,
-  ) {}
-
-  get isCompiled(): boolean {
-    return this.compiled.has(this.definition.when);
-  }
-
-  get condition(): Condition {
-    return this.compiled.get(this.definition.when) ?? this.compile();
-  }
-
-  /** @throws InvalidInput */
-  compile(): Condition {
-    const condition = compileCondition(this.definition.when);
-    this.compiled.set(this.definition.when, condition);
-    return condition;
-  }
-}
+export type CatalogRule = Conditional<Rule>;
 
 export class CatalogTool {
   #version: string | undefined;
   #check: ArgumentCheck | undefined;
-  #outcomeOf: OutcomeCheck | undefined;
-  #risks: { level: Risk; condition: Condition }[] | undefined;
 
   /** The same tool, as its connector's sandbox serves it. */
   readonly sandbox: CatalogTool | undefined;
@@ -55,9 +32,11 @@ export class CatalogTool {
     readonly connector: Connector,
     sandbox?: Connector,
     readonly real?: CatalogTool,
+    private readonly compiled: Compiled = new Map(),
   ) {
     this.sandbox =
-      sandbox && new CatalogTool({ ...definition, connector: sandbox.id }, sandbox, undefined, this);
+      sandbox &&
+      new CatalogTool({ ...definition, connector: sandbox.id }, sandbox, undefined, this, compiled);
   }
 
   /**
@@ -78,11 +57,8 @@ export class CatalogTool {
     return sandbox ? this.sandbox : this;
   }
 
-  get risks(): { level: Risk; condition: Condition }[] {
-    return (this.#risks ??= (this.definition.risk ?? []).map(({ level, when }) => ({
-      level,
-      condition: compileCondition(when),
-    })));
+  get risks(): Conditional<{ level: Risk; when: string }>[] {
+    return (this.definition.risk ?? []).map((entry) => new Conditional(entry, this.compiled));
   }
 
   /** The tool's entries come before its connector's. */
@@ -91,7 +67,7 @@ export class CatalogTool {
   }
 
   get outcomeOf(): OutcomeCheck {
-    return (this.#outcomeOf ??= compileOutcomes(this.outcomes));
+    return outcomeCheckOf(this.outcomes.map((entry) => new Conditional(entry, this.compiled)));
   }
 
   /** Takes over the schema that the tool's earlier self has compiled, if that is unchanged. */
@@ -106,10 +82,10 @@ export class CatalogTool {
   }
 }
 
-function* compiling(rules: CatalogRule[]): Generator<undefined, void> {
-  for (const rule of rules) {
-    // A rule that does not compile denies the call that meets it.
-    if (!rule.isCompiled) orInvalid(() => rule.compile());
+function* compiling(all: Conditional[]): Generator<undefined, void> {
+  for (const each of all) {
+    // One that does not compile denies the call that meets it.
+    orInvalid(() => each.condition);
     yield;
   }
 }
@@ -119,7 +95,7 @@ export class Catalog {
   readonly #tools = new Map<string, CatalogTool>();
   readonly #rulesByTool = new Map<string, CatalogRule[]>();
   readonly #rulesForAll: CatalogRule[] = [];
-  readonly #conditions = new Map<string, Condition>();
+  readonly #conditions: Compiled = new Map();
   readonly #prepared = new Map<string, Promise<void>>();
   #names: ToolNames | undefined;
   /** As it was applied, with the built-in tools that it turns on. */
@@ -139,15 +115,21 @@ export class Catalog {
       if (connector)
         this.#tools.set(
           tool.name,
-          new CatalogTool(tool, connector, sandbox).inherit(earlier?.tool(tool.name)),
+          new CatalogTool(tool, connector, sandbox, undefined, this.#conditions).inherit(
+            earlier?.tool(tool.name),
+          ),
         );
       this.#rulesByTool.set(tool.name, []);
     }
-    for (const rule of bundle.rules.map((definition) => new CatalogRule(definition, this.#conditions))) {
-      const kept = earlier && earlier.#conditions.get(rule.definition.when);
-      if (kept) this.#conditions.set(rule.definition.when, kept);
+    for (const rule of bundle.rules.map((definition) => new Conditional(definition, this.#conditions))) {
       if (!rule.definition.tools) this.#rulesForAll.push(rule);
       for (const name of new Set(rule.definition.tools)) this.#rulesByTool.get(name)?.push(rule);
+    }
+    const ofTools = bundle.tools.flatMap(({ risk = [], outcomes = [] }) => [...risk, ...outcomes]);
+    const ofConnectors = bundle.connectors.flatMap(({ outcomes = [] }) => outcomes);
+    for (const { when } of [...bundle.rules, ...ofTools, ...ofConnectors]) {
+      const kept = earlier && earlier.#conditions.get(when);
+      if (kept) this.#conditions.set(when, kept);
     }
   }
 
@@ -163,11 +145,17 @@ export class Catalog {
     return [...this.#rulesForAll, ...(this.#rulesByTool.get(tool) ?? [])];
   }
 
-  /** Compiles the tool's rules a few at a time. Otherwise its first call compiles them all, and thousands take seconds. */
-  async prepare(tool = ''): Promise<void> {
-    if (!this.#tools.has(tool)) return;
-    const prepared = this.#prepared.get(tool) ?? finishInTurns(compiling(this.rulesFor(tool)));
-    this.#prepared.set(tool, prepared);
+  /** Compiles the tool's conditions a few at a time. Otherwise its first call compiles them all, and thousands take seconds. */
+  async prepare(name = ''): Promise<void> {
+    const tool = this.#tools.get(name);
+    if (!tool) return;
+    const all = (): Conditional[] => [
+      ...tool.risks,
+      ...this.rulesFor(name),
+      ...tool.outcomes.map((entry) => new Conditional(entry, this.#conditions)),
+    ];
+    const prepared = this.#prepared.get(name) ?? finishInTurns(compiling(all()));
+    this.#prepared.set(name, prepared);
     await prepared;
   }
 

@@ -38,15 +38,16 @@ import { isAmbiguous } from '../effect/resources.js';
 
 export type BundleFault = Fault & Partial<ConditionFault>;
 
-type Faults = Generator<BundleFault>;
+/** Undefined comes between the parts, where a service can let other work run. */
+type Faults = Generator<BundleFault | undefined>;
 
 function* conditionFaults(path: Fault['path'], source: string, setting: Setting): Faults {
   for (const fault of faultsInCondition(source, setting)) yield { path, ...fault };
 }
 
 /** Puts a part's path in front of its faults' paths. */
-function* under(at: Fault['path'], faults: Iterable<BundleFault>): Faults {
-  for (const fault of faults) yield { ...fault, path: [...at, ...fault.path] };
+function* under(at: Fault['path'], faults: Iterable<BundleFault | undefined>): Faults {
+  for (const fault of faults) yield fault && { ...fault, path: [...at, ...fault.path] };
 }
 
 function* unknownNames(path: Fault['path'], names: string[], known: Set<string>, noun: string): Faults {
@@ -79,7 +80,7 @@ const fieldsWhere = (test: (form: CallForm) => unknown): string =>
   CALL_FORMS.flatMap((form) => (test(form) ? form.field : [])).join(' or ');
 
 /** Whether the tool's call suits its connector, and then what the connector's kind finds wrong with it. */
-function* callFaults(tool: Tool, connector: Connector): Faults {
+function* callFaults(tool: Tool, connector: Connector): Generator<Fault> {
   const [form, ...more] = callFormsOf(tool);
   if (form?.kind !== connector.kind || more.length > 0) {
     const fields = fieldsWhere(({ kind }) => kind === connector.kind);
@@ -123,6 +124,7 @@ function* toolFaults(tool: Tool): Faults {
   }
   for (const [index, { when }] of (tool.risk ?? []).entries()) {
     yield* conditionFaults(['risk', index, 'when'], when, { tools: [tool], areNamed: true, isRule: false });
+    yield;
   }
   for (const message of loweredSchemaFaults(tool)) yield { path: ['arguments'], message };
   for (const { checks } of callFormsOf(tool)) yield* checks.standaloneFaults?.(tool) ?? [];
@@ -170,8 +172,7 @@ function readingOf(bundle: Bundle): Reading {
   return { draft: whole, parts: whole };
 }
 
-/** It yields undefined after each part, where a service can let other work run. */
-function* allFaults({ draft, parts }: Reading, withSchemas = true): Generator<BundleFault | undefined> {
+function* allFaults({ draft, parts }: Reading, withSchemas = true): Faults {
   const integrations = named(draft.integrations.map((each) => each?.id));
   const connectors = named(draft.connectors.map((each) => each?.id));
   const builtIn = draft.links ? [LINK_TOOL] : [];
@@ -261,7 +262,7 @@ function* allFaults({ draft, parts }: Reading, withSchemas = true): Generator<Bu
 }
 
 /** What is wrong with a bundle that has the right shape: references, schemas and CEL. */
-export function* bundleFaults(bundle: Bundle): Faults {
+export function* bundleFaults(bundle: Bundle): Generator<BundleFault> {
   for (const fault of allFaults(readingOf(bundle))) if (fault && !fault.isWarning) yield fault;
 }
 

@@ -25,12 +25,13 @@ const HEADER_NAME =
 export function* outcomeFaults(
   outcomes: Outcomes | undefined,
   connector: Connector | undefined,
-): Generator<Fault> {
+): Generator<Fault | undefined> {
   if (!outcomes) return;
   if (connector && !CONNECTOR_KINDS[connector.kind].hasOutcomes)
     yield { path: ['outcomes'], message: `goes only with an ${KINDS_WITH_OUTCOMES.join(' or ')} connector` };
 
   for (const [index, { when }] of outcomes.entries()) {
+    yield;
     const path = ['outcomes', index, 'when'];
     for (const fault of faultsInCondition(when, SETTING)) yield { path, ...fault };
     for (const [, ...spellings] of when.matchAll(HEADER_NAME)) {

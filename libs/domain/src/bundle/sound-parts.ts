@@ -12,7 +12,10 @@ export const digestOfPart = (part: unknown): string => digestBytes(JSON.stringif
 export function* unlessKnownSound<Fault>(inputs: unknown[], faults: Iterable<Fault>): Generator<Fault> {
   const key = digestOfPart(inputs);
   if (sound.get(key)) return;
-  const found = [...faults];
-  if (found.length === 0) sound.set(key, true);
-  yield* found;
+  let isSound = true;
+  for (const fault of faults) {
+    isSound &&= fault === undefined;
+    yield fault;
+  }
+  if (isSound) sound.set(key, true);
 }

@@ -18,7 +18,8 @@ export const riskOfCategory = (category: Category): Risk =>
 export function riskOf(tool: CatalogTool, facts: () => Facts, budget: Budget): RiskAssessment | Reason {
   const { name, category } = tool.definition;
   let declared: Risk = 'low';
-  for (const { level, condition } of tool.risks) {
+  for (const { definition, condition } of tool.risks) {
+    const { level } = definition;
     const holds = condition(facts(), budget);
     if (typeof holds === 'object') {
       return reason(

@@ -50,12 +50,11 @@ const inCase =
 const size: Shortcut = (budget, value) => {
   if (typeof value !== 'string') return isCelList(value) || isCelMap(value) ? BigInt(value.size) : undefined;
   budget.spend(30 + value.length / 4);
-  let pairs = 0;
-  for (const _ of value.matchAll(/[\ud800-\udbff][\udc00-\udfff]/g)) {
+  const narrowed = value.replace(/[\ud800-\udbff][\udc00-\udfff]/g, () => {
     budget.spend(15);
-    pairs++;
-  }
-  return BigInt(value.length - pairs);
+    return ' ';
+  });
+  return BigInt(narrowed.length);
 };
 
 /**

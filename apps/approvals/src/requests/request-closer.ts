@@ -42,6 +42,7 @@ export class RequestCloser {
   /** Closes a pending request that can no longer be approved, and says why. */
   async closeIfLapsed(tx: Transaction, request: Request, now: number): Promise<string | undefined> {
     if (request.row.status !== 'pending') return undefined;
+    await this.view.of(request.row.tenant).catalog.prepare(request.dossier.effect.tool);
     const lapse = lapseOf(request, this.view.of(request.row.tenant), now);
     if (lapse) await this.close(tx, request, lapse, now);
     return lapse?.reason.message;

@@ -13,6 +13,7 @@ import { mcpSessions } from './migrations/mcp-sessions.js';
 import { rejectedIssuances } from './migrations/rejected-issuances.js';
 import { reportedDoubts } from './migrations/reported-doubts.js';
 import { sameCalls } from './migrations/same-calls.js';
+import { shortLine } from './migrations/short-line.js';
 import { suspensions } from './migrations/suspensions.js';
 
 await runService({
@@ -31,5 +32,6 @@ await runService({
     links,
     mcpSessions,
     rejectedIssuances,
+    shortLine,
   ],
 });

@@ -7,8 +7,9 @@ import { Lifecycle } from '#service';
 import { PastDossiers } from '#stage';
 import { Budgets } from './budgets/budgets.js';
 import { consentCharges } from './budgets/consent-charges.js';
-import { IntentStore, type LockedIntent } from './intents/intent-store.js';
+import { IntentStore } from './intents/intent-store.js';
 import { IntentRow, rowFor } from './intents/intent.entity.js';
+import type { LockedIntent } from './intents/locked-intent.js';
 
 const BATCH = 200;
 
@@ -50,7 +51,7 @@ export class Recovery {
       const before = intent.state;
       const wasAttempted = dossier.all('revalidation').some(({ attempt }) => attempt);
       intent.apply({ type: 'outcome recovered', ending: dossier.outcome, wasAttempted });
-      if (intent.state !== before) intent.dossier = dossier;
+      if (intent.state !== before) intent.replace(dossier);
     }
     await this.#save(tx, [...intents.values()]);
   }
@@ -74,7 +75,7 @@ export class Recovery {
       owed.flatMap(({ charges }) => charges),
     );
     for (const { id, charges } of owed) budgets.charge(id, charges);
-    await budgets.save();
+    budgets.save();
     await this.store.save(tx, intents);
   }
 

@@ -1,6 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { Transaction } from '#database';
-import { callDigestOf } from '#domain';
 import type { VerifiedDossier } from '#dossier';
 
 /** One sending of an effect. It is committed before the first byte leaves. */
@@ -25,10 +24,11 @@ export class AttemptRow {
 }
 
 export function attemptFor(
-  { intentId, decision, effect, approval }: VerifiedDossier,
-  { number, position, dependsOn }: Pick<AttemptRow, 'number' | 'position' | 'dependsOn'>,
+  { dossier, callDigest, position, dependsOn }: { dossier: VerifiedDossier; callDigest: string } & Pick<AttemptRow, 'position' | 'dependsOn'>,
+  number: number,
   now: number,
 ): AttemptRow {
+  const { intentId, decision, effect, approval } = dossier;
   return {
     intentId,
     number,
@@ -36,7 +36,7 @@ export function attemptFor(
     tenant: decision.tenant,
     requestId: decision.requestId,
     tool: effect.tool,
-    call: callDigestOf(effect),
+    call: callDigest,
     dependsOn,
     position,
     startedAt: new Date(now),
@@ -44,9 +44,9 @@ export function attemptFor(
   };
 }
 
-export async function closeAttempts(tx: Transaction, intentIds: string[]): Promise<void> {
+export function closeAttempts(tx: Transaction, intentIds: string[]): void {
   if (intentIds.length === 0) return;
-  await tx.query(
+  tx.send(
     `UPDATE dispatch.attempts SET ended_at = clock_timestamp(), call = NULL
      WHERE intent_id = ANY($1) AND ended_at = 'infinity'`,
     [intentIds],

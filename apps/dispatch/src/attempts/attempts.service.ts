@@ -3,40 +3,42 @@ import { AuthorityView } from '#authority-log';
 import { HOUR, LIMITS, toTime } from '#contracts';
 import { Signer } from '#crypto';
 import { Database, purge, type Transaction } from '#database';
-import type { Ruling } from '#domain';
+import { callDigestOf, type Ruling } from '#domain';
 import { Events, Lifecycle } from '#service';
+import { RestoreGuard } from '#stage';
 import { Budgets, rowBudgetsOf } from '../budgets/budgets.js';
-import { IntentStore, type LockedIntent } from '../intents/intent-store.js';
+import { IntentStore } from '../intents/intent-store.js';
+import type { LockedIntent } from '../intents/locked-intent.js';
 import { shareFences } from '../revocations/fences.js';
 import { nextStep } from '../state/next-step.js';
 import { pauseBefore } from '../state/retries.js';
 import { isHeldBy, isOpen, type Action, type Checks } from '../state/state.js';
-import { attemptFor, AttemptRow } from './attempt.entity.js';
 import { verifyAssertions } from './assertions.js';
+import { attemptFor, AttemptRow } from './attempt.entity.js';
+import type { Call, Claimed } from './call.js';
 import { checksOf } from './checks.js';
-import type { Call, Claimed } from './claim.js';
 import { dependenciesOf } from './dependencies.js';
-import { SameCalls } from './same-calls.js';
+import { SameCalls, type Obstacle } from './same-calls.js';
 
 /** A claimed intent, and all that was read for it from one moment of the authority log. */
-interface Checked {
-  claimed: Claimed;
+export interface Checked extends Required<Claimed> {
+  caughtUpAt: number;
   checks: Checks;
   position: number;
+  lastChange: number;
   bundleVersion: number;
   dependsOn: string[];
+  callDigest: string;
 }
 
-interface Held extends Checked {
-  intent: LockedIntent;
-  wouldSend: boolean;
-}
-
-interface Batch {
-  tx: Transaction;
-  attempts: AttemptRow[];
-  calls: Call[];
+/** What only the database knows, and that may still stand in an attempt's way. */
+interface Conditions {
   now: number;
+  /** The database counts less than its restore guard has, so it may have forgotten attempts. */
+  isRestored: boolean;
+  fences: Map<string, number>;
+  budgets: Budgets;
+  obstacles: Map<string, Obstacle | undefined>;
 }
 
 /** Takes each claimed intent one step further. No request leaves before its attempt is committed here. */
@@ -49,6 +51,7 @@ export class AttemptsService {
     private readonly events: Events,
     private readonly store: IntentStore,
     private readonly sameCalls: SameCalls,
+    private readonly restoreGuard: RestoreGuard,
     lifecycle: Lifecycle,
   ) {
     const age = LIMITS.grantLifetime + LIMITS.retention;
@@ -60,125 +63,144 @@ export class AttemptsService {
     );
   }
 
-  /** The view must have caught up just before. Returns the calls to make. */
-  async advance(claimed: Claimed[]): Promise<Call[]> {
-    const checked = await Promise.all(claimed.map((each) => this.#check(each)));
-    return this.database.transaction(async (tx) => {
-      const held = await this.#lock(tx, checked);
-      const sending = held.filter(({ wouldSend }) => wouldSend);
-      const fences = await shareFences(
-        tx,
-        held.map(({ intent }) => intent.row.tenant),
-      );
-      const now = await tx.now();
-      const budgets = await Budgets.lock(
-        tx,
-        sending.flatMap(({ checks }) => checks.ruling.charges),
-      );
-      const obstacles = await this.sameCalls.obstacles(
-        tx,
-        sending.map(({ intent }) => intent),
-      );
-      const batch: Batch = { tx, attempts: [], calls: [], now };
-
-      for (const each of held) {
-        const { intent, checks } = each;
-        const { id, tenant, fencingToken } = each.claimed.row;
-        const obstacle = obstacles.get(intent);
-        if ((fences.get(tenant) ?? Infinity) > each.position) {
-          // A revocation has come since the checks, so they are made again.
-          intent.apply({ type: 'delayed', fencingToken, until: now });
-        } else if (obstacle === 'wait') {
-          intent.apply({ type: 'delayed', fencingToken, until: now + pauseBefore(0) });
-        } else {
-          const isFirstSend = each.wouldSend && intent.state.attempts === 0;
-          const denial = obstacle ?? (isFirstSend ? budgets.reserve(id, checks.ruling.charges) : undefined);
-          const actions = intent.apply(
-            denial
-              ? { type: 'denied', fencingToken, reason: denial.reason, ruling: denial }
-              : { type: 'revalidated', fencingToken, checks, now },
-          );
-          for (const action of actions) this.#perform(action, each, batch);
-        }
-      }
-      await budgets.save();
-      await tx.writeAll(AttemptRow, batch.attempts);
-      await this.store.save(
-        tx,
-        held.map(({ intent }) => intent),
-      );
-      return batch.calls;
-    });
-  }
-
-  async #check(claimed: Claimed): Promise<Checked> {
-    const { row, dossier, contents } = claimed;
+  /** @param caughtUpAt what the view's catch-up for this tenant has just returned */
+  async check({ row, dossier, contents = new Map() }: Claimed, caughtUpAt: number): Promise<Checked> {
     const authority = this.view.of(row.tenant);
     await authority.catalog.prepare(dossier.effect.tool);
     const verified = await verifyAssertions(dossier, authority, Date.now());
     const checks = checksOf(dossier, contents, authority, Date.now(), verified);
     return {
-      claimed,
+      row,
+      dossier,
+      contents,
+      caughtUpAt,
       checks,
       position: this.view.positionOf(row.tenant),
+      lastChange: this.view.lastChangeOf(row.tenant),
       bundleVersion: authority.catalog.version,
       dependsOn: checks.ruling.verdict === 'allow' ? dependenciesOf(dossier, authority, checks.at) : [],
+      callDigest: callDigestOf(dossier.effect),
     };
   }
 
-  /** Leaves out the intents that have ended, or that another worker has claimed since. */
-  async #lock(tx: Transaction, checked: Checked[]): Promise<Held[]> {
-    const intents = await this.store.lock(
-      tx,
-      checked.map(({ claimed }) => claimed.row.id),
-    );
-    return checked.flatMap((each) => {
-      const intent = intents.get(each.claimed.row.id);
-      if (!intent || !isHeldBy(intent.state, each.claimed.row)) return [];
-      intent.dossier = each.claimed.dossier;
-      return { ...each, intent, wouldSend: nextStep(intent.state, each.checks).kind === 'send' };
+  /** For intents that are stored already. Returns the calls to make. */
+  advance(checked: Checked[]): Promise<Call[]> {
+    return this.database.transaction(async (tx) => {
+      const [intents, conditions] = await Promise.all([
+        this.store.lockWithoutDossiers(
+          tx,
+          checked.map(({ row }) => row.id),
+        ),
+        this.lockConditions(tx, checked),
+      ]);
+      return this.record(tx, intents, checked, conditions);
     });
   }
 
-  #perform(action: Action, held: Held, { tx, attempts, calls, now }: Batch): void {
-    const { intent, checks, position, dependsOn } = held;
-    if (action.kind === 'record denial') this.#record(held, action.ruling);
+  /** It takes one round trip, which the caller's other statements can share. */
+  async lockConditions(tx: Transaction, checked: Checked[]): Promise<Conditions> {
+    const allowed = checked.filter(({ checks }) => checks.ruling.verdict === 'allow');
+    const [fences, budgets, obstacles, [pulse]] = await Promise.all([
+      shareFences(
+        tx,
+        checked.map(({ row }) => row.tenant),
+      ),
+      Budgets.lock(
+        tx,
+        allowed.flatMap(({ checks }) => checks.ruling.charges),
+      ),
+      this.sameCalls.obstacles(tx, allowed),
+      tx.query<{ now: Date; isRestored: boolean }>(
+        'SELECT clock_timestamp() AS now, count < $1 AS "isRestored" FROM dispatch.pulse',
+        [this.restoreGuard.seen],
+      ),
+    ]);
+    if (!pulse) throw new Error('The restore guard has no count.');
+    return { now: pulse.now.getTime(), isRestored: pulse.isRestored, fences, budgets, obstacles };
+  }
+
+  /** Moves on those of the intents that are checked and still held, and saves them all. Returns the calls to make. */
+  async record(
+    tx: Transaction,
+    intents: Map<string, LockedIntent>,
+    checked: Checked[],
+    conditions: Conditions,
+  ): Promise<Call[]> {
+    const attempts: AttemptRow[] = [];
+    const calls: Call[] = [];
+    for (const each of conditions.isRestored ? [] : checked) {
+      const intent = intents.get(each.row.id);
+      if (!intent) continue;
+      for (const action of this.#step(intent, each, conditions)) {
+        this.#perform(tx, intent, each, action);
+        if (action.kind !== 'call') continue;
+        const { request } = action;
+        const { contents, caughtUpAt } = each;
+        if (request.step.kind === 'send') attempts.push(attemptFor(each, request.attempts, conditions.now));
+        calls.push({ ...request, row: intent.rowToHold(), dossier: intent.dossier, contents, caughtUpAt });
+      }
+    }
+    conditions.budgets.save();
+    await this.store.save(tx, intents.values());
+    await tx.writeAll(AttemptRow, attempts);
+    return calls;
+  }
+
+  /** Does nothing with an intent that has ended, or that another worker has claimed since. */
+  #step(intent: LockedIntent, checked: Checked, { now, fences, budgets, obstacles }: Conditions): Action[] {
+    const { row, checks, position } = checked;
+    const { id, tenant, fencingToken } = row;
+    const { state } = intent;
+    if (!isHeldBy(state, row)) return [];
+    intent.hold(checked.dossier);
+    // A revocation has come since the checks, so they are made again.
+    if ((fences.get(tenant) ?? Infinity) > position)
+      return intent.apply({ type: 'delayed', fencingToken, until: now });
+
+    const wouldSend = nextStep(state, checks).kind === 'send';
+    // One whose own request may have left is never held back.
+    const obstacle = wouldSend && state.phase === 'unsent' ? obstacles.get(id) : undefined;
+    if (obstacle === 'wait')
+      return intent.apply({ type: 'delayed', fencingToken, until: now + pauseBefore(0) });
+
+    const isFirstSend = wouldSend && state.attempts === 0;
+    const denial = obstacle ?? (isFirstSend ? budgets.reserve(id, checks.ruling.charges) : undefined);
+    return intent.apply(
+      denial
+        ? { type: 'denied', fencingToken, reason: denial.reason, ruling: denial }
+        : { type: 'revalidated', fencingToken, checks, now },
+    );
+  }
+
+  #perform(tx: Transaction, intent: LockedIntent, checked: Checked, action: Action): void {
+    if (action.kind === 'record denial') this.#appendRuling(intent, checked, action.ruling);
     if (action.kind === 'ask for issuance') {
       const number = intent.dossier.all('renewal').length + 2;
       const rejected = isOpen(intent.state) ? intent.state.rejectedIssuance : undefined;
       const isTokenRejected =
         rejected !== undefined && rejected === intent.dossier.all('issuance').at(-1)?.id;
-      intent.dossier = intent.dossier.append(
+      intent.append(
         { kind: 'renewal', at: toTime(Date.now()), number, ...(isTokenRejected && { isTokenRejected }) },
         this.signer,
       );
       tx.emit(this.events.handOn('cleared', { dossier: intent.dossier }));
     }
-    if (action.kind === 'call') {
-      const { step, attempts: number } = action.request;
-      if (step.kind === 'send') {
-        this.#record(held, checks.ruling, { attempt: number, issuanceId: step.issuance.id });
-        attempts.push(attemptFor(intent.dossier, { number, position, dependsOn }, now));
-        intent.row.rowBudgets = rowBudgetsOf(checks.ruling.charges);
-      }
-      calls.push({ ...held.claimed, ...action.request, dossier: intent.dossier });
+    if (action.kind === 'call' && action.request.step.kind === 'send') {
+      const { step, attempts: attempt } = action.request;
+      const { ruling } = checked.checks;
+      this.#appendRuling(intent, checked, ruling, { attempt, issuanceId: step.issuance.id });
+      intent.row.rowBudgets = rowBudgetsOf(ruling.charges);
     }
   }
 
-  #record(
-    { intent, checks, position: authorityPosition, bundleVersion }: Held,
+  #appendRuling(
+    intent: LockedIntent,
+    { checks, lastChange: authorityPosition, bundleVersion }: Checked,
     { charges, ...ruling }: Ruling,
     attempt?: { attempt: number; issuanceId: string },
   ): void {
-    intent.dossier = intent.dossier.append(
-      {
-        kind: 'revalidation',
-        at: toTime(checks.at),
-        ...ruling,
-        bundleVersion,
-        authorityPosition,
-        ...attempt,
-      },
+    intent.append(
+      { kind: 'revalidation', at: toTime(checks.at), ...ruling, bundleVersion, authorityPosition, ...attempt },
       this.signer,
     );
   }

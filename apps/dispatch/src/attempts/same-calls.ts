@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { HOUR, reason, type Dossier } from '#contracts';
+import { HOUR, reason } from '#contracts';
 import { Keyring } from '#crypto';
 import { Database, type Transaction } from '#database';
 import { callDigestOf, deny, type Ruling } from '#domain';
 import { VerifiedDossier } from '#dossier';
 import { Events, Lifecycle } from '#service';
-import type { LockedIntent } from '../intents/intent-store.js';
+import { wholeDossier, type StoredDossier } from '../intents/intent.entity.js';
 
 const BATCH = 100;
 
@@ -28,7 +28,7 @@ const behindUnknown = (intentId: string): Ruling =>
     'approval',
   );
 
-type Obstacle = Ruling | 'wait';
+export type Obstacle = Ruling | 'wait';
 
 function obstacleOf(
   { unknown, isResolving, since }: Open,
@@ -55,32 +55,27 @@ export class SameCalls {
     lifecycle.every(HOUR, () => database.transaction((tx) => this.#digestOldAttempts(tx)));
   }
 
-  /**
-   * Which of these intents must wait or be denied. One whose own request may have left is never held back, and nor is
-   * one for a sandbox, where twice does no harm.
-   */
+  /** By id, which of these intents must wait or be denied. None for a sandbox is, where twice does no harm. */
   async obstacles(
     tx: Transaction,
-    intents: LockedIntent[],
-  ): Promise<Map<LockedIntent, Obstacle | undefined>> {
-    const unsent = intents.filter(
-      ({ state, dossier: { decision, effect } }) =>
-        state.phase === 'unsent' && !decision.unresolved && effect.category !== 'read' && !effect.sandbox,
+    intents: { dossier: VerifiedDossier; callDigest: string }[],
+  ): Promise<Map<string, Obstacle | undefined>> {
+    const guarded = intents.filter(
+      ({ dossier: { decision, effect } }) => !decision.unresolved && effect.category !== 'read' && !effect.sandbox,
     );
-    if (unsent.length === 0) return new Map();
-    const calls = new Map(unsent.map((intent) => [intent, callDigestOf(intent.dossier.effect)]));
+    if (guarded.length === 0) return new Map();
     const rows = await tx.query<Open>(
       `SELECT call, max(id::text) FILTER (WHERE state = 'unknown') AS unknown,
          coalesce(bool_or((doubt->>'round')::int > 0), false) AS "isResolving", min(started_at) AS since
        FROM dispatch.attempts JOIN dispatch.intents ON id = intent_id
        WHERE call = ANY($1) AND ended_at = 'infinity' AND state IN ('dispatching', 'unknown') GROUP BY call`,
-      [[...calls.values()]],
+      [guarded.map(({ callDigest }) => callDigest)],
     );
     const byCall = new Map(rows.map((open) => [open.call, open]));
     return new Map(
-      Array.from(calls, ([intent, call]) => {
-        const open = byCall.get(call);
-        return [intent, open && obstacleOf(open, intent.dossier)];
+      guarded.map(({ dossier, callDigest }) => {
+        const open = byCall.get(callDigest);
+        return [dossier.intentId, open && obstacleOf(open, dossier)];
       }),
     );
   }
@@ -90,15 +85,15 @@ export class SameCalls {
    * unknown outcomes, so those are announced again. Returns whether there may be more.
    */
   async #digestOldAttempts(tx: Transaction): Promise<boolean> {
-    const rows = await tx.query<{ dossier: Dossier }>(
-      `SELECT dossier FROM dispatch.intents
+    const rows = await tx.query<StoredDossier>(
+      `SELECT dossier, additions FROM dispatch.intents
        WHERE dossier IS NOT NULL
          AND id IN (SELECT intent_id FROM dispatch.attempts WHERE call IS NULL AND ended_at = 'infinity')
        LIMIT $1 FOR UPDATE SKIP LOCKED`,
       [BATCH],
     );
     for (const row of rows) {
-      const dossier = VerifiedDossier.verify(row.dossier, this.keyring);
+      const dossier = VerifiedDossier.verify(wholeDossier(row), this.keyring);
       await tx.query(
         `UPDATE dispatch.attempts SET call = $2 WHERE intent_id = $1 AND ended_at = 'infinity'`,
         [dossier.intentId, callDigestOf(dossier.effect)],

@@ -13,10 +13,11 @@ export const rowBudgetsOf = (charges: Charge[]): RowBudget[] =>
   );
 
 const USED = `
-  SELECT key, CASE WHEN span IS NULL
+  WITH clock AS MATERIALIZED (SELECT clock_timestamp() AS now)
+  SELECT key, (SELECT now FROM clock), CASE WHEN span IS NULL
     THEN (SELECT used FROM dispatch.budgets WHERE budgets.id = wanted.id)
     ELSE (SELECT sum(amount) FROM dispatch.reservations
-          WHERE budget = wanted.id AND reserved_at > $4::timestamptz - span * interval '1 ms')
+          WHERE budget = wanted.id AND reserved_at > (SELECT now FROM clock) - span * interval '1 ms')
   END AS used
   FROM unnest($1::text[], $2::text[], $3::float8[]) AS wanted (key, id, span)`;
 
@@ -34,9 +35,10 @@ export class Budgets {
   static async lock(tx: Transaction, wanted: Meter[]): Promise<Budgets> {
     if (wanted.length === 0) return new Budgets(tx, new Map(), new Date());
     const meters = distinctMeters(wanted);
-    await tx.lock(meters.map(({ budget }) => budget));
+    const locking = tx.lock(meters.map(({ budget }) => budget));
     // The clock is read after the locks are held, or waiting for them would shorten a reservation's stay in its window.
-    return Budgets.#read(tx, meters);
+    const [, budgets] = await Promise.all([locking, Budgets.#read(tx, meters)]);
+    return budgets;
   }
 
   /** What budgets have used, for a caller that takes nothing and so needs no lock. */
@@ -46,13 +48,12 @@ export class Budgets {
   }
 
   static async #read(tx: Transaction, meters: Meter[]): Promise<Budgets> {
-    const now = new Date(await tx.now());
-    const rows = await tx.query<{ key: string; used: string | null }>(USED, [
+    const rows = await tx.query<{ key: string; now: Date; used: string | null }>(USED, [
       meters.map(meterKey),
       meters.map(({ budget }) => budget),
       meters.map(({ window }) => window ?? null),
-      now,
     ]);
+    const now = rows[0]?.now ?? new Date();
     return new Budgets(tx, new Map(rows.map(({ key, used }) => [key, BigInt(used ?? 0)])), now);
   }
 
@@ -80,10 +81,10 @@ export class Budgets {
     if (rows > 0) for (const { budget } of budgets) this.#take(intentId, budget, BigInt(rows), false);
   }
 
-  async save(): Promise<void> {
+  save(): void {
     if (this.#reservations.length === 0) return;
-    await this.tx.writeAll(ReservationRow, this.#reservations);
-    await this.tx.query(
+    void this.tx.writeAll(ReservationRow, this.#reservations);
+    this.tx.send(
       `INSERT INTO dispatch.budgets
        SELECT id, amount, now() FROM unnest($1::text[], $2::numeric[]) AS taken (id, amount) ORDER BY id
        ON CONFLICT (id) DO UPDATE SET used = budgets.used + excluded.used, used_at = now()`,
@@ -102,9 +103,9 @@ export class Budgets {
 }
 
 /** Gives back the money, and a consent's calls, reserved for effects that are known not to have occurred. */
-export async function refund(tx: Transaction, intentIds: string[]): Promise<void> {
+export function refund(tx: Transaction, intentIds: string[]): void {
   if (intentIds.length === 0) return;
-  await tx.query(
+  tx.send(
     `WITH released AS (DELETE FROM dispatch.reservations WHERE intent_id = ANY($1) AND refundable RETURNING budget, amount)
      UPDATE dispatch.budgets SET used = used - total
      FROM (SELECT budget, sum(amount) AS total FROM released GROUP BY budget) AS refunds WHERE id = budget`,

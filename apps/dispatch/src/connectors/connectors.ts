@@ -5,7 +5,7 @@ import { Credential, parseOwnJson, reason } from '#contracts';
 import { digestBytes, Secret } from '#crypto';
 import { isWithin } from '#domain';
 import { ENVIRONMENT, Lifecycle, Log, traceparentOf, Tracing } from '#service';
-import type { Call } from '../attempts/claim.js';
+import type { Call } from '../attempts/call.js';
 import { oblige } from '../attempts/oblige.js';
 import type { DispatchEnvironment } from '../config.js';
 import { LinkStore } from '../links/link-store.js';

@@ -1,57 +1,50 @@
 import { Injectable } from '@nestjs/common';
 import { toTime } from '#contracts';
 import { Keyring, Signer } from '#crypto';
-import type { Transaction } from '#database';
+import { textArray, type Transaction } from '#database';
 import { keepRows, withSandboxNotice } from '#domain';
-import { VerifiedDossier } from '#dossier';
 import { Events } from '#service';
 import { closeAttempts } from '../attempts/attempt.entity.js';
 import { Budgets, refund } from '../budgets/budgets.js';
-import type { Action, Ending, Event, State } from '../state/state.js';
-import { transition } from '../state/transition.js';
-import { IntentRow, rowIn, stateOf } from './intent.entity.js';
+import type { Action, Ending } from '../state/state.js';
+import { IntentRow, UNREAD, type Row } from './intent.entity.js';
+import { LockedIntent } from './locked-intent.js';
 
-/** An intent whose row the current transaction has locked or inserted. */
-export class LockedIntent {
-  readonly actions: Action[] = [];
-  readonly #loaded: State;
-  #state: State;
-  #dossier: VerifiedDossier | undefined;
+const LOCK = `
+  SELECT id, tenant, lane, state, CASE WHEN dossier IS NOT NULL THEN '${UNREAD}' END AS dossier, additions, size,
+    sealed AS ciphertext, awaits_issuance AS "awaitsIssuance", rejected_issuance AS "rejectedIssuance", attempts, doubt,
+    row_budgets AS "rowBudgets", turn AS "fencingToken", due_at AS "dueAt", created_at AS "createdAt"
+  FROM dispatch.intents WHERE id = ANY($1) ORDER BY id FOR UPDATE`;
 
-  constructor(
-    readonly row: IntentRow,
-    private readonly keyring: Keyring,
-  ) {
-    this.#state = this.#loaded = stateOf(row);
-  }
+const asJson = (value: object | null): string | null => value && JSON.stringify(value);
 
-  get state(): State {
-    return this.#state;
-  }
+/** The columns that can change, but for the dossier, each with its type and its text. */
+const CHANGING: [name: string, type: string, textOf: (row: Row) => string | null][] = [
+  ['state', 'text', (row) => row.state],
+  ['additions', 'json', (row) => asJson(row.additions)],
+  ['sealed', 'text', (row) => row.ciphertext],
+  ['awaits_issuance', 'boolean', (row) => String(row.awaitsIssuance)],
+  ['rejected_issuance', 'uuid', (row) => row.rejectedIssuance],
+  ['attempts', 'integer', (row) => String(row.attempts)],
+  ['doubt', 'json', (row) => asJson(row.doubt)],
+  ['row_budgets', 'json', (row) => asJson(row.rowBudgets)],
+  ['turn', 'integer', (row) => String(row.fencingToken)],
+  ['due_at', 'timestamptz', (row) => row.dueAt?.toISOString() ?? null],
+];
 
-  /** Verified when it is first read. A caller that holds the current one sets it, and saves that work. */
-  get dossier(): VerifiedDossier {
-    if (!this.row.dossier) throw new Error(`The intent ${this.row.id} has no dossier.`);
-    return (this.#dossier ??= VerifiedDossier.verify(this.row.dossier, this.keyring));
-  }
+/** Every change that matters to another worker changes one of these three. */
+const versionOf = ({ state, fencingToken, attempts }: Row): string => `${state} ${fencingToken} ${attempts}`;
 
-  set dossier(dossier: VerifiedDossier) {
-    this.#dossier = dossier;
-  }
-
-  apply(event: Event): Action[] {
-    const { state, actions } = transition(this.#state, event);
-    this.#state = state;
-    this.actions.push(...actions);
-    return actions;
-  }
-
-  /** Undefined if no event has changed the state. */
-  changedRow(): IntentRow | undefined {
-    if (this.#state === this.#loaded) return undefined;
-    return rowIn(this.#state, { ...this.row, dossier: this.#dossier?.toJSON() ?? this.row.dossier });
-  }
-}
+const UPDATE = `
+  WITH updated AS (
+    UPDATE dispatch.intents AS old SET ${CHANGING.map(([name, type]) => `${name} = given.${name}::${type}`).join(', ')},
+      dossier = CASE given.dossier WHEN '${UNREAD}' THEN old.dossier ELSE given.dossier::json END
+    FROM unnest($1::uuid[], $2::text[], $3::text[], ${CHANGING.map((_, index) => `$${index + 4}::text[]`).join(', ')})
+      AS given (id, version, dossier, ${CHANGING.map(([name]) => name).join(', ')})
+    WHERE old.id = ANY($1) AND old.id = given.id AND concat_ws(' ', old.state, old.turn, old.attempts) = given.version
+    RETURNING 1
+  )
+  SELECT dispatch.require_unchanged(count(*) = cardinality($1)) FROM updated`;
 
 /** Locks and saves intents by the batch, so the number of statements does not grow with the number of intents. */
 @Injectable()
@@ -67,6 +60,18 @@ export class IntentStore {
     return new Map(Array.from(rows, ([id, row]) => [id, new LockedIntent(row, this.keyring)]));
   }
 
+  /** For a caller that holds their dossiers. */
+  async lockWithoutDossiers(tx: Transaction, ids: string[]): Promise<Map<string, LockedIntent>> {
+    const rows = await tx.query<Row>(LOCK, [ids]);
+    return new Map(rows.map((row) => [row.id, new LockedIntent(row, this.keyring)]));
+  }
+
+  /** Those of the ids that have a row. */
+  async known(tx: Transaction, ids: string[]): Promise<Set<string>> {
+    const rows = await tx.query<{ id: string }>('SELECT id FROM dispatch.intents WHERE id = ANY($1)', [ids]);
+    return new Set(rows.map(({ id }) => id));
+  }
+
   /** @param condition the SQL after `WHERE`, which may no longer hold once the locks are granted */
   async lockWhere(tx: Transaction, condition: string, parameters: unknown[]): Promise<LockedIntent[]> {
     const rows = await tx.query<{ id: string }>(
@@ -77,7 +82,10 @@ export class IntentStore {
     return [...(await this.lock(tx, ids)).values()];
   }
 
-  /** Stores the new states, publishes the outcomes, closes attempts and refunds. Other actions are the caller's. */
+  /**
+   * Stores the new states, publishes the outcomes, closes attempts and refunds. Other actions are the caller's.
+   * The transaction fails with refused data if a new intent has a row, or another's row is not as it was read.
+   */
   async save(tx: Transaction, locked: Iterable<LockedIntent>): Promise<void> {
     const intents = [...locked];
     const idsTo = (wanted: Action['kind']): string[] =>
@@ -90,14 +98,31 @@ export class IntentStore {
       ended.flatMap(({ intent, ending }) => (ending.result ? intent.row.rowBudgets : [])),
     );
     for (const { intent, ending } of ended) this.#publish(tx, intent, chargeRows(budgets, intent, ending));
-    await budgets.save();
-    await closeAttempts(tx, idsTo('close attempt'));
-    await refund(tx, idsTo('refund'));
-    await tx.writeAll(
-      IntentRow,
-      intents.flatMap((intent) => intent.changedRow() ?? []),
-      'replace',
-    );
+    await this.#write(tx, intents);
+    budgets.save();
+    closeAttempts(tx, idsTo('close attempt'));
+    refund(tx, idsTo('refund'));
+  }
+
+  async #write(tx: Transaction, intents: LockedIntent[]): Promise<void> {
+    const inserted: Row[] = [];
+    const updated: { before: Row; after: Row }[] = [];
+    for (const intent of intents) {
+      const after = intent.rowToWrite();
+      if (after && intent.isNew) inserted.push(after);
+      else if (after) updated.push({ before: intent.row, after });
+    }
+    await tx.writeAll<Row>(IntentRow, inserted);
+    if (updated.length === 0) return;
+    // In the order in which others lock them.
+    updated.sort((a, b) => (a.after.id < b.after.id ? -1 : 1));
+    const rows = updated.map(({ after }) => after);
+    tx.send(UPDATE, [
+      rows.map(({ id }) => id),
+      textArray(updated.map(({ before }) => versionOf(before))),
+      textArray(rows.map(({ dossier }) => (dossier === UNREAD ? UNREAD : asJson(dossier)))),
+      ...CHANGING.map(([, , textOf]) => textArray(rows.map(textOf))),
+    ]);
   }
 
   #publish(tx: Transaction, intent: LockedIntent, ending: Ending): void {
@@ -106,7 +131,7 @@ export class IntentStore {
     const sequence = (dossier.outcome?.sequence ?? 0) + 1;
     const resultDigest = result && dossier.digestOfResult(result);
     const reason = withSandboxNotice(dossier.effect, outcome.reason);
-    intent.dossier = dossier.append(
+    intent.append(
       { kind: 'outcome', at: toTime(Date.now()), sequence, ...outcome, reason, resultDigest },
       this.signer,
     );

@@ -1,5 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { Dossier, State as PublicState } from '#contracts';
+import type { Dossier, Signed, State as PublicState } from '#contracts';
 import type { VerifiedMessage } from '#dossier';
 import type { RowBudget } from '../budgets/budgets.js';
 import { isOpen, type Doubt, type State } from '../state/state.js';
@@ -12,8 +12,12 @@ export class IntentRow {
   /** Tenant and connector. Each lane has its own slots, so none can delay another. */
   @Column('text') lane!: string;
   @Column('text') state!: PublicState;
-  /** Dropped once nothing more can be added to it. */
+  /** As it arrived. It is dropped once nothing more can be added to it. */
   @Column('json', { nullable: true }) dossier!: Dossier | null;
+  /** The documents since, which are kept apart so that the dossier is written only once. */
+  @Column('json', { nullable: true }) additions!: Signed[] | null;
+  /** About how many bytes the dossier has. */
+  @Column('integer') size!: number;
   /** The credential, encrypted to dispatch's key. */
   @Column('text', { name: 'sealed', nullable: true }) ciphertext!: string | null;
   @Column('boolean', { name: 'awaits_issuance' }) awaitsIssuance!: boolean;
@@ -27,12 +31,30 @@ export class IntentRow {
   @Column('timestamptz', { name: 'created_at' }) createdAt!: Date;
 }
 
+/** In place of a dossier that is stored, and that is neither read nor written. */
+export const UNREAD = 'unread';
+
+export interface Row extends Omit<IntentRow, 'dossier'> {
+  dossier: IntentRow['dossier'] | typeof UNREAD;
+}
+
+export interface StoredDossier extends Pick<IntentRow, 'additions'> {
+  dossier: Dossier;
+}
+
+export const wholeDossier = ({ dossier, additions }: StoredDossier): Dossier => ({
+  ...dossier,
+  documents: [...dossier.documents, ...(additions ?? [])],
+});
+
 export const rowFor = ({ dossier, sealed }: VerifiedMessage, now: Date): IntentRow => ({
   id: dossier.intentId,
   tenant: dossier.decision.tenant,
   lane: `${dossier.decision.tenant}/${dossier.effect.connector}`,
   state: dossier.approval ? 'approved' : 'policy_checked',
   dossier: dossier.toJSON(),
+  additions: null,
+  size: dossier.entries.reduce((size, { signed }) => size + signed.payload.length, dossier.intent.payload.length),
   ciphertext: sealed ?? null,
   awaitsIssuance: false,
   rejectedIssuance: null,
@@ -44,7 +66,7 @@ export const rowFor = ({ dossier, sealed }: VerifiedMessage, now: Date): IntentR
   createdAt: now,
 });
 
-export function stateOf(row: IntentRow): State {
+export function stateOf(row: Row): State {
   const { state: status, attempts, fencingToken, doubt } = row;
   if (status === 'unknown') return { phase: 'unknown', attempts, fencingToken };
   if (status === 'succeeded' || status === 'failed' || status === 'denied')
@@ -57,12 +79,13 @@ export function stateOf(row: IntentRow): State {
 }
 
 /** The row in another state. One that has ended keeps no credential, and no doubt, which may hold an answer. */
-export function rowIn(state: State, row: IntentRow): IntentRow {
+export function rowIn(state: State, row: Row): Row {
   const open = isOpen(state) ? state : undefined;
   return {
     ...row,
     state: publicStateOf(state) ?? row.state,
     dossier: state.phase === 'ended' ? null : row.dossier,
+    additions: state.phase === 'ended' ? null : row.additions,
     ciphertext: typeof open?.credential === 'object' ? open.credential.ciphertext : null,
     awaitsIssuance: open?.credential === 'awaited',
     rejectedIssuance: open?.rejectedIssuance ?? null,

@@ -13,6 +13,14 @@ const RETRY_DELAYS = [0.2, 1, 2].map((seconds) => seconds * SECOND);
 /** The same, for a downstream that is busy and names no time. It needs longer than a connection that failed. */
 const BACKOFF_DELAYS = [1, 3, 8].map((seconds) => seconds * SECOND);
 
+/** The same, for an attempt whose sending window had passed before it could leave. */
+const STALE_DELAYS = [0.5, 0.5, 1, 2, 4, 8, 8].map((seconds) => seconds * SECOND);
+
+const NEVER_IN_TIME = reason(
+  'downstream_unavailable',
+  'No connection was ready within 2 s of checking the call, in several tries. Nothing was sent. Try later, under a new request id.',
+);
+
 /** How long to wait for a new issuance before asking again. */
 export const RENEWAL_WAIT = 30 * SECOND;
 
@@ -39,7 +47,10 @@ export function afterNoEffect(
   result: Extract<CallResult, { kind: 'stale' | 'unsent' | 'refused' }>,
   now: number,
 ): { dueAt: number } | Pick<Ending, 'reason' | 'result'> {
-  if (result.kind === 'stale') return { dueAt: now + SECOND / 2 };
+  if (result.kind === 'stale') {
+    const pause = STALE_DELAYS[request.attempts - 1];
+    return pause === undefined ? { reason: NEVER_IN_TIME } : { dueAt: now + pause };
+  }
   const delay = RETRY_DELAYS[request.attempts - 1];
   if (result.kind === 'unsent')
     return delay === undefined ? { reason: result.reason } : { dueAt: now + delay };

@@ -74,9 +74,9 @@ describe("a call's result", () => {
     expect(JSON.parse(answer.resultJson)).toEqual(result);
   });
 
-  it('leads to another try when nothing left, but not for ever', () => {
-    expect(after('unsent').state).toEqual({ ...open, phase: 'unsent', dueAt: 200 });
-    expect(endingOf(after('unsent', { attempts: 10 }))).toMatchObject({ status: 'failed' });
+  it.each([['unsent', 200], ['stale', 500]])('leads to another try when it is %s, but not for ever', (kind, dueAt) => {
+    expect(after(kind).state).toEqual({ ...open, phase: 'unsent', dueAt });
+    expect(endingOf(after(kind, { attempts: 10 }))).toMatchObject({ status: 'failed' });
   });
 
   it.each([

@@ -11,7 +11,6 @@ const WHEN = `now() - interval '1 hour' - n * interval '1 second'`;
 // are left empty: no query of the line reads those of past intents, and the indexes have their full size.
 const TABLES = {
   'policy.intents': { id: ID, request_key: digestOf('n::text'), request_id: ID, created_at: WHEN },
-  'credentials.issuances': { intent_id: ID, id: ID, issued_at: WHEN },
   'dispatch.intents': { id: ID, created_at: WHEN },
   'dispatch.attempts': { intent_id: ID, request_id: ID, started_at: WHEN, ended_at: WHEN },
   'audit.facts': { id: ID, decided_at: WHEN },

@@ -29,7 +29,10 @@ const POINTS = {
   'recording an attempt': { store: 'postgres', make: () => POINTS.committing.make('attempts') },
   publishing: {
     store: 'kafka',
-    make: () => (chunk) => isCall(chunk, PRODUCE) && chunk.includes('writ-signature'),
+    // Records may be compressed, and a request's topics are not. A marker's request has neither sign.
+    make: () => (chunk) =>
+      isCall(chunk, PRODUCE) &&
+      /writ-signature|writ\.(internal\.(?!authority|pulse)|replies|outcomes)/.test(chunk.toString('latin1')),
   },
   'committing offsets': { store: 'kafka', make: () => (chunk) => isCall(chunk, OFFSET_COMMIT) },
 };
@@ -96,8 +99,14 @@ const STEPS = [
   ['before', 'committing offsets'],
 ];
 
+/** `credentials` commits nothing for a credential that is ready. */
+const stepsOf = (service) =>
+  STEPS.filter(([, point]) => service !== 'credentials' || POINTS[point].store === 'kafka');
+
 export const STEP_FAULTS = ['kill', 'freeze'].flatMap((how) => [
-  ...SERVICES.flatMap((service) => STEPS.map(([when, point]) => atStep(service, how, when, point))),
+  ...SERVICES.flatMap((service) =>
+    stepsOf(service).map(([when, point]) => atStep(service, how, when, point)),
+  ),
 ]);
 
 export const SENDING_FAULTS = ['kill', 'freeze'].flatMap((how) => [

@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 
-/** Records that an issuance was made, so that a redelivery makes no second one. The credential is not kept. */
+/** An issuance for which Writ signed tokens or raised an alert. A redelivery makes no second one of these. The credential is not kept. */
 @Entity('issuances')
 export class IssuanceRow {
   @PrimaryColumn('uuid', { name: 'intent_id' }) intentId!: string;

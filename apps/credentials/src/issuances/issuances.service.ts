@@ -1,5 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { Batcher, within } from '#async';
+import { Batcher, within, type Loop } from '#async';
+import type { Message } from '#bus';
 import { HOUR, LIMITS, reason, SECOND, type Reason } from '#contracts';
 import { Keyring } from '#crypto';
 import { Backlog, Database, purge, type Transaction } from '#database';
@@ -16,6 +17,8 @@ const BATCH_WAIT = SECOND / 4;
 const SLOTS = 500;
 /** How long a parked intent is left to the replica that is working on it. */
 const LEASE = 30 * SECOND;
+/** How often the database is asked for what other replicas have left. */
+const POLL = 2 * SECOND;
 const LONGEST_PAUSE = 10 * SECOND;
 
 const CLAIM = `
@@ -27,6 +30,9 @@ const CLAIM = `
 
 const laneOf = ({ effect }: VerifiedDossier): string => `${effect.tenant}/${effect.connector}`;
 const parkedId = (dossier: VerifiedDossier): string => `${dossier.intentId}/${numberOf(dossier)}`;
+
+/** Any other is not stored. If its record is delivered again it is issued again, and dispatch takes only the first. */
+const needsRow = ({ tokens, alert }: Issued): boolean => Boolean(tokens?.length) || alert !== undefined;
 
 /** Undefined if it has failed, and should be tried again. */
 type Work = Promise<Issued | undefined>;
@@ -53,6 +59,7 @@ export class IssuancesService {
   readonly #following = new Set<Promise<unknown>>();
   readonly #unparking = new Batcher((messages: Issued[]) => this.#unpark(messages), 200);
   readonly #backlog: Backlog;
+  readonly #loop: Loop;
 
   constructor(
     private readonly database: Database,
@@ -68,7 +75,7 @@ export class IssuancesService {
       'SELECT count(*) FROM credentials.parked WHERE lane = key',
     );
     lifecycle.every(HOUR, () => purge(database, 'issuances', 'issued_at < $1', LIMITS.requestMemory));
-    lifecycle.every(SECOND / 2, () => this.#resume());
+    this.#loop = lifecycle.every(POLL, () => this.#resume());
     lifecycle.drainWith(() => Promise.all(this.#following));
   }
 
@@ -88,10 +95,15 @@ export class IssuancesService {
 
     const ready = [...finished.values()].filter((message) => message !== undefined);
     const rest = jobs.filter(({ dossier }) => !finished.get(dossier));
+    const relayed = ready.filter((each) => !needsRow(each)).map((each) => this.#messageOf(each));
+    if (relayed.length === jobs.length) return this.database.relay(relayed);
+
     const refused = await this.database.transaction(async (tx): Promise<Job[]> => {
-      await this.#handOn(tx, ready);
+      tx.relay(...relayed);
+      await this.#handOn(tx, ready.filter(needsRow));
       return rest.length === 0 ? [] : this.#park(tx, rest);
     });
+    if (rest.some(({ work }) => !work)) this.#loop.wake();
     for (const job of rest) {
       // Even work that is no longer wanted must finish before shutdown: it may be spending a refresh token.
       if (job.work && refused.includes(job)) this.#track(job.work);
@@ -164,19 +176,27 @@ export class IssuancesService {
   }
 
   async #postpone(dossier: VerifiedDossier, tries: number): Promise<void> {
+    const pause = Math.min(BATCH_WAIT * 2 ** tries, LONGEST_PAUSE);
     await this.database.query(
       `UPDATE credentials.parked SET due_at = now() + $2::float8 * interval '1 ms' WHERE id = $1`,
-      [parkedId(dossier), Math.min(BATCH_WAIT * 2 ** tries, LONGEST_PAUSE)],
+      [parkedId(dossier), pause],
     );
+    setTimeout(() => this.#loop.wake(), pause + 1).unref();
   }
 
-  #unpark(messages: Issued[]): Promise<void> {
-    return this.database.transaction(async (tx) => {
+  async #unpark(messages: Issued[]): Promise<void> {
+    await this.database.transaction(async (tx) => {
       await this.#handOn(tx, messages);
       await tx.query('DELETE FROM credentials.parked WHERE id = ANY($1)', [
         messages.map(({ dossier }) => parkedId(dossier)),
       ]);
     });
+    // Their slots are free for those that were parked without one.
+    this.#loop.wake();
+  }
+
+  #messageOf({ dossier, sealed }: Issued): Message {
+    return this.events.handOn('issued', { dossier, sealed });
   }
 
   async #handOn(tx: Transaction, messages: Issued[]): Promise<void> {
@@ -184,16 +204,17 @@ export class IssuancesService {
     for (const message of messages) {
       const { intentId, effect } = message.dossier;
       const issuance = message.dossier.all('issuance').at(-1);
-      if (issuance) {
+      if (issuance && needsRow(message)) {
         const [{ id, number, at }, { tenant, connector }] = [issuance, effect];
         const tokens = message.tokens ?? [];
         issued.set({ intentId, number, id, tenant, connector, tokens, issuedAt: new Date(at) }, message);
-      } else tx.emit(this.events.handOn('issued', message));
+      } else tx.emit(this.#messageOf(message));
     }
     const fresh = new Set(await tx.writeAll(IssuanceRow, [...issued.keys()], 'keep'));
-    for (const [row, { alert, tokens, ...message }] of issued) {
+    for (const [row, message] of issued) {
       if (!fresh.has(row)) continue;
-      tx.emit(this.events.handOn('issued', message));
+      tx.emit(this.#messageOf(message));
+      const { alert } = message;
       if (!alert) continue;
       const { tenant, intentId, requestId, principal, actor, task, tool, chain } = message.dossier.decision;
       const data = { intentId, requestId, principal, actor, task, tool, chain, reason: alert };

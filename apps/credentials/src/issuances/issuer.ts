@@ -3,13 +3,16 @@ import { Injectable } from '@nestjs/common';
 import { AuthorityView } from '#authority-log';
 import { LIMITS, reason, SECOND, toTime, type Issuance, type Reason } from '#contracts';
 import { digestBytes, EnvelopeEncrypter, Keyring, Secret, Signer } from '#crypto';
+import { Database } from '#database';
 import { currentTool, isReason } from '#domain';
 import type { VerifiedDossier, VerifiedMessage } from '#dossier';
 import { Log } from '#service';
 import { LeakGuard, type ReasonWithAlert } from '../leaks/leak-guard.js';
 import type { Obtained } from '../oauth/oauth-tokens.js';
+import { secretNamesOf } from '../secrets/secrets.service.js';
 import type { Order } from '../tokens/claims.js';
 import type { BatchMemo } from './batch-memo.js';
+import { readHoldings } from './holdings.js';
 import { Presenter } from './presenter.js';
 
 /** Dispatch asks again for an issuance that has hardly more than 5 s left. */
@@ -36,6 +39,7 @@ export class Issuer {
   readonly #envelopes = new EnvelopeEncrypter();
 
   constructor(
+    private readonly database: Database,
     private readonly view: AuthorityView,
     private readonly guard: LeakGuard,
     private readonly presenter: Presenter,
@@ -114,6 +118,13 @@ export class Issuer {
     await this.view.reach(effect.tenant, decision.authorityPosition);
     const tool = currentTool(effect, this.view.of(effect.tenant));
     if (isReason(tool)) return tool;
-    return (await this.guard.check(effect, memo)) ?? this.presenter.credentialFor({ ...order, tool }, memo);
+    const names = secretNamesOf(tool.connector);
+    const holdings = await memo.once(['holdings', effect.tenant, ...names], () =>
+      readHoldings(this.database, effect.tenant, names),
+    );
+    return (
+      (await this.guard.check(effect, holdings.stamp, memo)) ??
+      this.presenter.credentialFor({ ...order, tool, holdings }, memo)
+    );
   }
 }

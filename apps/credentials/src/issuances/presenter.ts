@@ -11,6 +11,9 @@ import type { Order } from '../tokens/claims.js';
 import { WritTokens } from '../tokens/writ-tokens.js';
 import type { BatchMemo } from './batch-memo.js';
 import { present, presentAws } from './credential.js';
+import type { Holdings } from './holdings.js';
+
+type StockedOrder = Order & { holdings: Holdings };
 
 const unusable = (why: string): Reason =>
   reason('credential_unavailable', `${why} Ask a policy administrator.`);
@@ -37,7 +40,7 @@ export class Presenter {
   ) {}
 
   /** Undefined for a connector that needs nothing. */
-  async credentialFor(order: Order, memo: BatchMemo): Promise<Obtained | Reason | undefined> {
+  async credentialFor(order: StockedOrder, memo: BatchMemo): Promise<Obtained | Reason | undefined> {
     const { definition, connector } = order.tool;
     const { auth, tls, identityHeader, baseUrl: destination } = connector;
     if (definition.credential) {
@@ -55,6 +58,7 @@ export class Presenter {
 
     const base = await this.#authenticate(order, certificate, memo);
     if (isReason(base)) return base;
+    if (!pem && !identityHeader) return base;
     const credential = structuredClone(base.credential.reveal());
     const ids = [...new Set([...base.ids, ...(pem ? [pem.id] : [])])];
     const whole = { ...base, credential: new Secret(credential), ids };
@@ -77,7 +81,7 @@ export class Presenter {
   }
 
   async #authenticate(
-    order: Order,
+    order: StockedOrder,
     certificate: Certificate | undefined,
     memo: BatchMemo,
   ): Promise<Obtained | Reason> {
@@ -127,18 +131,34 @@ export class Presenter {
   }
 
   #agreementOf(
-    { dossier }: Order,
+    { dossier, holdings }: StockedOrder,
     name: string,
     secret: OpenSecret,
     memo: BatchMemo,
   ): Promise<ClientSecretItem | undefined> {
     const { tenant } = dossier.effect;
-    const find = () => this.clientSecrets.agreementOf(tenant, name, secret);
+    const find = () =>
+      this.clientSecrets.agreementOf(
+        tenant,
+        name,
+        secret,
+        holdings.agreements.filter((each) => each.name === name),
+      );
     return memo.once(['agreement', tenant, secret.id], find);
   }
 
-  #open({ dossier, tool }: Order, name: string, memo: BatchMemo): Promise<OpenSecret | Reason> {
+  #open(
+    { dossier, tool, holdings }: StockedOrder,
+    name: string,
+    memo: BatchMemo,
+  ): Promise<OpenSecret | Reason> {
     const [{ tenant }, { baseUrl }] = [dossier.effect, tool.connector];
-    return memo.once(['secret', tenant, name, baseUrl], () => this.secrets.open(tenant, name, baseUrl));
+    return memo.once(['secret', tenant, name, baseUrl], () =>
+      this.secrets.openStored(
+        holdings.secrets.find((each) => each.name === name),
+        name,
+        baseUrl,
+      ),
+    );
   }
 }

@@ -17,7 +17,7 @@ it.each([
 ])('refuses an attachment with %s, and does not name its digest', async (code, rows) => {
   const guard = new LeakGuard({ query: async () => rows } as never, stored as never);
   const effect = { tenant: 'acme', arguments: {}, attachments: [{ digest }] };
-  const refusal = await guard.check(effect as never, new BatchMemo());
+  const refusal = await guard.check(effect as never, '', new BatchMemo());
   expect(refusal?.code).toBe(code);
   expect(JSON.stringify(refusal)).not.toContain(digest);
 });

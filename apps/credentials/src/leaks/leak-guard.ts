@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { leakOf, MINUTE, reason, type Effect, type Reason, type Sought } from '#contracts';
-import { digestJson } from '#crypto';
 import { Database, readContent } from '#database';
 import { Detector } from '#egress';
 import type { BatchMemo } from '../issuances/batch-memo.js';
-import { StoredCredentials, type Stored } from './stored-credentials.js';
+import { stampOf, StoredCredentials, type Stored } from './stored-credentials.js';
 
 export type ReasonWithAlert = Reason & { alert?: Reason };
 
@@ -27,12 +26,16 @@ export class LeakGuard {
     private readonly stored: StoredCredentials,
   ) {}
 
-  /** Searches for every credential that was stored before the batch began, through whichever replica. */
+  /**
+   * Searches for every credential that was stored before the batch began, through whichever replica.
+   * @param stamp of the tenant's credentials, as the batch has read it
+   */
   async check(
     { tenant, arguments: args, attachments = [] }: Effect,
+    stamp: string,
     memo: BatchMemo,
   ): Promise<ReasonWithAlert | undefined> {
-    const detector = await memo.once(['detector', tenant], () => this.#detectorOf(tenant));
+    const detector = await memo.once(['detector', tenant], () => this.#detectorOf(tenant, stamp));
     if (detector.isEmpty) return undefined;
     const search = async (content: Buffer, where: string): Promise<ReasonWithAlert | undefined> => {
       const label = await detector.find(content);
@@ -59,12 +62,12 @@ export class LeakGuard {
     return refusal;
   }
 
-  async #detectorOf(tenant: string): Promise<Detector> {
-    const sources = await this.stored.sources(tenant);
-    const [stamp, known] = [digestJson(sources), this.#built.get(tenant)];
+  async #detectorOf(tenant: string, stamp: string): Promise<Detector> {
+    const known = this.#built.get(tenant);
     if (known?.stamp === stamp) return known.detector;
+    const sources = await this.stored.sources(tenant);
     const detector = this.#build(sources);
-    this.#built.set(tenant, { stamp, detector });
+    this.#built.set(tenant, { stamp: stampOf(sources), detector });
     detector.catch(() => this.#built.delete(tenant));
     return detector;
   }

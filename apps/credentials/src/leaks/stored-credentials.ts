@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { Sought } from '#contracts';
@@ -24,6 +25,14 @@ const SOURCES = `
     FROM credentials.connections JOIN credentials.connection_tokens USING (id)
     UNION ALL
     SELECT tenant, 'minted', id, generation, renew_at FROM credentials.minted_tokens WHERE is_sought AND generation > 0) AS stored`;
+
+/** SQL for `stampOf` the sources of the tenant `$1`. */
+export const STAMP_OF_SOURCES = `
+  SELECT encode(sha256(convert_to(coalesce(string_agg(source, ' ' ORDER BY source), ''), 'UTF8')), 'hex')
+  FROM (${SOURCES} WHERE tenant = $1) AS sources`;
+
+export const stampOf = (sources: Stored[]): string =>
+  hash('sha256', sources.map(({ source }) => source).join(' '));
 
 /** The secrets and tokens that no workload's request may hold. */
 @Injectable()

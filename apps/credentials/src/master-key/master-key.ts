@@ -1,6 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { InvalidInput, Problem, SECOND } from '#contracts';
-import { headingOf, joinStored, encrypt, splitStored, decrypt, type Secret } from '#crypto';
+import { LRUCache } from 'lru-cache';
+import { InvalidInput, MINUTE, Problem, SECOND } from '#contracts';
+import { headingOf, joinStored, encrypt, splitStored, decrypt, type NamedKey, type Secret } from '#crypto';
 import { ENVIRONMENT, reportKeys, type Log } from '#service';
 import type { CredentialsEnvironment } from '../config.js';
 import { FileSource } from './file-source.js';
@@ -34,6 +35,12 @@ function transitOf(environment: CredentialsEnvironment): TransitSource | undefin
 export class MasterKey {
   readonly #sources: KeySource[];
   readonly #active: KeySource;
+  /** By context and stored text. An entry counts only while its source still gives the same key. */
+  readonly #opened = new LRUCache<string, { key: NamedKey; secret: Secret<string> }>({
+    max: 1000,
+    ttl: MINUTE,
+    ttlAutopurge: true,
+  });
 
   constructor(@Inject(ENVIRONMENT) environment: CredentialsEnvironment) {
     const { WRIT_MASTER_KEY_FILE: keys, WRIT_MASTER_KEY_SOURCE: choice } = environment;
@@ -69,7 +76,13 @@ export class MasterKey {
     const { kid } = headingOf(jwe);
     const source = this.#sources.find((each) => each.holds(keyName));
     if (!source) throw missingKey(keyName);
-    return decrypt(jwe, await source.open(keyName, kid), context);
+    const key = await source.open(keyName, kid);
+    const name = JSON.stringify([context, encrypted]);
+    const known = this.#opened.get(name);
+    if (known?.key.key.equals(key.key)) return known.secret;
+    const secret = await decrypt(jwe, key, context);
+    this.#opened.set(name, { key, secret });
+    return secret;
   }
 
   /** The same secret for the same context, under the current key. */

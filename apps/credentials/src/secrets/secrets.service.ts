@@ -27,6 +27,8 @@ export interface OpenSecret {
   destination: string;
 }
 
+export type StoredSecret = Pick<SecretRow, 'tenant' | 'name' | 'version' | 'destination' | 'encrypted'>;
+
 const summaryOf = ({ name, destination, version, setBy, setAt }: SecretRow): SecretItem => ({
   name,
   destination,
@@ -152,7 +154,15 @@ export class SecretsService {
 
   /** A secret's value and the id that it is revoked by, if it may be sent to this URL. */
   async open(tenant: string, name: string, url: string): Promise<OpenSecret | Reason> {
-    const row = await this.find(tenant, name);
+    return this.openStored(await this.find(tenant, name), name, url);
+  }
+
+  /** The same, for a caller that has just looked the secret up. */
+  async openStored(
+    row: StoredSecret | null | undefined,
+    name: string,
+    url: string,
+  ): Promise<OpenSecret | Reason> {
     if (!row)
       return reason('credential_unavailable', `The secret ${name} is not set. Ask a policy administrator.`);
     if (!isWithin(row.destination, url)) {
@@ -170,7 +180,7 @@ export class SecretsService {
   }
 
   /** Undefined if it can never be decrypted. It rejects while the master key is out of reach. */
-  read(row: SecretRow): Promise<Secret<string> | undefined> {
+  read(row: StoredSecret): Promise<Secret<string> | undefined> {
     return this.masterKey
       .decrypt(row.encrypted, contextOf(row))
       .catch(ifDamaged(this.log, 'a secret cannot be decrypted', { tenant: row.tenant, secret: row.name }));

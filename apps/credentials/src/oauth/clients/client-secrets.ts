@@ -80,16 +80,22 @@ export class ClientSecrets {
     return agreed ?? { name, destination, tokenDestinations: [destination], endpoints: [], isPlain: true };
   }
 
-  /** Undefined unless this value was set as a client secret. */
+  /**
+   * Undefined unless this value was set as a client secret.
+   * @param stored its agreements, latest first, if the caller has read them no earlier than the value
+   */
   async agreementOf(
     tenant: string,
     name: string,
     { id, value, destination }: OpenSecret,
+    stored?: Pick<AgreementRow, 'encrypted'>[],
   ): Promise<ClientSecretItem | undefined> {
-    const rows = await this.database.manager.find(AgreementRow, {
-      where: { tenant, name },
-      order: { agreedAt: 'DESC' },
-    });
+    const rows =
+      stored ??
+      (await this.database.manager.find(AgreementRow, {
+        where: { tenant, name },
+        order: { agreedAt: 'DESC' },
+      }));
     for (const { encrypted } of rows) {
       const text = await this.masterKey
         .decrypt(encrypted, contextOf(tenant, name))

@@ -29,7 +29,11 @@ export class Revoker {
     private readonly log: Log,
     lifecycle: Lifecycle,
   ) {
-    this.#loop = lifecycle.every(2 * SECOND, () => this.#sweep());
+    this.#loop = lifecycle.every(10 * SECOND, () => this.#sweep());
+    // Every replica hears of a disconnection once it is committed.
+    view.onChange(({ change }) => {
+      if (change.kind === 'disconnection') this.wake();
+    });
     const isOld = `downstream <> 'pending' AND (revocation ->> 'at')::timestamptz < $1`;
     lifecycle.every(HOUR, () => purge(database, 'connections', isOld, LIMITS.requestMemory));
   }
@@ -49,7 +53,12 @@ export class Revoker {
     } catch (error) {
       if (!(error instanceof TokenRefusal)) this.log.retrying(error);
       const waited = Date.now() - Date.parse(row.revocation.at);
-      if (waited < LIMITS.retention) return this.store.release(stored, Math.min(SECOND + waited / 2, HOUR));
+      if (waited < LIMITS.retention) {
+        const pause = Math.min(SECOND + waited / 2, HOUR);
+        await this.store.release(stored, pause);
+        setTimeout(() => this.wake(), pause + 1).unref();
+        return;
+      }
     }
     await this.#record(row, stored, downstream);
   }

@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import { LRUCache } from 'lru-cache';
 import { Agent, buildConnector, fetch as undiciFetch } from 'undici';
 import { SECOND, type Credential } from '#contracts';
-import { digestJson } from '#crypto';
+import { digestBytes } from '#crypto';
 import { checkedLookup, DestinationRefused, mayReach } from './addresses.js';
 
 /** Where connections may go, whom they trust, and what they present. */
@@ -45,7 +45,7 @@ export function newAgent({ networks, ca, certificate }: Egress): Agent {
 
 /** Connects only to checked addresses. Any other fails with `DestinationRefused`. */
 export function agentFor({ networks, ca, certificate }: Egress): Agent {
-  const key = digestJson({ networks, ca, certificate });
+  const key = digestBytes(JSON.stringify([networks, ca, certificate]));
   const agent = agents.get(key) ?? newAgent({ networks, ca, certificate });
   agents.set(key, agent);
   return agent;

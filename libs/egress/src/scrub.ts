@@ -38,9 +38,32 @@ function piecesOf(needle: string): string[] {
 const patternOf = (piece: string, flags = 'gi'): RegExp =>
   new RegExp(piece.split('').map(spellings).join(''), flags);
 
-/** A cheap test for the piece's start. The whole pattern takes milliseconds to compile, and is rarely needed. */
-const mayHold = (text: string, piece: string): boolean =>
-  [1, SHORTEST].every((length) => patternOf(piece.slice(0, length)).test(text));
+/** A test whose pattern is made when it is first needed, and kept. */
+function testFor(piece: string): (text: string) => boolean {
+  let pattern: RegExp | undefined;
+  return (text) => (pattern ??= patternOf(piece, 'i')).test(text);
+}
+
+/** What every spelling of a character has, but for the plain one. */
+const MAY_BE_ESCAPED = /[\\%&+\0]|[^\0-\x7f]/;
+
+/**
+ * Keeps the needles whose start is in a text. A whole pattern takes milliseconds to compile, and is rarely needed.
+ * In a text without escapes, even the start needs no pattern.
+ */
+function sieveFor(needles: string[]): (text: string) => string[] {
+  const starts = needles.map((needle) => {
+    const start = needle.slice(0, SHORTEST);
+    return { needle, plain: start.toLowerCase(), tests: [testFor(start.slice(0, 1)), testFor(start)] };
+  });
+  return (text) => {
+    if (starts.length === 0) return [];
+    const lower = MAY_BE_ESCAPED.test(text) ? undefined : text.toLowerCase();
+    return starts
+      .filter(({ plain, tests }) => lower?.includes(plain) ?? tests.every((test) => test(text)))
+      .map(({ needle }) => needle);
+  };
+}
 
 /** How much of the end of a cut text could be the beginning of a secret that is no longer recognised. */
 export const UNSAFE_TAIL = 64 * WIDEST_CHARACTER;
@@ -85,14 +108,16 @@ export function scrubberFor(secrets: string[]): (text: string) => string {
     .filter(({ length }) => length >= SHORTEST && length < LONG)
     .flatMap((secret) => [secret, ...(secret.length < LONG / 2 ? encodingsOf(Buffer.from(secret)) : [])]);
 
+  const [piecesIn, tokensIn] = [sieveFor(pieces), sieveFor(tokens)];
+
   return (text) => {
-    const patterns = pieces.filter((piece) => mayHold(text, piece)).map((piece) => patternOf(piece));
+    const patterns = piecesIn(text).map((piece) => patternOf(piece));
     // All matches are found first: replacing one could break up another that overlaps it.
     const spans = [
       ...patterns.flatMap((pattern) =>
         Array.from(text.matchAll(pattern), ({ index, 0: match }): Span => [index, index + match.length]),
       ),
-      ...tokens.filter((token) => mayHold(text, token)).flatMap((token) => spansOfToken(text, token)),
+      ...tokensIn(text).flatMap((token) => spansOfToken(text, token)),
     ];
     let [scrubbed, done] = ['', 0];
     for (const [start, end] of spans.sort(([a], [b]) => a - b)) {

@@ -20,7 +20,7 @@ export function judgeNoAnswer(
   isFirst: boolean,
 ): CallResult {
   if (error instanceof DestinationRefused) return refuseDestination(OUTSIDE_NETWORKS);
-  // Dispatch repeats a stale attempt until the deadline, so a downstream that redirects slowly must not make it stale.
+  // Dispatch repeats a stale attempt more often than others, so a downstream that redirects slowly must not make it stale.
   if (error instanceof TooLate)
     return isFirst ? { kind: 'stale' } : unsent('downstream_unavailable', TOO_SLOW);
   const cause = causeOf(error);

@@ -21,7 +21,7 @@ export class HttpSender implements Sender {
     const obstacle = await checkExpectation(call);
     if (obstacle) return obstacle;
     const result = await new RequestChain(call, await prepareRequest(call), 'call').send();
-    // Dispatch repeats a stale attempt until the deadline, so a slow read must not make it stale.
+    // Dispatch repeats a stale attempt more often than others, so a slow read must not make it stale.
     const isDelayed = result.kind === 'stale' && call.tool.definition.request?.expects;
     return isDelayed ? unsent('downstream_unavailable', SLOW_READ) : result;
   }

@@ -42,13 +42,17 @@ test('an approved intent that reaches every worker, again and again, has one eff
     );
   await replay();
   release();
-  expect((await held.outcome).status).toBe('succeeded');
+  const outcome = await held.outcome;
+  expect(outcome.status).toBe('succeeded');
+  const record = JSON.stringify(await world.record(outcome));
   await replay();
 
   // These queue behind the copies.
   await Promise.all([1, 2, 3, 4, 5, 6].map((cents) => world.approved(task, refund(`0.0${cents}`))));
   expect(posts(world).filter(({ body }) => body.amount === '20.00')).toHaveLength(1);
   expect(await world.rep.approvals().all()).toEqual([]);
+  // Each copy on the topic `approved` got an issuance of its own, which dispatch dropped.
+  expect(JSON.stringify(await world.record(outcome))).toBe(record);
 });
 
 describe('the downstream acts, and then drops the connection', () => {
@@ -139,6 +143,22 @@ test.each([
   world.shop.respond = (_, response) => json(response, {}, answer);
   expect(await world.send(await world.task(), intent)).toMatchObject({ status, reason: { code } });
   expect(world.shop.received).toHaveLength(1);
+});
+
+test('an answer that comes after the outcome was given as unknown is the next outcome', async () => {
+  const world = await World.create();
+  const outcomes = await world.events('outcomes');
+  const release = world.shop.hold();
+  const reply = world.send(await world.task(), note());
+  await eventually(() => world.shop.received.length === 1);
+  // Its lease ends, as if its worker were frozen.
+  await sql('UPDATE dispatch.intents SET due_at = now() WHERE tenant = $1', [world.tenant]);
+  const { intentId, status } = await reply;
+  expect(status).toBe('unknown');
+
+  release();
+  await eventually(() => expect(outcomes.at(-1).data).toMatchObject({ sequence: 2, status: 'succeeded' }));
+  expect((await world.record({ intentId }, 2)).outcome.status).toBe('succeeded');
 });
 
 test('a write that cannot connect has failed, and one that times out is unknown', async () => {

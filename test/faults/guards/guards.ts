@@ -1,4 +1,5 @@
 const ATTEMPTS = 'apps/dispatch/src/attempts';
+const INTENTS = 'apps/dispatch/src/intents';
 const BUDGETS = 'apps/dispatch/src/budgets/budgets.ts';
 
 /**
@@ -8,20 +9,33 @@ const BUDGETS = 'apps/dispatch/src/budgets/budgets.ts';
 export const GUARDS = [
   {
     name: 'catch-up',
-    edits: [[`${ATTEMPTS}/worker.ts`, 'await this.view.catchUp()', 'performance.now()']],
+    edits: [[`${INTENTS}/catch-ups.ts`, 'this.view.catchUp([tenant])', 'Promise.resolve(performance.now())']],
+    test: ['e2e/authority-outage', 'dispatch sends nothing', /toEqual[^]*\/notes/],
+  },
+  {
+    name: "a parked intent's catch-up",
+    edits: [
+      [
+        'apps/dispatch/src/lanes/worker.ts',
+        'await this.view.catchUp(claimed.map(({ row }) => row.tenant))',
+        'performance.now()',
+      ],
+    ],
     test: ['e2e/authority-outage', 'dispatch sends nothing', /toEqual[^]*\/notes/],
   },
   {
     name: "the attempt's uniqueness",
     edits: [
-      [
-        'apps/dispatch/src/intents/intents.consumer.ts',
-        "[...arrivals.keys()], 'keep')",
-        "[...new Map([...arrivals.keys()].map((row) => [row.id, row])).values()], 'replace')",
-      ],
-      [`${ATTEMPTS}/attempts.service.ts`, 'await tx.writeAll(AttemptRow, batch.attempts);', ''],
+      [`${INTENTS}/arrivals.service.ts`, '!known.has(row.id)', 'true'],
+      [`${INTENTS}/intent-store.ts`, '(IntentRow, inserted)', "(IntentRow, inserted, 'replace')"],
+      [`${ATTEMPTS}/attempts.service.ts`, 'await tx.writeAll(AttemptRow, attempts);', ''],
     ],
     test: ['e2e/once', 'an approved intent that reaches every worker', /Expected length: 1\n/],
+  },
+  {
+    name: "the check of an outcome's row",
+    edits: [[`${INTENTS}/intent-store.ts`, 'count(*) = cardinality($1)', 'true']],
+    test: ['e2e/once', 'an answer that comes after the outcome', /"sequence": 1/],
   },
   {
     name: 'revalidation',
@@ -35,7 +49,7 @@ export const GUARDS = [
   },
   {
     name: "the budgets' lock",
-    edits: [[BUDGETS, 'await tx.lock(meters.map(({ budget }) => budget));', '']],
+    edits: [[BUDGETS, 'tx.lock(meters.map(({ budget }) => budget))', 'undefined']],
     test: ['e2e/budget-race', 'cannot both take', /\+ +"Third"/],
     replicas: 2,
   },

@@ -31,7 +31,7 @@ const WITHOUT_ENTITY = {
     'approvals.notifications',
     'approvals.leases',
   ],
-  credentials: ['credentials.minted_tokens'],
+  credentials: ['credentials.minted_tokens', 'credentials.parked.size'],
   dispatch: [
     'dispatch.stops',
     'dispatch.settlements',

@@ -5,6 +5,7 @@ import { CredentialsModule } from './credentials.module.js';
 import { IssuanceRow } from './issuances/issuance.entity.js';
 import { ParkedRow } from './issuances/parked.entity.js';
 import { initial } from './migrations/initial.js';
+import { parkedSizes } from './migrations/parked-sizes.js';
 import { tokenDigests } from './migrations/token-digests.js';
 import { oauthStorage } from './oauth/oauth.module.js';
 import { RevocationRow } from './revocations/revocation.entity.js';
@@ -22,6 +23,7 @@ await runService({
     authorityCopiesMigration('credentials'),
     initial,
     tokenDigests,
+    parkedSizes,
     ...oauthStorage.migrations,
   ],
 });

@@ -153,6 +153,14 @@ export class VerifiedDossier {
     return this.all('outcome').at(-1);
   }
 
+  /** About how many bytes it has. */
+  get size(): number {
+    return this.entries.reduce(
+      (size, { signed }) => size + signed.payload.length,
+      this.intent.payload.length,
+    );
+  }
+
   /** After this, nothing is sent. */
   get deadline(): number {
     return Date.parse(this.approval?.expiresAt ?? this.decision.deadline);

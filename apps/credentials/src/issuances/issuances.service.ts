@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { Batcher, within, type Loop } from '#async';
+import { FairBatcher, TURN, within, type Loop } from '#async';
 import type { Message } from '#bus';
 import { HOUR, LIMITS, reason, SECOND, type Reason } from '#contracts';
 import { Keyring } from '#crypto';
@@ -24,8 +24,11 @@ const LONGEST_PAUSE = 10 * SECOND;
 const CLAIM = `
   UPDATE credentials.parked SET tries = tries + 1, due_at = now() + interval '${LEASE} ms'
   WHERE id = ANY(ARRAY(
-    SELECT id FROM credentials.parked WHERE due_at <= now() AND lane <> ALL($1)
-    ORDER BY due_at LIMIT 100 FOR UPDATE SKIP LOCKED))
+    SELECT id FROM (
+      SELECT id, sum(size) OVER (ORDER BY due_at, id) - size AS ahead FROM (
+        SELECT id, size, due_at FROM credentials.parked WHERE due_at <= now() AND lane <> ALL($1)
+        ORDER BY due_at LIMIT 100 FOR UPDATE SKIP LOCKED) AS due) AS ordered
+    WHERE ahead < ${TURN.bytes}))
   RETURNING dossier, tries`;
 
 const laneOf = ({ effect }: VerifiedDossier): string => `${effect.tenant}/${effect.connector}`;
@@ -57,7 +60,7 @@ const laneFull = (limit: number): Reason =>
 export class IssuancesService {
   readonly #lanes = new Lanes(SLOTS);
   readonly #following = new Set<Promise<unknown>>();
-  readonly #unparking = new Batcher((messages: Issued[]) => this.#unpark(messages), 200);
+  readonly #unparking = new FairBatcher((messages: Issued[]) => this.#unpark(messages));
   readonly #backlog: Backlog;
   readonly #loop: Loop;
 
@@ -151,7 +154,11 @@ export class IssuancesService {
   /** If this fails, or the process dies, the lease runs out and the intent is taken up again. */
   #follow(dossier: VerifiedDossier, work: Work, tries: number): void {
     this.#track(
-      work.then((message) => (message ? this.#unparking.add(message) : this.#postpone(dossier, tries))),
+      work.then((message) =>
+        message
+          ? this.#unparking.add(dossier.effect.tenant, message, dossier.size)
+          : this.#postpone(dossier, tries),
+      ),
     );
   }
 

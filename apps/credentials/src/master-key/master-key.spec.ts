@@ -19,3 +19,13 @@ test('a key that has yet to arrive is an outage, and a value that does not open 
   await expect(lagging.decrypt(stored, 'there')).rejects.not.toBeInstanceOf(Problem);
   await expect(lagging.decrypt('garbage', 'here')).rejects.not.toBeInstanceOf(Problem);
 });
+
+test('a value that is in memory opens no more once its key is gone', async () => {
+  const file = generateMasterKey();
+  const replica = replicaWith(file);
+  const stored = await replica.encrypt(new Secret('value'), 'here');
+  expect(await replica.decrypt(stored, 'here')).toBe(await replica.decrypt(stored, 'here'));
+
+  file.k = generateMasterKey().k;
+  await expect(replica.decrypt(stored, 'here')).rejects.toThrow();
+});

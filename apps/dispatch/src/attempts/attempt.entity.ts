@@ -24,7 +24,12 @@ export class AttemptRow {
 }
 
 export function attemptFor(
-  { dossier, callDigest, position, dependsOn }: { dossier: VerifiedDossier; callDigest: string } & Pick<AttemptRow, 'position' | 'dependsOn'>,
+  {
+    dossier,
+    callDigest,
+    position,
+    dependsOn,
+  }: { dossier: VerifiedDossier; callDigest: string } & Pick<AttemptRow, 'position' | 'dependsOn'>,
   number: number,
   now: number,
 ): AttemptRow {

@@ -200,7 +200,14 @@ export class AttemptsService {
     attempt?: { attempt: number; issuanceId: string },
   ): void {
     intent.append(
-      { kind: 'revalidation', at: toTime(checks.at), ...ruling, bundleVersion, authorityPosition, ...attempt },
+      {
+        kind: 'revalidation',
+        at: toTime(checks.at),
+        ...ruling,
+        bundleVersion,
+        authorityPosition,
+        ...attempt,
+      },
       this.signer,
     );
   }

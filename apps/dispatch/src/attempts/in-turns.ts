@@ -23,7 +23,8 @@ export async function inTurns<Item extends { row: { tenant: string } }, Done>(
     const took = clock() - start;
     used += took;
     line.used += took;
-    if (line.left.length > 0) lines.splice(lines.findLastIndex((other) => other.used <= line.used) + 1, 0, line);
+    if (line.left.length > 0)
+      lines.splice(lines.findLastIndex((other) => other.used <= line.used) + 1, 0, line);
   }
   return { done, left: lines.flatMap(({ left }) => left) };
 }

@@ -61,7 +61,8 @@ export class SameCalls {
     intents: { dossier: VerifiedDossier; callDigest: string }[],
   ): Promise<Map<string, Obstacle | undefined>> {
     const guarded = intents.filter(
-      ({ dossier: { decision, effect } }) => !decision.unresolved && effect.category !== 'read' && !effect.sandbox,
+      ({ dossier: { decision, effect } }) =>
+        !decision.unresolved && effect.category !== 'read' && !effect.sandbox,
     );
     if (guarded.length === 0) return new Map();
     const rows = await tx.query<Open>(

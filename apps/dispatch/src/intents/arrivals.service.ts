@@ -65,7 +65,10 @@ export class ArrivalsService {
     for (const message of messages) {
       const { dossier } = message;
       if (!byId.has(dossier.intentId))
-        byId.set(dossier.intentId, { row: { ...rowFor(message, new Date()), fencingToken: FIRST_CLAIM }, dossier });
+        byId.set(dossier.intentId, {
+          row: { ...rowFor(message, new Date()), fencingToken: FIRST_CLAIM },
+          dossier,
+        });
     }
     await this.#admit([...byId.values()], catchUps);
     await this.#takeIssuances(messages.filter(({ dossier }) => issuanceNumber(dossier) > 1));
@@ -85,7 +88,11 @@ export class ArrivalsService {
         (each) => this.attempts.check(each, caughtUp.get(each.row.tenant) ?? -Infinity),
       );
       const hasSlot = new Set(slotted);
-      const claimed = new Set([...done, ...this.#fitting([...left, ...plain.filter((each) => !hasSlot.has(each))])].map(({ row }) => row.id));
+      const claimed = new Set(
+        [...done, ...this.#fitting([...left, ...plain.filter((each) => !hasSlot.has(each))])].map(
+          ({ row }) => row.id,
+        ),
+      );
       const record = (): Promise<Recorded> =>
         this.database.transaction((tx) => this.#record(tx, arrivals, done, claimed));
       // The primary key fails the transaction if another has inserted one of these meanwhile. The next try sees that row.
@@ -142,7 +149,9 @@ export class ArrivalsService {
   /** One that its lane has no room for is denied. Its row stays, so that a duplicate is not taken for new. */
   #intentFor({ row, dossier }: Arrival, isClaimed: boolean, now: number): LockedIntent {
     const lease = isClaimed ? { dueAt: new Date(now + LEASE) } : { dueAt: new Date(now), fencingToken: 0 };
-    const intent = new LockedIntent({ ...row, ...lease, createdAt: new Date(now) }, this.keyring, true).hold(dossier);
+    const intent = new LockedIntent({ ...row, ...lease, createdAt: new Date(now) }, this.keyring, true).hold(
+      dossier,
+    );
     const { fencingToken } = intent.row;
     if (this.#backlog.isFull(row.lane))
       intent.apply({ type: 'denied', fencingToken, reason: laneFull(this.#backlog.limit) });

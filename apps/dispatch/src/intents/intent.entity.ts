@@ -54,7 +54,7 @@ export const rowFor = ({ dossier, sealed }: VerifiedMessage, now: Date): IntentR
   state: dossier.approval ? 'approved' : 'policy_checked',
   dossier: dossier.toJSON(),
   additions: null,
-  size: dossier.entries.reduce((size, { signed }) => size + signed.payload.length, dossier.intent.payload.length),
+  size: dossier.size,
   ciphertext: sealed ?? null,
   awaitsIssuance: false,
   rejectedIssuance: null,

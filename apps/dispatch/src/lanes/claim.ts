@@ -40,8 +40,11 @@ export const survey = (database: Database): Promise<{ lane: string; wait: number
  * `guardCount`.
  * @param room how many each lane may have
  */
-export const claim = (database: Database, room: Map<string, number>, guardCount: number): Promise<ClaimedRow[]> =>
-  database.query(CLAIM, [[...room.keys()], [...room.values()], guardCount]);
+export const claim = (
+  database: Database,
+  room: Map<string, number>,
+  guardCount: number,
+): Promise<ClaimedRow[]> => database.query(CLAIM, [[...room.keys()], [...room.values()], guardCount]);
 
 export async function readDossiers(database: Database, ids: string[]): Promise<Map<string, Dossier>> {
   if (ids.length === 0) return new Map();

@@ -94,7 +94,10 @@ export class Lanes {
     const isFull = (): boolean => taken.length === TURN.items || bytes >= TURN.bytes;
     for (const [lane, line] of [...this.#lines]) {
       if (isFull()) break;
-      for (let next; this.#free(lane) > 0 && !isFull() && (next = line.ahead.shift() ?? line.behind.shift());) {
+      for (
+        let next;
+        this.#free(lane) > 0 && !isFull() && (next = line.ahead.shift() ?? line.behind.shift());
+      ) {
         this.occupy(lane, 1);
         taken.push(next);
         bytes += next.row.size;

@@ -74,7 +74,10 @@ describe("a call's result", () => {
     expect(JSON.parse(answer.resultJson)).toEqual(result);
   });
 
-  it.each([['unsent', 200], ['stale', 500]])('leads to another try when it is %s, but not for ever', (kind, dueAt) => {
+  it.each([
+    ['unsent', 200],
+    ['stale', 500],
+  ])('leads to another try when it is %s, but not for ever', (kind, dueAt) => {
     expect(after(kind).state).toEqual({ ...open, phase: 'unsent', dueAt });
     expect(endingOf(after(kind, { attempts: 10 }))).toMatchObject({ status: 'failed' });
   });

@@ -29,6 +29,11 @@ const CATCH_UP_LIMIT = 5 * SECOND;
 const BACKLOG = 100;
 const NO_AUTHORITY = new Authority();
 
+const tenantHashes = new LRUCache<string, number>({
+  max: 10_000,
+  memoMethod: (tenant) => hash('sha256', tenant, 'buffer').readUInt32BE(),
+});
+
 const behind = (): Problem =>
   new Problem('unavailable', 'The authority log cannot be reached, so nothing is decided. Try again.');
 
@@ -129,7 +134,7 @@ export class AuthorityView {
 
   /** A tenant lives in one partition, so its changes have one order. */
   partitionOf(tenant: string): number {
-    return hash('sha256', tenant, 'buffer').readUInt32BE() % this.#partitions.length;
+    return tenantHashes.memo(tenant) % this.#partitions.length;
   }
 
   /** Hears once of each grant. At start that is only its record's claim, which `grant` may find to be forged. */

@@ -35,9 +35,18 @@ export class IntentsConsumer {
 
   /** Those whose grant is still unknown take their turns as one party, so made-up grants crowd out no tenant. */
   async #tenantsOf(records: BusRecord[]): Promise<string[]> {
-    const claimed = records.map((record) => claimedTenant(record, this.view));
+    const claimed = records.map((record) => this.#tenantOf(record));
     if (claimed.includes(undefined))
       await within(WAIT_FOR_GRANTS, this.view.catchUp(), () => new Error('late')).catch(() => undefined);
-    return records.map((record, index) => claimed[index] ?? claimedTenant(record, this.view) ?? '');
+    return records.map((record, index) => claimed[index] ?? this.#tenantOf(record) ?? '');
+  }
+
+  #tenantOf(record: BusRecord): string | undefined {
+    try {
+      return claimedTenant(record, this.view);
+    } catch {
+      // Its grant cannot be read yet. It waits in a line that is no tenant's, and whose batch says why.
+      return 'unreadable grants';
+    }
   }
 }

@@ -169,9 +169,9 @@ export class Subscriber implements Subscription {
     await new Promise<void>((resolve, reject) => {
       const heart = setInterval(
         () =>
-          void payload.heartbeat().catch((error: Error) => {
+          void payload.heartbeat().catch((error: unknown) => {
             clearInterval(heart);
-            reject(error);
+            reject(error as Error);
           }),
         HEARTBEAT_INTERVAL,
       );

@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { Controller } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import type { AuthorityView } from '#authority-log';
 import type { BusRecord } from '#bus';
 import { LIMITS, MINUTE, Requested, SECOND, type Grant } from '#contracts';
@@ -9,6 +10,9 @@ import { Consumes, Lifecycle } from '#service';
 import { Stage } from '#stage';
 
 const LONGEST_WAIT = 3 * SECOND;
+
+/** Tasks that are known to have their row, which stays until after they have expired. */
+const arrived = new LRUCache<string, true>({ max: 50_000 });
 
 /** The task or schedule at the root of the grant's chain, if its person began it with a `request` or `given`. */
 export function beginningOf(grant: Grant, view: AuthorityView): Grant | undefined {
@@ -27,6 +31,7 @@ export async function awaitRequests(database: Database, view: AuthorityView, gra
       return root ? [[root.task, root] as const, [grant.task, root] as const] : [];
     }),
   );
+  for (const task of begun.keys()) if (arrived.get(task)) begun.delete(task);
   if (begun.size === 0) return;
   const deadline = Date.now() + LONGEST_WAIT;
   for (;;) {
@@ -34,7 +39,10 @@ export async function awaitRequests(database: Database, view: AuthorityView, gra
       'SELECT task FROM policy.requests WHERE task = ANY($1)',
       [[...begun.keys()]],
     );
-    for (const { task } of rows) begun.delete(task);
+    for (const { task } of rows) {
+      begun.delete(task);
+      arrived.set(task, true);
+    }
     if (Date.now() >= deadline || [...begun].every(([task, root]) => task !== root.task)) break;
     await setTimeout(20);
   }

@@ -15,8 +15,8 @@ import { headersOf } from './headers.js';
 /** Under a broker's default limit for one batch. A larger message goes alone. */
 const REQUEST_BYTES = 900_000;
 const RECORD_OVERHEAD = 400;
-/** A smaller request would gain too little. */
-const WORTH_COMPRESSING = 2000;
+/** One call alone is not compressed: that would cost it time, and where calls come singly, disk is no concern. */
+const WORTH_COMPRESSING = 12_000;
 const TRIES = 3;
 const RETRY_DELAY = 50;
 

@@ -1,6 +1,7 @@
 import { Injectable, Optional } from '@nestjs/common';
 import { Counter } from 'prom-client';
 import { z } from 'zod';
+import { giveWayAtTimes } from '#async';
 import type { BusRecord } from '#bus';
 import {
   Erased,
@@ -85,17 +86,23 @@ export class Stage {
   ): Promise<void> {
     this.restoreGuard?.refuseIfGoneBack();
     this.keyring.follow();
-    const openFrom = (start: number) =>
-      Promise.all(
-        records.slice(start, start + BATCH).map(async (record) => {
-          try {
-            this.keyring.requireInTime(record.value ?? '', record.signature, record.at);
-            return { record, item: await open(record) };
-          } catch (error) {
-            return { record, error };
-          }
-        }),
-      );
+    const openOne = async (record: BusRecord) => {
+      try {
+        this.keyring.requireInTime(record.value ?? '', record.signature, record.at);
+        return { record, item: await open(record) };
+      } catch (error) {
+        return { record, error };
+      }
+    };
+    const openFrom = async (start: number) => {
+      const [opening, giveWay] = [[] as ReturnType<typeof openOne>[], giveWayAtTimes()];
+      for (const record of records.slice(start, start + BATCH)) {
+        // Another tenant's batch may be waiting for the thread.
+        await giveWay();
+        opening.push(openOne(record));
+      }
+      return Promise.all(opening);
+    };
     // Prometheus sees no increase in a series that first appears at 1, so the series starts at 0.
     if (records[0]) counted.inc({ topic: records[0].topic, result: 'dead_letter' }, 0);
     let opening = openFrom(0);

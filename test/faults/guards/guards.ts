@@ -54,6 +54,34 @@ export const GUARDS = [
     replicas: 2,
   },
   {
+    name: 'saying an outcome again',
+    edits: [
+      [
+        'apps/policy/src/outcomes/outcomes.consumer.ts',
+        "isRepeat && dossier.decision.verdict === 'deny'",
+        'isRepeat',
+      ],
+    ],
+    test: ['e2e/saying-again', 'an outcome that is delivered again', /Expected length: 2\n/],
+  },
+  {
+    name: 'storing what a topic refuses',
+    edits: [['libs/database/src/outbox.ts', 'unstored.length > 0', 'false']],
+    test: ['e2e/database', 'what is relayed', /"topic": "b"/],
+  },
+  {
+    name: 'committing only what is handled',
+    edits: [['libs/bus/src/kafka/inbox.ts', '{ offset: next }] = open', '{ offset: next }] = []']],
+    test: ['kafka/inbox', 'commits only up to', /\+ +301/],
+  },
+  {
+    name: 'verifying a grant at its first use',
+    edits: [
+      ['libs/authority-log/src/grants/grant-shelf.ts', 'claim, verified !== undefined)', 'claim, true)'],
+    ],
+    test: ['src/authority-view', 'neither made, hidden nor replaced', /"forged"/],
+  },
+  {
     name: 'versioned authority keys',
     edits: [
       ['libs/authority-log/src/authority-log.ts', '`${entity}/${version}`', 'entity'],

@@ -335,3 +335,12 @@ test("a plain auditor learns neither a consent's nor a plan's money or condition
       faults: [],
     });
 });
+
+test("a draft under the id of another person's consent does not tell its salt", async () => {
+  const world = await World.create();
+  const { terms } = await world.rep.call('POST /v1/consents/drafts', { body: CONSENT });
+  const body = { ...CONSENT, draft: { id: terms.id, expiresAt: terms.expiresAt } };
+  const saltFor = async (person) => (await person.call('POST /v1/consents/drafts', { body })).terms.salt;
+  expect(await saltFor(world.rep)).toBe(terms.salt);
+  expect(await saltFor(await world.person('colleague'))).not.toBe(terms.salt);
+});

@@ -64,7 +64,8 @@ export class ConsentsService {
     if (Date.parse(expiresAt) <= Date.now() || Date.parse(expiresAt) > latest + LIMITS.requestLead)
       throw refuse('draft.expiresAt must be in the future, and within expiresIn. Make a new draft.');
     // Ed25519 signs the same text alike each time, so every replica derives this salt, and nobody else can.
-    const salt = digestBytes(this.signer.sign({ saltOfConsent: id }).signature).slice(-32);
+    // The caller chooses the id, so the salt is theirs alone: otherwise a draft would tell anyone another's salt.
+    const salt = digestBytes(this.signer.sign({ saltOfConsent: id, tenant, user }).signature).slice(-32);
     const { tools, resources } = scopeOf({ ...request, salt }, authority);
     const terms: ConsentTerms = {
       id,

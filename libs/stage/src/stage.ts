@@ -50,6 +50,19 @@ function claimedGrant({ value, signature }: BusRecord): string | undefined {
   );
 }
 
+/** Reads a dossier's record, and refuses what a key signed after it was retired. @throws InvalidInput */
+export function verifyRecord({ value, signature, at }: BusRecord, keyring: Keyring): VerifiedMessage {
+  const message = verifyMessage(value, keyring);
+  if (value && signature !== undefined) {
+    // A service that kept a dossier across a key rotation vouches for its older documents by signing the record.
+    keyring.signerOf(value, signature);
+    keyring.requireInTime(value, signature, at);
+  } else
+    for (const { signed } of [...message.dossier.entries, ...message.dossier.summaries])
+      keyring.requireInTime(signed.payload, signed.signature, at);
+  return message;
+}
+
 interface Opened<Item> {
   record: BusRecord;
   item: Item;
@@ -126,13 +139,8 @@ export class Stage {
     expect: (message: VerifiedMessage) => true | string,
     handle: (messages: VerifiedMessage[]) => Promise<unknown>,
   ): Promise<void> {
-    const open = ({ value, signature, at }: BusRecord): VerifiedMessage => {
-      const message = verifyMessage(value, this.keyring);
-      // A service that kept a dossier across a key rotation vouches for its older documents by signing the record.
-      if (value && signature !== undefined) this.keyring.signerOf(value, signature);
-      else
-        for (const { signed } of [...message.dossier.entries, ...message.dossier.summaries])
-          this.keyring.requireInTime(signed.payload, signed.signature, at);
+    const open = (record: BusRecord): VerifiedMessage => {
+      const message = verifyRecord(record, this.keyring);
       const fits = expect(message);
       if (fits !== true) throw new InvalidInput(fits);
       return message;

@@ -3,8 +3,9 @@ import type { Bus } from '#bus';
 import { InvalidInput, LIMITS, orInvalid, SECOND, Topics, type Dossier, type State } from '#contracts';
 import { Keyring } from '#crypto';
 import { Database } from '#database';
-import { VerifiedDossier, verifyMessage } from '#dossier';
+import { VerifiedDossier } from '#dossier';
 import { BUS, Events, intentOfKey, Lifecycle } from '#service';
+import { verifyRecord } from '#stage';
 
 const BATCH = 500;
 /** How far this replica's clock may be ahead of the bus's before a search must read a whole topic. */
@@ -80,8 +81,9 @@ export class Overdue {
         this.topics.shared(topic),
         since,
         (records) => {
-          for (const { value } of records.filter((record) => missing.has(intentOfKey(record)))) {
-            const dossier = orInvalid(() => verifyMessage(value, this.keyring).dossier);
+          for (const record of records.filter((each) => missing.has(intentOfKey(each)))) {
+            // Handing it on vouches for its documents, so a retired key must not have made them.
+            const dossier = orInvalid(() => verifyRecord(record, this.keyring).dossier);
             if (!(dossier instanceof InvalidInput) && dossier.isCleared && missing.delete(dossier.intentId))
               found.push(dossier);
           }

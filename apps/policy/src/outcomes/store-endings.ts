@@ -58,7 +58,9 @@ async function storeOnce(tx: Transaction, messages: VerifiedMessage[]): Promise<
     const [row, other] = [rows.get(change.id), others.get(change.id)];
     if (row) return [{ ...ending, row: Object.assign(row, change), isRepeat: false }];
     if (!other) throw new InvalidInput('policy does not know this intent');
-    return other.sequence === change.sequence ? [{ ...ending, row: other, isRepeat: true }] : [];
+    // Two services can each end an intent, and only the ending that was stored may be said again.
+    const isStored = other.sequence === change.sequence && other.state === change.state;
+    return isStored ? [{ ...ending, row: other, isRepeat: true }] : [];
   });
 }
 

@@ -24,6 +24,7 @@ export class Transaction {
   readonly relayed: Message[] = [];
   /** Of the first statement that failed while nobody waited for it. */
   #failure: { error: unknown } | undefined;
+  #isOver = false;
 
   private constructor(private readonly connection: Connection) {}
 
@@ -34,7 +35,7 @@ export class Transaction {
     Object.assign(connection.runner, { isTransactionActive: true });
     tx.send('START TRANSACTION');
     try {
-      const value = await work(tx);
+      const value = await work(tx).finally(() => (tx.#isOver = true));
       // After a failed statement, PostgreSQL answers COMMIT with the tag ROLLBACK, and no error.
       if ((await connection.query('COMMIT')).command === 'COMMIT' && !tx.#failure) return value;
       throw new Error('The transaction was rolled back, because a statement in it failed.');
@@ -50,11 +51,14 @@ export class Transaction {
 
   /** Statements run in the order of the calls, so those that are awaited together cost one round trip. */
   async query<Row>(sql: string, parameters: unknown[] = []): Promise<Row[]> {
+    // One branch of the work may outlive another that failed. Behind the ROLLBACK, its statement would commit by itself.
+    if (this.#isOver) throw new Error('The transaction is over.');
     return (await this.connection.query(sql, parameters)).rows as Row[];
   }
 
   /** Does not wait for the statement. If it fails, so does the transaction, with its error. */
   send(sql: string, parameters: unknown[] = []): void {
+    if (this.#isOver) throw new Error('The transaction is over.');
     this.connection.query(sql, parameters).catch((error: unknown) => (this.#failure ??= { error }));
   }
 

@@ -1,8 +1,9 @@
 import { Controller } from '@nestjs/common';
 import { within } from '#async';
-import { authenticate, AuthorityView, catchUpFor, claimedTenant } from '#authority-log';
+import { authenticate, AuthorityView, catchUpFor } from '#authority-log';
 import type { BusRecord } from '#bus';
-import { SECOND } from '#contracts';
+import { InvalidInput, SECOND } from '#contracts';
+import { readSignature } from '#crypto';
 import { Consumes, Parties } from '#service';
 import { Stage } from '#stage';
 import { AdmissionService } from './admission.service.js';
@@ -43,8 +44,9 @@ export class IntentsConsumer {
 
   #tenantOf(record: BusRecord): string | undefined {
     try {
-      return claimedTenant(record, this.view);
-    } catch {
+      return this.view.grant(readSignature(record.signature).kid)?.tenant;
+    } catch (error) {
+      if (error instanceof InvalidInput) return undefined;
       // Its grant cannot be read yet. It waits in a line that is no tenant's, and whose batch says why.
       return 'unreadable grants';
     }

@@ -17,3 +17,13 @@ it("checks another tenant's calls before a slow tenant's second, and leaves what
 it('puts first, of what is left, the tenant that got no turn', async () => {
   expect(await play([...calls('a', 2, 500), ...calls('b', 1, 1)])).toEqual({ done: 'a', left: 'ba' });
 });
+
+it('goes on past a call whose check fails', async () => {
+  const error = new TypeError('unreadable');
+  const work = ({ row }) => (row.tenant === 'a' ? Promise.reject(error) : Promise.resolve(row.tenant));
+  expect(await inTurns([...calls('a', 1, 0), ...calls('b', 2, 0)], work, () => 0)).toEqual({
+    done: ['b', 'b'],
+    left: [],
+    errors: [error],
+  });
+});

@@ -83,6 +83,7 @@ export class ArrivalsService {
     let recorded: Recorded | undefined;
     try {
       const caughtUp = await catchUps.of(slotted.map(({ row }) => row.tenant));
+      // One whose check fails is parked, since a dead letter would leave it without an outcome. The worker logs why.
       const { done, left } = await inTurns(
         slotted.filter(({ row }) => caughtUp.has(row.tenant)),
         (each) => this.attempts.check(each, caughtUp.get(each.row.tenant) ?? -Infinity),

@@ -150,7 +150,9 @@ export class Worker {
 
   async #prepare(claimed: Claimed[]): Promise<Call[]> {
     const caughtUpAt = await this.view.catchUp(claimed.map(({ row }) => row.tenant));
-    const { done, left } = await inTurns(claimed, (each) => this.attempts.check(each, caughtUpAt));
+    const { done, left, errors } = await inTurns(claimed, (each) => this.attempts.check(each, caughtUpAt));
+    // Their intents come back when their leases end.
+    for (const error of errors) this.log.retrying(error);
     const calls = await this.attempts.advance(done);
     this.lanes.wait(left, 'ahead');
     if (calls.length > 0) this.restoreGuard.noteWork();

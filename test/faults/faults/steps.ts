@@ -18,7 +18,8 @@ const POINTS = {
   },
   committing: {
     store: 'postgres',
-    make: (table = 'outbox') => {
+    // `audit` seals a record without its outbox.
+    make: (table = '(outbox|records)') => {
       const writers = new Set();
       return (chunk, connection) => {
         if (new RegExp(`INSERT INTO \\S*${table}`).test(chunk.toString('latin1'))) writers.add(connection);

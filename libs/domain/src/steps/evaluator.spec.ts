@@ -85,6 +85,14 @@ it.each([
   'args.text.replace("fox", "").split(". ").size() > size(args.text) / 100',
 ])('has room for %s', (source) => expect(compileCondition(source)(large)).toBe(true));
 
+it('has room to look for a hundred words in varied text', () => {
+  const words = ids.slice(1, 601).map((id) => (id * 2654435761).toString(36));
+  const sought = words.slice(0, 100).map((word) => [...word].reverse().join(''));
+  const holds = compileCondition(`args.matches("(?i)${sought.join('|')}")`);
+  expect(holds({ args: words.slice(100).join(' ') })).toBe(false);
+  expect(holds({ args: `${words.slice(100).join(' ')} ${sought[99]}` })).toBe(true);
+});
+
 it.each([
   'args.ids.exists(a, args.ids.filter(b, b == a).size() > 1) || true',
   'args.ids.all(a, a in args.ids)',

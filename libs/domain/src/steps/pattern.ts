@@ -30,6 +30,9 @@ function takes(instruction: Instruction, rune: number): boolean {
   return op === RUNE1 ? rune === runes[0] : op === RUNE_ANY || (op === RUNE_ANY_NOT_NL && rune !== NEWLINE);
 }
 
+const past = (instructions: Instruction[], rune: number): number[] =>
+  rune === EDGE ? [] : instructions.filter((each) => takes(each, rune)).map(({ out }) => out);
+
 const PART =
   /\\Q.*?(?:\\E|$)|\\[pPx]\{\w*\}|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]?|\{(\d+)(?:,(\d*))?\}|./gs;
 
@@ -84,9 +87,10 @@ export class Pattern {
   /** A test that learns as it goes. What it has learnt makes it cheaper, so it must not outlive the budget. */
   searcher(budget: Budget): (text: string) => boolean {
     const states = new Map<string, State>();
+    const advance = this.#advancer(budget);
     const first: State = { waiting: [], before: EDGE, next: new Map(), ascii: [] };
     const learn = (from: State, rune: number): State | boolean => {
-      const waiting = this.#advance(from, rune, budget);
+      const waiting = advance(from, rune);
       let to: State | boolean = waiting === true;
       if (waiting !== true && rune !== EDGE) {
         const before = kindOf(rune);
@@ -112,24 +116,45 @@ export class Pattern {
     };
   }
 
-  /** True if a match ends before this character, and otherwise the instructions that wait after it. */
-  #advance({ waiting, before }: State, rune: number, budget: Budget): number[] | true {
-    const { inst, start } = this.#program;
-    const holding = assertionsBetween(before, kindOf(rune));
-    const reached = new Set([start, ...waiting]);
-    const after = new Set<number>();
-    budget.spend(100);
+  /**
+   * Gives true if a match ends before a character, and otherwise the instructions that wait after it. A match can begin
+   * anywhere, so that part is worked out once for all states: in a list of words it is nearly all of the work.
+   */
+  #advancer(budget: Budget): (from: State, rune: number) => number[] | true {
+    const openings = new Map<number, Instruction[] | true>();
+    const beginnings = new Map<number, number[]>();
+    return ({ waiting, before }, rune) => {
+      budget.spend(100);
+      const holding = assertionsBetween(before, kindOf(rune));
+      const opening = openings.get(holding) ?? this.#reach([this.#program.start], holding, budget);
+      openings.set(holding, opening);
+      const ongoing = this.#reach(waiting, holding, budget);
+      if (opening === true || ongoing === true) return true;
+
+      const key = 64 * rune + holding;
+      if (!beginnings.has(key)) budget.spend(3 * opening.length);
+      const begun = beginnings.get(key) ?? past(opening, rune);
+      beginnings.set(key, begun);
+      budget.spend(10 * begun.length);
+      return [...new Set([...begun, ...past(ongoing, rune)])].sort((a, b) => a - b);
+    };
+  }
+
+  /** The instructions that these lead to without a character, or true if one of them is a match. */
+  #reach(from: number[], holding: number, budget: Budget): Instruction[] | true {
+    const reached = new Set(from);
+    const ends: Instruction[] = [];
     for (const at of reached) {
       budget.spend(20);
-      const instruction = inst[at];
+      const instruction = this.#program.inst[at];
       if (!instruction) continue;
       const { op, out, arg } = instruction;
       if (op === MATCH) return true;
       if (op === ALT || op === ALT_MATCH) reached.add(out).add(arg);
       else if (op === CAPTURE || op === NOP || (op === EMPTY_WIDTH && (arg & ~holding) === 0))
         reached.add(out);
-      else if (rune !== EDGE && takes(instruction, rune)) after.add(out);
+      else ends.push(instruction);
     }
-    return [...after].sort((a, b) => a - b);
+    return ends;
   }
 }

@@ -143,6 +143,7 @@ describe('the budget of steps', () => {
     expect(() => check({ uniqueItems: true }, [1, '1', [1], '[1]'])).not.toThrow();
     expect(() => check({ items: { type: 'integer', minimum: 0 } }, count(40_000))).not.toThrow();
     expect(() => check({ pattern: '^[a-z]*$', maxLength: 250_000 }, 'a'.repeat(200_000))).not.toThrow();
+    expect(() => check({ format: 'url' }, `https://example.com/?token=${'a'.repeat(8000)}`)).not.toThrow();
   });
 
   it.each([
@@ -155,6 +156,7 @@ describe('the budget of steps', () => {
         .join(''),
       {},
     ],
+    ['a URL that can be read in many ways', { format: 'url' }, `http://${':@a.bc/'.repeat(280)} `, {}],
     ['many branches', { items: { anyOf: count(100).map((n) => ({ const: n })) } }, Array(5000).fill(99), {}],
     ['defaults', { items: { properties: { a: { default: count(2000) } } } }, count(2000).map(() => ({})), {}],
   ])('stops %s', (_, schema, value, $defs) => {

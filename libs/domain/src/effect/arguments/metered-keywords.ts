@@ -18,9 +18,10 @@ const lengthOf = (value: unknown): number => (value === undefined ? 0 : JSON.str
 
 const isContainer = (value: unknown): boolean => typeof value === 'object' && value !== null;
 
-/** The `url` format's expression takes quadratic time, and `regex` compiles its text. */
-const stepsForFormat = (format: unknown, length: number): number =>
-  length * (format === 'url' ? length / 2 : format === 'regex' ? 200 : 2);
+/** The `url` format's expression reads the text again for each `:` with each `@`, and `regex` compiles its text. */
+const stepsForFormat = (format: unknown, text: string): number =>
+  text.length *
+  (format === 'url' ? 2 * text.split(':').length * text.split('@').length : format === 'regex' ? 200 : 2);
 
 /** Counts the steps of one schema: of compiling it, and then of each validation. */
 export class SchemaMeter {
@@ -121,8 +122,7 @@ export class SchemaMeter {
       // A `$ref` that fails copies the errors so far.
       let steps = fixed + this.#forLongKeys * (1 + members.length) + errors / 8;
       if (typeof data === 'string') {
-        steps +=
-          keyword === 'format' ? stepsForFormat(schema, data.length) : isOverText ? data.length / 2 : 0;
+        steps += keyword === 'format' ? stepsForFormat(schema, data) : isOverText ? data.length / 2 : 0;
       } else if (isOverItems && Array.isArray(data)) {
         steps += data.length * (3 + this.#forLongKeys);
       } else if (isOverKeys && isJsonObject(data)) {

@@ -21,6 +21,8 @@ export class Budget {
 
   /** Call it before the work is done. @throws OutOfSteps */
   spend(steps: number): void {
+    // Infinity less Infinity is NaN, which would refuse all that follows.
+    if (this.steps === Infinity) return;
     if (steps <= this.#left) {
       this.#left -= steps;
       return;

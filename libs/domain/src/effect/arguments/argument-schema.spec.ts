@@ -163,6 +163,11 @@ describe('the budget of steps', () => {
     expect(() => check(schema, value, $defs)).toThrow('more than 2,000,000 steps');
   });
 
+  it('still compiles a stored schema whose pattern is too long to price', () => {
+    const a = { pattern: `[${'a'.repeat(100_000)}]`, format: 'hostname' };
+    expect(compileArguments({ properties: { a } })({ a: 'a' })).toEqual({ a: 'a' });
+  });
+
   it('refuses a new schema that is too large to compile', () => {
     const schema = { properties: { a: { pattern: 'a{1000}'.repeat(260) } } };
     expect(() => checkSchema(schema)).toThrow('compiling it takes more than 100,000,000 steps');

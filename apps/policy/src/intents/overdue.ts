@@ -4,7 +4,7 @@ import { InvalidInput, LIMITS, orInvalid, SECOND, Topics, type Dossier, type Sta
 import { Keyring } from '#crypto';
 import { Database } from '#database';
 import { VerifiedDossier } from '#dossier';
-import { BUS, Events, intentOfKey, Lifecycle } from '#service';
+import { BUS, Events, intentOfKey, Lifecycle, Log } from '#service';
 import { verifyRecord } from '#stage';
 
 const BATCH = 500;
@@ -35,6 +35,7 @@ export class Overdue {
     private readonly events: Events,
     private readonly keyring: Keyring,
     private readonly topics: Topics,
+    private readonly log: Log,
     @Inject(BUS) private readonly bus: Bus,
     lifecycle: Lifecycle,
   ) {
@@ -55,9 +56,14 @@ export class Overdue {
         sought.filter(({ state }) => state !== 'approved'),
       )),
     ];
-    const kept = rows.flatMap(({ dossier }) =>
-      dossier ? VerifiedDossier.verify(dossier, this.keyring) : [],
-    );
+    // One that no longer verifies must not hold up those that were claimed with it.
+    const kept = rows
+      .map(({ dossier }) => dossier && orInvalid(() => VerifiedDossier.verify(dossier, this.keyring)))
+      .filter((dossier) => dossier instanceof VerifiedDossier);
+    const dossiers = new Map([...kept, ...found].map((dossier) => [dossier.intentId, dossier]));
+    const lacking = rows.map(({ id }) => id).filter((id) => !dossiers.has(id));
+    if (lacking.length > 0)
+      this.log.warn('overdue intents have no dossier that verifies', { intents: lacking });
     await this.database.transaction((tx) => {
       // It may now wait for longer than the bus keeps it.
       for (const dossier of found)
@@ -65,7 +71,7 @@ export class Overdue {
           dossier.intentId,
           JSON.stringify(dossier),
         ]);
-      for (const dossier of [...kept, ...found]) tx.relay(this.events.handOn('cleared', { dossier }));
+      for (const dossier of dossiers.values()) tx.relay(this.events.handOn('cleared', { dossier }));
     });
     return rows.length === BATCH;
   }

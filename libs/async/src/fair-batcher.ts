@@ -34,13 +34,14 @@ export class FairBatcher<Item, Answer = void> {
   }
 
   async #drain(): Promise<void> {
-    for (let turn; (turn = this.#queue.take()); this.#queue.finish(turn)) {
+    for (let turn; (turn = this.#queue.take());) {
       try {
         const answer = await this.run(turn.items.map(({ item }) => item));
         for (const { resolve } of turn.items) resolve(answer);
       } catch (error) {
         for (const { reject } of turn.items) reject(error);
       }
+      this.#queue.finish(turn);
     }
     this.#running--;
   }

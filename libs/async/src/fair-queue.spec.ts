@@ -61,7 +61,10 @@ it("hands over every item once, in its party's order, whatever fails", () => {
     const done = [];
     for (let turn; (turn = queue.take());) {
       if (failures.pop()) queue.putBack(turn, () => 0);
-      else (done.push(...turn.items), queue.finish(turn));
+      else {
+        done.push(...turn.items);
+        queue.finish(turn);
+      }
     }
     for (const party of 'abc') {
       const own = given.flatMap(([each, bytes], index) =>

@@ -10,7 +10,7 @@ it('logs an outage once in 30 s, in whatever words it comes, and any other error
     log.retrying(new QueryFailedError('SELECT 1', [], shutdown));
     log.error('a call broke off', Object.assign(new Error('refused'), { code: 'ECONNREFUSED' }));
   }
-  for (const _ of [1, 2]) log.error('a record cannot be sealed', new TypeError('A bug'));
+  for (const intentId of [1, 2]) log.error('a record cannot be sealed', new TypeError('A bug'), { intentId });
   expect(lines.map(({ error, unlogged }) => [error.message, unlogged])).toEqual([
     ['terminating connection', undefined],
     ['terminating connection', 599],

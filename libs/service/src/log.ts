@@ -64,7 +64,10 @@ export class Log {
   /** If this fault is due a line, how many times it went without one. */
   #due(fault: string): { unlogged?: number } | undefined {
     const last = this.#lasting.get(fault);
-    if (last && this.now() < last.loggedAt + QUIET) return void last.unlogged++;
+    if (last && this.now() < last.loggedAt + QUIET) {
+      last.unlogged++;
+      return undefined;
+    }
     this.#lasting.set(fault, { loggedAt: this.now(), unlogged: 0 });
     return last?.unlogged ? { unlogged: last.unlogged } : {};
   }

@@ -131,7 +131,8 @@ export class Inbox {
         setTimeout(() => this.#start(), pauseAfter(failures) + 2).unref();
         return performance.now() + pauseAfter(failures);
       });
-      return this.#dropStrays();
+      this.#dropStrays();
+      return;
     }
     for (const record of turn.items)
       if (this.#partitions.get(record.partition)?.open.delete(record)) this.#bytes -= sizeOf(record);

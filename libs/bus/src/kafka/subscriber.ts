@@ -166,20 +166,11 @@ export class Subscriber implements Subscription {
     if (this.#inbox.hasRoom(partition)) return;
 
     // kafkajs sends no heartbeat during a batch. A failed one means a rebalance, which a full inbox must not hold up.
+    let heart: NodeJS.Timeout | undefined;
     await new Promise<void>((resolve, reject) => {
-      const heart = setInterval(
-        () =>
-          void payload.heartbeat().catch((error: unknown) => {
-            clearInterval(heart);
-            reject(error as Error);
-          }),
-        HEARTBEAT_INTERVAL,
-      );
-      this.#inbox.whenRoom(partition, () => {
-        clearInterval(heart);
-        resolve();
-      });
-    });
+      heart = setInterval(() => void payload.heartbeat().catch(reject), HEARTBEAT_INTERVAL);
+      this.#inbox.whenRoom(partition, resolve);
+    }).finally(() => clearInterval(heart));
   }
 
   async #commit(): Promise<void> {

@@ -36,15 +36,17 @@ describeNeeding(needs, 'two replicas at once', () => {
     ]);
     expect(held.rowCount).toBe(1);
 
-    const replies = [];
-    for (const text of ['Second', 'Third']) {
-      replies.push(workload.send(note(text)));
-      await eventually(async () => (await sql(WAITING, [holder.processID]))[0].count >= replies.length);
-    }
+    const untilWaiting = (count) =>
+      eventually(async () => (await sql(WAITING, [holder.processID]))[0].count >= count);
+    const second = workload.send(note('Second'));
+    await untilWaiting(1);
+    // Its replica takes no more of this tenant's calls meanwhile. Of so many, some go to the other's partition.
+    const thirds = Array.from({ length: 30 }, (_, index) => workload.send(note(`Third ${index}`)));
+    await untilWaiting(2);
     await holder.query('COMMIT');
 
-    const [, third] = await Promise.all(replies);
+    const [, ...others] = await Promise.all([second, ...thirds]);
     expect(world.shop.received.map(({ body }) => body.text)).toEqual(['First', 'Second']);
-    expect(third).toMatchObject({ status: 'denied', reason: { code: 'limit_exceeded' } });
+    expect(others.map(({ reason }) => reason.code)).toEqual(Array(30).fill('limit_exceeded'));
   });
 });

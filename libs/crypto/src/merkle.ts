@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 // RFC 9162's tree. Sizes can pass 2^32, so there are no bit operators here.
 
 const sha256 = (...parts: Buffer[]): Buffer => hash('sha256', Buffer.concat(parts), 'buffer');
-export const nodeHash = (left: Buffer, right: Buffer): Buffer => sha256(Buffer.of(1), left, right);
+const nodeHash = (left: Buffer, right: Buffer): Buffer => sha256(Buffer.of(1), left, right);
 
 export const leafHash = (leaf: string | Buffer): Buffer => sha256(Buffer.of(0), Buffer.from(leaf));
 

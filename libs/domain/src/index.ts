@@ -41,7 +41,6 @@ export * from './links/access.js';
 export { noticeOf } from './links/notice.js';
 export * from './obligations/obligations.js';
 export * from './obligations/rows.js';
-export { compileCondition, toCel, type Condition, type Facts } from './rules/conditions.js';
 export * from './rules/facts.js';
 export { observationFault, observingIn } from './rules/observe.js';
 export * from './rules/risk.js';

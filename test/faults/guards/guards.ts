@@ -50,7 +50,7 @@ export const GUARDS = [
   {
     name: "the budgets' lock",
     edits: [[BUDGETS, 'tx.lock(meters.map(({ budget }) => budget))', 'undefined']],
-    test: ['e2e/budget-race', 'cannot both take', /\+ +"Third"/],
+    test: ['e2e/budget-race', 'cannot both take', /\+ +"Third/],
     replicas: 2,
   },
   {
